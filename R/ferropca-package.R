@@ -1,0 +1,35 @@
+#' @section Promises:
+#' * **Accuracy**, against the true standard deviations `s` of the data as stored, for magnitudes
+#'   from 1e-150 to 1e150 and any column offset. An exact fit has each `sdev[j]` within
+#'   `1e-10 * s[j] + 1e-13 * s[1]`, at any conditioning. A top-k fit is within
+#'   `1e-8 * s[j] + 1e-12 * s[1]`, and finds every copy of a repeated value. Loadings are
+#'   orthonormal to 1e-12.
+#' * **Signs.** In each component the loading of largest size is positive. Among loadings within
+#'   1e-4 of that size, relatively, the first decides.
+#' * **Repeatable.** The same input and number of threads give the same bits. Fitting leaves R's
+#'   random state alone; functions that resample follow [set.seed()].
+#' * **Memory.** A matrix or data frame is read in place, and a sparse matrix is never made dense.
+#'   A job that cannot fit in memory is refused before it starts.
+#' * **Errors** have the class `ferropca_error`, and name the column, row or argument at fault.
+#'   Ctrl-C stops a pass over the data within a second; one dense decomposition may finish first.
+#'
+#' @section Options:
+#' * `ferropca.threads`: the number of threads. By default, the cores available, and two under
+#'   `R CMD check`.
+#' * `ferropca.progress`: whether work that lasts over two seconds shows its progress. By default it
+#'   does, except while knitting.
+#' * `ferropca.solver`: `"exact"`, `"cross_product"` or `"krylov"`, to compare the routes of
+#'   [pca_fit()]. By default the cheapest is chosen. Data with under 64 rows or columns, or under
+#'   six times `k`, always takes the exact route.
+#' * `ferropca.max_passes`: the passes over the data after which the Krylov solver gives up with an
+#'   error; 20000 by default.
+#'
+#' @examples
+#' old <- options(ferropca.threads = 1)
+#' pca_fit(USArrests, scale = TRUE)
+#' options(old)
+#' @keywords internal
+#' @useDynLib ferropca, .registration = TRUE
+#' @importFrom rlang %||% caller_arg caller_env current_env
+#' @importFrom stats fitted predict residuals
+"_PACKAGE"

@@ -1,0 +1,235 @@
+# The `ferropca` object, and reading the fits of stats as one.
+#
+# `details` holds, in format 1:
+#   n                     the rows that the fit counts; NA if unknown
+#   means, sds            of each variable, in original units; NULL if unknown
+#   total_sd              the root of the total variance; shares are `(sdev / total_sd)^2`
+#   residual_ss           each row's sum of squares off the kept components; NULL if the fit has
+#                         all components or no scores
+#   solver                how it was fitted
+#   centering, scaling    what was asked for; `centering` is "unknown" for a covariance matrix alone
+#   divide_by_n           TRUE if variances are divided by n, as in princomp
+#   aside, id             the columns that were set aside, and the names of those that label rows
+#   terms                 a formula's terms
+#   unused                positions of columns that are not variables, in data without names
+# A field that is absent is NULL, so a later version may add fields without a new format.
+
+fit_format <- 1L
+
+# `found` is as the engine returns it. `data` is as `split_variables()` does, if there was any.
+# `details` adds or replaces details. A fit that is not `classical` never has the class prcomp.
+new_ferropca <- function(found, options, n, data = NULL, details = NULL, classical = TRUE) {
+  components <- length(found$sdev)
+  if (!is.null(options$k) && options$k > components) {
+    inform_ferropca(
+      "The data has only {components} component{?s}, so {.arg k} is {components}, not {options$k}."
+    )
+  }
+  record <- c(
+    list(
+      format = fit_format,
+      n = n,
+      means = found$means,
+      sds = found$sds,
+      total_sd = found$total_sd,
+      residual_ss = found$residual_ss,
+      solver = found$solver,
+      aside = data$aside,
+      id = data$id,
+      terms = data$terms,
+      unused = unused_columns(data$table)
+    ),
+    preprocessing_kinds(options$center, options$scale)
+  )
+  record[names(details)] <- details
+  fit <- list(
+    sdev = found$sdev,
+    rotation = found$rotation,
+    center = if (isFALSE(options$center)) FALSE else found$center,
+    scale = if (isFALSE(options$scale)) FALSE else found$scale,
+    x = found[["x"]],
+    details = record
+  )
+  whole <- is.null(options$variance) && ncol(fit$rotation) == components && !is.null(fit$x)
+  class(fit) <- c("ferropca", if (whole && classical) "prcomp")
+  fit
+}
+
+unused_columns <- function(table) {
+  if (is.null(table$names) && !is.null(table$selection)) {
+    stored <- if (is.null(table$starts)) NCOL(table$values) else length(table$starts) - 1L
+    setdiff_positions(seq_len(stored), table$selection)
+  }
+}
+
+# The way in for every verb: a `ferropca`, `prcomp` or `princomp` object, as a `ferropca` one.
+as_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
+  check_present(fit, arg, call)
+  if (inherits(fit, "ferropca")) {
+    if (!isTRUE(fit$details$format <= fit_format)) {
+      abort_ferropca(
+        c(
+          "{.arg {arg}} was damaged, or saved by a later version of ferropca.",
+          i = "Update the package, or fit it again."
+        ),
+        call = call
+      )
+    }
+    return(fit)
+  }
+  if (inherits(fit, "prcomp") && is.numeric(fit$rotation)) {
+    return(from_prcomp(fit))
+  }
+  if (inherits(fit, "princomp")) {
+    return(from_princomp(fit))
+  }
+  abort_argument(fit, "a fit from `pca_fit()`, `prcomp()` or `princomp()`", arg, call)
+}
+
+from_prcomp <- function(fit) {
+  scores <- fit[["x"]]
+  n <- if (is.null(scores)) {
+    NA_integer_
+  } else if (ncol(scores) > 0L) {
+    sum(!is.na(scores[, 1L]))
+  } else {
+    nrow(scores)
+  }
+  components <- min(n, nrow(fit$rotation))
+  # Some packages give a truncated decomposition this class.
+  truncated <- isTRUE(length(fit$sdev) < components) || !is.null(fit$totalvar)
+  total_sd <- if (truncated) sqrt(fit$totalvar %||% NA_real_) else root_sum_of_squares(fit$sdev)
+  sdev <- fit$sdev[seq_len(max(components, length(fit$sdev), na.rm = TRUE))]
+  foreign_fit(
+    sdev,
+    fit$rotation,
+    fit$center %||% FALSE,
+    fit$scale %||% FALSE,
+    scores,
+    n,
+    total_sd,
+    "prcomp"
+  )
+}
+
+from_princomp <- function(fit) {
+  rename <- function(matrix) {
+    if (!is.null(matrix)) {
+      colnames(matrix) <- component_names(ncol(matrix))
+    }
+    matrix
+  }
+  known <- !anyNA(fit$center)
+  result <- foreign_fit(
+    unname(fit$sdev),
+    rename(unclass(fit$loadings)),
+    if (known) fit$center else FALSE,
+    if (all(fit$scale == 1)) FALSE else fit$scale,
+    rename(fit$scores),
+    fit$n.obs,
+    root_sum_of_squares(fit$sdev),
+    "princomp"
+  )
+  result$details$centering <- if (known) "mean" else "unknown"
+  result$details$divide_by_n <- TRUE
+  result
+}
+
+foreign_fit <- function(sdev, rotation, center, scale, scores, n, total_sd, solver) {
+  fit <- list(sdev = sdev, rotation = rotation, center = center, scale = scale, x = scores)
+  # Scaling to unit variance is the only likely way for the variances to add up to their number.
+  unit <- isTRUE(abs(total_sd^2 / nrow(rotation) - 1) < 1e-8)
+  details <- list(
+    format = fit_format,
+    n = n,
+    total_sd = total_sd,
+    solver = solver,
+    centering = if (isFALSE(center)) "none" else "mean",
+    scaling = if (isFALSE(scale)) {
+      "none"
+    } else if (unit) {
+      "unit"
+    } else {
+      "given"
+    }
+  )
+  if (!isFALSE(center)) {
+    details$means <- unname(center)
+    standardised_sds <- if (ncol(rotation) == length(sdev)) {
+      sqrt(drop(rotation^2 %*% sdev^2))
+    } else if (details$scaling == "unit") {
+      1
+    }
+    details$sds <- if (!is.null(standardised_sds)) unname(standardised_sds * abs(fit_scale(fit)))
+  }
+  structure(c(fit, list(details = details)), class = "ferropca")
+}
+
+root_sum_of_squares <- function(x) {
+  largest <- max(abs(x))
+  if (largest == 0) 0 else largest * sqrt(sum((x / largest)^2))
+}
+
+component_names <- function(k) {
+  sprintf("PC%d", seq_len(k))
+}
+
+fit_center <- function(fit) {
+  if (isFALSE(fit$center)) numeric(nrow(fit$rotation)) else as.double(fit$center)
+}
+
+fit_scale <- function(fit) {
+  if (isFALSE(fit$scale)) rep(1, nrow(fit$rotation)) else as.double(fit$scale)
+}
+
+has_all_components <- function(fit) {
+  ncol(fit$rotation) == length(fit$sdev)
+}
+
+# The number of components that a verb is to use: `k`, or all that the fit kept.
+resolve_k <- function(fit, k, min = 1, call = caller_env()) {
+  kept <- ncol(fit$rotation)
+  check_count(k, min = min, null = TRUE, arg = "k", call = call)
+  if (!is.null(k) && k > kept) {
+    abort_ferropca(
+      c(
+        "{.arg k} is {k}, but the fit has only {kept} component{?s}.",
+        i = if (k <= length(fit$sdev)) "Fit it again with a larger {.arg k}."
+      ),
+      call = call
+    )
+  }
+  as.integer(k %||% kept)
+}
+
+# What the engine needs to apply the first `k` components to rows.
+engine_model <- function(fit, k = NULL, call = caller_env()) {
+  if (fit$details$centering == "unknown") {
+    abort_ferropca(
+      c(
+        "Can't place rows, because the fit comes from a covariance matrix and has no centre.",
+        i = "Give the means of the variables as {.arg center} in {.fn pca_cov}."
+      ),
+      call = call
+    )
+  }
+  list(
+    center = fit_center(fit),
+    scale = fit_scale(fit),
+    rotation = fit$rotation,
+    k = k,
+    names = rownames(fit$rotation)
+  )
+}
+
+# The fit's own scores, or an error that asks for the data as the argument `arg`.
+fit_scores <- function(fit, arg = "newdata", call = caller_env()) {
+  fit[["x"]] %||%
+    abort_ferropca(
+      c(
+        "The fit has no scores.",
+        i = if (is.null(arg)) "Fit it again, with scores." else "Give the rows as {.arg {arg}}."
+      ),
+      call = call
+    )
+}

@@ -1,0 +1,53 @@
+#' Match a fit's signs to another's
+#'
+#' The sign of a component is arbitrary. This flips those of `fit` that point away from the same
+#' component of `to`, for instance to follow a published table.
+#'
+#' @inheritParams pca_variance
+#' @param to Another such fit, or a numeric matrix of loadings with a row for each variable. Rows are
+#'   matched by name if both have names, and components by position.
+#' @return `fit`, with the loadings and scores of some components negated. Components that `to` does
+#'   not have are left alone.
+#' @examples
+#' fit <- pca_fit(USArrests, scale = TRUE)
+#' pca_align(fit, prcomp(USArrests, scale. = TRUE))$rotation
+#' @export
+pca_align <- function(fit, to) {
+  loadings <- as_fit(fit)$rotation
+  target <- target_loadings(to, loadings, environment())
+  shared <- min(ncol(loadings), ncol(target))
+  flipped <- which(colSums(leading_columns(loadings, shared) * leading_columns(target, shared)) < 0)
+  fields <- if (inherits(fit, "princomp")) c("loadings", "scores") else c("rotation", "x")
+  for (field in fields) {
+    if (length(flipped) > 0L && !is.null(fit[[field]])) {
+      fit[[field]][, flipped] <- -fit[[field]][, flipped]
+    }
+  }
+  fit
+}
+
+target_loadings <- function(to, loadings, call) {
+  check_present(to, "to", call)
+  target <- if (is.data.frame(to) || is.numeric(to)) {
+    as.matrix(unclass_loadings(to))
+  } else {
+    as_fit(to, "to", call)$rotation
+  }
+  if (!is.numeric(target) || !all(is.finite(target))) {
+    abort_ferropca("{.arg to} must hold only finite numbers.", call = call)
+  }
+  if (!is.null(rownames(loadings)) && !is.null(rownames(target))) {
+    return(target[match_names(rownames(loadings), rownames(target), "to", call), , drop = FALSE])
+  }
+  if (nrow(target) != nrow(loadings)) {
+    abort_ferropca(
+      "{.arg to} must have a row for each of the {nrow(loadings)} variable{?s}, not {nrow(target)}.",
+      call = call
+    )
+  }
+  target
+}
+
+unclass_loadings <- function(x) {
+  if (inherits(x, "loadings")) unclass(x) else x
+}

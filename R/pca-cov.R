@@ -1,0 +1,98 @@
+#' Principal components from a covariance matrix
+#'
+#' For when the data is gone, or only its summary was published. Variances are accurate to 1e-13 of
+#' the largest; smaller ones were lost when the matrix was rounded.
+#'
+#' @details
+#' To score new rows the fit needs the means, as `center`. With a correlation matrix it also needs
+#' the standard deviations: pass them as `scale`. A matrix with ones on its diagonal is taken to be
+#' scaled already, so `scale` then applies only to new rows.
+#'
+#' @param cov A symmetric, non-negative definite numeric matrix, or a list as from [cov.wt()], which
+#'   also gives the defaults of `center` and `n`.
+#' @param ... Must be empty.
+#' @param center `NULL`, or the mean of each variable.
+#' @param n `NULL`, or the whole number of rows behind the matrix, which tests and limits need.
+#' @inheritParams pca_fit
+#' @return A `ferropca` object, as from [pca_fit()], without scores.
+#' @examples
+#' fit <- pca_cov(cov(USArrests), k = 2, center = colMeans(USArrests), scale = TRUE, n = 50)
+#' predict(fit, USArrests["Alaska", ])
+#'
+#' # The same, from correlations and standard deviations
+#' fit <- pca_cov(cor(USArrests), k = 2, center = colMeans(USArrests), scale = sapply(USArrests, sd))
+#' predict(fit, USArrests["Alaska", ])
+#' @export
+pca_cov <- function(cov, k = NULL, ..., center = NULL, scale = FALSE, n = NULL) {
+  call <- environment()
+  check_present(cov)
+  options <- fit_options(k, ..., scale = scale, call = call)
+  if (is.list(cov) && !is.data.frame(cov) && "cov" %in% names(cov)) {
+    center <- center %||% cov$center
+    n <- n %||% cov$n.obs
+    cov <- cov$cov
+  }
+  if (!is.null(center) && !is.numeric(center)) {
+    abort_argument(center, "`NULL` or the mean of each variable", "center", call)
+  }
+  check_count(n, min = 2, null = TRUE)
+  covariance <- as_covariance(cov, "cov", call)
+  variables <- list(
+    columns = ncol(covariance),
+    names = colnames(covariance) %||% rownames(covariance)
+  )
+  options$center <- center %||% FALSE
+  options <- match_preprocessing(options, variables, call)
+  found <- decompose_covariance(covariance, variables, options, n, call)
+  centering <- if (is.null(center)) "unknown" else "mean"
+  new_ferropca(found, options, n %||% NA_integer_, details = list(centering = centering))
+}
+
+decompose_covariance <- function(covariance, variables, options, n, call) {
+  sds <- sqrt(unname(diag(covariance)))
+  scale <- divisors <- covariance_scale(covariance, options$scale, variables$names, NULL, call)
+  if (is.numeric(options$scale) && all(abs(sds - 1) < 1e-12)) {
+    divisors <- sds
+    sds <- scale
+  }
+  components <- min(n, variables$columns)
+  request <- list(scale = divisors, k = min(options$k, components), names = variables$names)
+  found <- call_engine(engine_fit_covariance, covariance, request, table = variables, call = call)
+  if (components < variables$columns && found$sdev[components + 1L] > 1e-6 * found$sdev[1L]) {
+    abort_ferropca(
+      "{.arg n} is {n}, but so few rows can't give a covariance matrix of this rank.",
+      call = call
+    )
+  }
+  means <- if (is.numeric(options$center)) options$center
+  list(
+    sdev = found$sdev[seq_len(components)],
+    rotation = found$rotation,
+    center = if (!is.null(means)) stats::setNames(means, variables$names),
+    scale = stats::setNames(scale, variables$names),
+    means = means,
+    sds = sds,
+    total_sd = root_sum_of_squares(sds / scale),
+    solver = "covariance"
+  )
+}
+
+# What each variable is divided by, for a `scale` argument.
+covariance_scale <- function(covariance, scale, names, advice, call) {
+  if (is.numeric(scale)) {
+    return(scale)
+  }
+  sds <- sqrt(unname(diag(covariance)))
+  if (isFALSE(scale)) {
+    return(rep(1, length(sds)))
+  }
+  if (any(sds == 0)) {
+    raise_failure(
+      list(kind = "constant", columns = which(sds == 0)),
+      list(names = names),
+      advice,
+      call
+    )
+  }
+  if (isTRUE(scale)) sds else sqrt(sds)
+}

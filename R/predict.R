@@ -1,0 +1,42 @@
+#' Score new rows
+#'
+#' Centres and scales the rows as the fit's data was, and projects them on its components.
+#'
+#' @param object A fit from [pca_fit()] or [pca_cov()].
+#' @param newdata A matrix, data frame or sparse matrix, or a vector for one row. Columns are matched
+#'   by name if the fit has names, and others are ignored. Omit it for the fit's own scores.
+#' @param ... Must be empty.
+#' @param k `NULL` for all of the fit's components, or a whole number of them.
+#' @return A numeric matrix of scores, with a row for each row and a column for each component.
+#' @examples
+#' fit <- pca_fit(USArrests[1:40, ], k = 2, scale = TRUE)
+#' predict(fit, USArrests[41:50, 4:1])
+#' @export
+predict.ferropca <- function(object, newdata = NULL, ..., k = NULL) {
+  check_dots_empty(...)
+  fit <- as_fit(object)
+  predict_rows(newdata, fit, resolve_k(fit, k), environment())
+}
+
+# Dispatches on the rows, so that those held elsewhere can be scored where they are.
+predict_rows <- function(newdata, fit, k, call) {
+  UseMethod("predict_rows")
+}
+
+#' @export
+predict_rows.default <- function(newdata, fit, k, call) {
+  if (is.null(newdata)) {
+    return(leading_columns(fit_scores(fit, call = call), k))
+  }
+  project_rows(fit, new_rows_table(fit, newdata, call = call), k, call = call)$scores
+}
+
+# The `scores` of a table's rows on `k` components and, if asked, their `residual_ss`.
+project_rows <- function(fit, table, k = NULL, residuals = FALSE, call = caller_env()) {
+  model <- c(engine_model(fit, k, call), list(residuals = residuals))
+  call_engine(engine_project, table, model, table = table, call = call)
+}
+
+leading_columns <- function(matrix, k) {
+  if (k == ncol(matrix)) matrix else matrix[, seq_len(k), drop = FALSE]
+}

@@ -1,0 +1,169 @@
+# Telling a data set's variables from its labels, for fitting and for new rows.
+
+# The way in for every function that takes data. Returns `table`; `aside`, a data frame of the other
+# columns, or NULL; and `id`, the names of those that label rows. Columns in `reserved` are neither.
+split_variables <- function(x, id = NULL, reserved = NULL, arg = "x", call = caller_env()) {
+  check_present(x, arg, call)
+  data <- if (is.data.frame(x)) {
+    split_frame(x, id, reserved, arg, call)
+  } else {
+    split_matrix(as_table(x, arg, call), id, reserved, call)
+  }
+  check_not_empty(data$table, arg, call)
+  if (length(data$id) > 0L) {
+    data$table$row_names <- row_labels(data$aside, data$id)
+  }
+  data
+}
+
+split_matrix <- function(table, id, reserved, call) {
+  id <- locate_columns(id, table$names, table$columns, "id", call)
+  other <- c(id, match(reserved, table$names))
+  if (length(other) == 0L) {
+    return(list(table = table))
+  }
+  labels <- lapply(id, table_column, table = table)
+  names(labels) <- table$names[id] %||% sprintf("V%d", id)
+  list(
+    table = select_columns(table, -other),
+    aside = new_aside(labels, table$rows),
+    id = names(labels)
+  )
+}
+
+split_frame <- function(x, id, reserved, arg, call) {
+  id <- locate_columns(id, names(x), length(x), "id", call)
+  claimed <- c(id, match(reserved, names(x)))
+  unusual <- setdiff_positions(engine_unusual_columns(x, nrow(x)), claimed)
+  other <- unusual[!vapply(.subset(x, unusual), is_variable, NA)]
+  if (length(other) + length(claimed) == 0L) {
+    return(list(table = frame_table(x, arg, call)))
+  }
+  check_text_columns(.subset(x, other), call)
+  variables <- setdiff_positions(seq_along(x), c(other, claimed))
+  if (length(variables) == 0L && nrow(x) > 0L) {
+    abort_no_variables(x, arg, call)
+  }
+  table <- frame_table(frame_columns(x, variables), arg, call)
+  if (length(other) > 0L && nrow(x) > 0L) {
+    inform_ferropca(
+      "Set aside {length(other)} column{?s} that {?is/are} not numeric: {quote_names(names(x), other)}."
+    )
+  }
+  list(
+    table = table,
+    aside = new_aside(.subset(x, sort(c(other, id))), table$rows),
+    id = names(x)[id]
+  )
+}
+
+setdiff_positions <- function(positions, dropped) {
+  positions[!positions %in% dropped]
+}
+
+# `x[positions]` for any kind of data frame, without the copies and checks of its methods.
+frame_columns <- function(x, positions) {
+  structure(.subset(x, positions), row.names = .row_names_info(x, 0L), class = "data.frame")
+}
+
+new_aside <- function(columns, rows) {
+  if (length(columns) > 0L) {
+    structure(columns, row.names = .set_row_names(rows), class = "data.frame")
+  }
+}
+
+row_labels <- function(frame, id) {
+  columns <- lapply(unname(.subset(frame, id)), function(column) {
+    if (is.double(column) && !is.object(column)) sprintf("%.15g", column) else as.character(column)
+  })
+  if (length(columns) == 1L) columns[[1L]] else do.call(paste, columns)
+}
+
+abort_no_variables <- function(x, arg, call) {
+  first <- if (length(x) == 1L && is.atomic(x[[1L]])) as_text(x[[1L]][min(nrow(x), 5L)])
+  abort_ferropca(
+    c(
+      "{.arg {arg}} has no numeric columns.",
+      i = if (isTRUE(grepl("[;,\t| ]", first))) {
+        "Its only column holds text such as {.val {first}}. Check the separator, and any title line, when you read the file."
+      }
+    ),
+    call = call
+  )
+}
+
+# Positions of columns given by name or position.
+locate_columns <- function(columns, names, count, arg, call) {
+  if (is.null(columns)) {
+    return(integer())
+  }
+  if (is.character(columns)) {
+    return(match_names(unique(columns), names, arg = "x", call))
+  }
+  if (!is.numeric(columns) || !all(columns %in% seq_len(count))) {
+    abort_argument(columns, paste("column names, or positions from 1 to", count), arg, call)
+  }
+  unique(as.integer(columns))
+}
+
+# The table of new rows for a fit, with its columns in the fit's order.
+new_rows_table <- function(fit, newdata, arg = "newdata", call = caller_env()) {
+  details <- fit$details
+  if (
+    is.atomic(newdata) && is_variable(newdata) && is.null(dim(newdata)) && nrow(fit$rotation) > 1L
+  ) {
+    newdata <- t(newdata)
+  }
+  variables <- if (is.null(details$terms)) {
+    newdata
+  } else {
+    formula_variables(details$terms, newdata, arg, call)
+  }
+  table <- match_variables(
+    variables,
+    rownames(fit$rotation),
+    nrow(fit$rotation),
+    details$unused,
+    arg,
+    call
+  )
+  if (length(details$id) > 0L && is.data.frame(newdata) && all(details$id %in% names(newdata))) {
+    table$row_names <- row_labels(newdata, details$id)
+  }
+  table$na_codes <- details$na_codes
+  table
+}
+
+# `unused` are the positions of the columns that a fit without names left out of its data.
+match_variables <- function(x, names, count, unused, arg, call) {
+  if (is.data.frame(x) && !is.null(names)) {
+    # A matrix column holds variables that are named after it.
+    unusual <- engine_unusual_columns(x, nrow(x))
+    nested <- unusual[vapply(
+      .subset(x, unusual),
+      function(column) is.array(column) && is_variable(column),
+      NA
+    )]
+    x <- frame_columns(x, sort(union(which(names(x) %in% names), nested)))
+  }
+  table <- as_table(x, arg, call)
+  if (!is.null(names)) {
+    if (is.null(table$names)) {
+      abort_ferropca(
+        c("{.arg {arg}} has no column names.", i = "The fit's variables are {quote_names(names)}."),
+        call = call
+      )
+    }
+    return(select_columns(table, match_names(names, table$names, arg, call)))
+  }
+  if (length(unused) > 0L && table$columns == count + length(unused)) {
+    return(select_columns(table, -unused))
+  }
+  if (table$columns != count) {
+    abort_ferropca(
+      "{.arg {arg}} must have {count} column{?s}, as the fit has, not {table$columns}.",
+      call = call
+    )
+  }
+  table
+}

@@ -1,0 +1,46 @@
+# The first k components of centred data with scores, against irlba and RSpectra at their defaults.
+
+# Counts in twenty clusters of rows, each of which favours its own columns.
+clustered_counts <- function(n, p, filled) {
+  cluster <- sample(20, n, replace = TRUE)
+  popularity <- rgamma(p, 2)
+  draws <- round(-log(1 - filled) * 1.05 * n * p)
+  cells <- lapply(1:20, function(group) {
+    rows <- which(cluster == group)
+    count <- round(draws * length(rows) / n)
+    weights <- popularity * exp(rnorm(p, sd = 0.6))
+    cbind(sample(rows, count, replace = TRUE), sample(p, count, replace = TRUE, prob = weights))
+  })
+  cells <- do.call(rbind, cells)
+  Matrix::sparseMatrix(cells[, 1], cells[, 2], x = 1 + rpois(nrow(cells), 1), dims = c(n, p))
+}
+
+from_svd <- function(found, n) {
+  list(sdev = found$d / sqrt(n - 1), x = found$u * rep(found$d, each = n))
+}
+
+top_k_case <- function(name, k, data) {
+  peers <- list(
+    irlba = function(x) from_svd(irlba::irlba(x, k, center = Matrix::colMeans(x)), nrow(x)),
+    RSpectra = function(x) from_svd(RSpectra::svds(x, k, opts = list(center = TRUE)), nrow(x))
+  )
+  # irlba's default tolerance is what limits the agreement.
+  differ <- function(ours, peer) relative_difference(ours$sdev[seq_len(k)], peer$sdev)
+  bench_case(
+    paste0(name, ", k = ", k),
+    data,
+    function(x) pca_fit(x, k),
+    peers,
+    differ,
+    within = 1e-4,
+    needs = c("irlba", "RSpectra")
+  )
+}
+
+top_k_case("dense 100000 x 100", 10, function() low_rank(1e5, 100))
+top_k_case("dense 20000 x 2000", 20, function() low_rank(20000, 2000))
+top_k_case("dense 3000 x 3000", 10, function() low_rank(3000, 3000))
+top_k_case("dense 3000 x 3000 of pure noise", 10, function() matrix(rnorm(9e6), 3000))
+top_k_case("dense 500 x 50000", 10, function() low_rank(500, 50000))
+top_k_case("sparse 50000 x 5000, 5% filled", 50, function() clustered_counts(50000, 5000, 0.05))
+top_k_case("sparse 200000 x 30000, 0.2% filled", 30, function() clustered_counts(2e5, 30000, 0.002))

@@ -1,0 +1,30 @@
+# Inputs and comparisons that several groups of cases share.
+
+# Ten factors of falling strength, noise, and column offsets.
+low_rank <- function(n, p, rank = min(10, p %/% 2), noise = 0.5) {
+  factors <- matrix(rnorm(n * rank), n)
+  x <- factors %*% (seq(3, 1, length.out = rank) * matrix(rnorm(rank * p), rank))
+  x <- x + rnorm(n * p, sd = noise) + rep(runif(p, -100, 100), each = n)
+  colnames(x) <- paste0("v", seq_len(p))
+  x
+}
+
+# Singular values that fall evenly, on a log scale, by a factor of `span`.
+ill_conditioned <- function(n, p, span) {
+  rotation <- qr.Q(qr(matrix(rnorm(p * p), p)))
+  matrix(rnorm(n * p), n) %*% (span^-seq(0, 1, length.out = p) * rotation)
+}
+
+# The largest difference, relative to the largest value.
+relative_difference <- function(a, b) {
+  max(abs(a - b)) / max(abs(b))
+}
+
+# Compares standard deviations, and the first component's scores up to sign.
+fit_difference <- function(ours, peer) {
+  k <- min(ncol(ours$rotation), length(peer$sdev))
+  max(
+    relative_difference(ours$sdev[seq_len(k)], peer$sdev[seq_len(k)]),
+    if (!is.null(ours$x)) relative_difference(abs(ours$x[, 1]), abs(peer$x[, 1]))
+  )
+}

@@ -1,0 +1,53 @@
+name: ferropca
+channels:
+  - conda-forge
+dependencies:
+  - r-base=4.5
+  - libblas=*=*openblas
+  - pandoc
+  - qpdf
+  # Imports
+  - r-cli
+  - r-rlang
+  # Development
+  - r-lintr
+  - r-pkgload
+  - r-remotes
+  - r-roxygen2
+  - r-testthat
+  - r-withr
+  # Suggests
+  - r-arrow
+  - r-dbi
+  - r-dbplyr=2.5
+  - r-dplyr
+  - r-duckdb
+  - r-generics
+  - r-ggplot2
+  - r-ggrepel
+  - r-knitr
+  - r-matrix
+  - r-plotly
+  - r-recipes
+  - r-rmarkdown
+  - r-sparklyr
+  - r-tibble
+  # Oracles for tests, and peers for benchmarks
+  - r-bit64
+  - r-broom
+  - r-dials
+  - r-factoextra
+  - r-factominer
+  - r-fastcluster
+  - r-ggfortify
+  - r-irlba
+  - r-mass
+  - r-nipals
+  - r-paran
+  - r-pls
+  - r-psych
+  - r-readr
+  - r-readxl
+  - r-robustbase
+  - r-rrcov
+  - r-rspectra

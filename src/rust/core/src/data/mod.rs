@@ -1,0 +1,21 @@
+//! Borrowed data, and standardised blocks and products of it on demand.
+
+mod oriented;
+mod project;
+mod sample;
+mod sparse_product;
+mod standardise;
+mod summary;
+mod table;
+
+pub use oriented::Oriented;
+pub use project::{project, reconstruct, Reconstruction};
+pub use sample::{Divisor, Gaps, Sample, Weights};
+pub use standardise::{
+    Centering, Preprocessing, Scaling, Standardisation, Standardised, Transform,
+};
+pub use summary::{summarise, ColumnSummary};
+pub use table::{Cells, Sparse, Table, Values};
+
+/// Values in a block that stays in the second-level cache.
+const BLOCK_VALUES: usize = 48 << 10;

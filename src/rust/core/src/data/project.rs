@@ -1,0 +1,200 @@
+//! Scores, residuals and reconstructions of rows.
+
+use std::ops::Range;
+
+use super::{sparse_product, Standardised, Transform, BLOCK_VALUES};
+use crate::context::{chunks, split_slice};
+use crate::linalg::vector::{transform, update};
+use crate::linalg::{
+    column, column_mut, multiply, split_rows, Buffer, Reborrow, ReborrowMut, Update, View, ViewMut,
+};
+use crate::{Context, Result};
+
+/// A residual under this share of its row's sum of squares has lost too much to subtraction.
+const CANCELLATION: f64 = 1e-5;
+/// Cells past which a sparse table is too large to visit in full for the sake of its residuals.
+const VISITABLE_CELLS: usize = 1 << 30;
+
+/// Writes the rows' scores on orthonormal `loadings`, and their residual sums of squares if asked.
+pub fn project(
+    context: Context,
+    data: Standardised,
+    loadings: View,
+    scores: ViewMut,
+    residuals: Option<&mut [f64]>,
+) -> Result<()> {
+    context.begin("Computing the scores", data.rows());
+    let sparse = sparse_product::pays(data.sample.table)
+        .then(|| sparse_product::Scorer::new(data, loadings));
+    let tiling = Tiling::new(data.columns(), loadings.ncols());
+    let height = sparse.as_ref().map_or(tiling.rows, |scorer| scorer.panel_rows());
+    let shortest = (BLOCK_VALUES / data.columns().max(1)).clamp(24, height);
+    let tasks = context.split(
+        data.rows(),
+        shortest,
+        data.rows().div_ceil(4 * context.threads()).max(4 * height),
+    );
+    let mut residuals = residuals.map(|residuals| split_slice(residuals, &tasks).into_iter());
+    let parts = split_rows(scores, &tasks).into_iter().zip(tasks);
+    let parts =
+        parts.map(|(scores, rows)| (rows, scores, residuals.as_mut().and_then(Iterator::next)));
+    context.map(parts, |context, (range, mut scores, mut residuals)| {
+        let mut dense = DenseScorer { context, data, loadings, tiling, buffer: Buffer::default() };
+        for rows in chunks(range.clone(), height) {
+            let local = rows.start - range.start..rows.end - range.start;
+            let mut scores = scores.rb_mut().subrows_mut(local.start, local.len());
+            let mut squares = residuals.as_deref_mut().map(|residuals| &mut residuals[local]);
+            match &sparse {
+                Some(sparse) => sparse.score(rows.clone(), scores.rb_mut(), squares.as_deref_mut()),
+                None => dense.score(rows.clone(), scores.rb_mut(), squares.as_deref_mut())?,
+            }
+            if let Some(squares) = squares {
+                let visitable = sparse.is_none() || data.rows() * data.columns() <= VISITABLE_CELLS;
+                if subtract_scores(squares, scores.rb()) && visitable {
+                    dense.measure_residuals(rows.clone(), scores.rb(), squares)?;
+                }
+            }
+            context.advance(rows.len())?;
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+/// Turns the rows' sums of squares into residual ones. True if that cost any of them its accuracy.
+fn subtract_scores(squares: &mut [f64], scores: View) -> bool {
+    let mut explained = vec![0.0; squares.len()];
+    add_row_squares(&mut explained, scores);
+    update(
+        squares,
+        &explained,
+        |total, explained| if explained > total { 0.0 } else { total - explained },
+    );
+    squares.iter().zip(explained).any(|(&residual, explained)| residual < CANCELLATION * explained)
+}
+
+fn add_row_squares(totals: &mut [f64], block: View) {
+    for j in 0..block.ncols() {
+        update(totals, column(block, j), |total, value| total + value * value);
+    }
+}
+
+/// The shape of the blocks in which dense rows are read.
+#[derive(Clone, Copy)]
+struct Tiling {
+    rows: usize,
+    columns: usize,
+}
+
+impl Tiling {
+    fn new(columns: usize, components: usize) -> Self {
+        let columns = columns.clamp(1, if components > 128 { 512 } else { 128 });
+        Self { rows: (BLOCK_VALUES / columns / 48 * 48).clamp(480, 1920), columns }
+    }
+}
+
+struct DenseScorer<'a> {
+    context: Context<'a>,
+    data: Standardised<'a>,
+    loadings: View<'a>,
+    tiling: Tiling,
+    buffer: Buffer,
+}
+
+impl DenseScorer<'_> {
+    /// Writes the scores of some rows, and their total sums of squares.
+    fn score(
+        &mut self,
+        rows: Range<usize>,
+        mut scores: ViewMut,
+        mut squares: Option<&mut [f64]>,
+    ) -> Result<()> {
+        squares.iter_mut().for_each(|squares| squares.fill(0.0));
+        for columns in chunks(0..self.data.columns(), self.tiling.columns) {
+            self.context.checkpoint()?;
+            let block =
+                self.data.block(self.context, rows.clone(), columns.clone(), &mut self.buffer);
+            let how = if columns.start == 0 { Update::Replace } else { Update::Add };
+            multiply(
+                self.context,
+                scores.rb_mut(),
+                how,
+                block.rb(),
+                self.loadings.subrows(columns.start, columns.len()),
+            );
+            squares.iter_mut().for_each(|squares| add_row_squares(squares, block.rb()));
+        }
+        Ok(())
+    }
+
+    /// Sums the squares of the residual cells themselves.
+    fn measure_residuals(
+        &mut self,
+        rows: Range<usize>,
+        scores: View,
+        squares: &mut [f64],
+    ) -> Result<()> {
+        squares.fill(0.0);
+        for columns in chunks(0..self.data.columns(), self.tiling.columns) {
+            self.context.checkpoint()?;
+            let mut block =
+                self.data.block(self.context, rows.clone(), columns.clone(), &mut self.buffer);
+            let loadings = self.loadings.subrows(columns.start, columns.len());
+            multiply(self.context, block.rb_mut(), Update::Subtract, scores, loadings.transpose());
+            add_row_squares(squares, block.rb());
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Reconstruction<'a> {
+    /// The rows as the components give them back, for columns that were transformed in this way.
+    Fitted(&'a [Transform]),
+    /// The data minus that.
+    Residuals(Standardised<'a>),
+}
+
+/// Writes a reconstruction, in original units, of the rows that have these scores.
+pub fn reconstruct(
+    context: Context,
+    scores: View,
+    loadings: View,
+    what: Reconstruction,
+    target: ViewMut,
+) -> Result<()> {
+    context.begin("Reconstructing the rows", scores.nrows());
+    let tiling = Tiling::new(loadings.nrows(), loadings.ncols());
+    let tasks = context.split(scores.nrows(), 48, 2 * tiling.rows);
+    context.map(
+        split_rows(target, &tasks).into_iter().zip(tasks),
+        |context, (mut target, rows)| {
+            let scores = scores.subrows(rows.start, rows.len());
+            for columns in chunks(0..loadings.nrows(), tiling.columns) {
+                context.checkpoint()?;
+                let mut block = target.rb_mut().subcols_mut(columns.start, columns.len());
+                let (how, transforms) = match what {
+                    Reconstruction::Fitted(transforms) => (Update::Replace, transforms),
+                    Reconstruction::Residuals(data) => {
+                        data.fill(context, block.rb_mut(), rows.start, columns.start);
+                        (Update::Subtract, data.transforms)
+                    }
+                };
+                multiply(
+                    context,
+                    block.rb_mut(),
+                    how,
+                    scores,
+                    loadings.subrows(columns.start, columns.len()).transpose(),
+                );
+                for (j, map) in transforms[columns].iter().enumerate() {
+                    let (scale, center) =
+                        (1.0 / map.factor, if how == Update::Replace { map.center } else { 0.0 });
+                    transform(column_mut(block.rb_mut(), j), |value| value * scale + center);
+                }
+            }
+            context.advance(rows.len())
+        },
+    )?;
+    Ok(())
+}

@@ -1,0 +1,226 @@
+//! A read-only view of a matrix, a list of columns or a sparse matrix.
+
+use std::ops::Range;
+
+use crate::linalg::vector::{prefetch, transform, update};
+use crate::linalg::{column, View};
+
+/// A run of numbers. The smallest integer of its type stands for a missing value.
+#[derive(Clone, Copy)]
+pub enum Values<'a> {
+    F64(&'a [f64]),
+    F32(&'a [f32]),
+    I32(&'a [i32]),
+    I64(&'a [i64]),
+}
+
+macro_rules! each_type {
+    ($values:expr, $slice:ident => $body:expr) => {
+        match $values {
+            Values::F64($slice) => $body,
+            Values::F32($slice) => $body,
+            Values::I32($slice) => $body,
+            Values::I64($slice) => $body,
+        }
+    };
+}
+
+trait Number: Copy {
+    fn widen(self) -> f64;
+    fn wrap(values: &[Self]) -> Values<'_>;
+}
+
+macro_rules! number {
+    ($type:ty, $variant:ident, $value:ident => $missing:expr) => {
+        impl Number for $type {
+            #[inline(always)]
+            fn widen(self) -> f64 {
+                let $value = self;
+                if $missing {
+                    f64::NAN
+                } else {
+                    $value as f64
+                }
+            }
+
+            fn wrap(values: &[Self]) -> Values<'_> {
+                Values::$variant(values)
+            }
+        }
+    };
+}
+
+number!(f64, F64, value => false);
+number!(f32, F32, value => false);
+number!(i32, I32, value => value == i32::MIN);
+number!(i64, I64, value => value == i64::MIN);
+
+impl Values<'_> {
+    pub fn count(self) -> usize {
+        each_type!(self, values => values.len())
+    }
+
+    pub fn slice(self, range: Range<usize>) -> Self {
+        each_type!(self, values => Number::wrap(&values[range]))
+    }
+}
+
+/// Compressed sparse columns, with increasing rows in each.
+#[derive(Clone, Copy)]
+pub struct Sparse<'a> {
+    pub starts: &'a [i32],
+    pub rows: &'a [i32],
+    pub values: &'a [f64],
+}
+
+#[derive(Clone)]
+pub enum Cells<'a> {
+    /// Column-major.
+    Matrix(Values<'a>),
+    Columns(Vec<Values<'a>>),
+    Sparse(Sparse<'a>),
+}
+
+#[derive(Clone)]
+pub struct Table<'a> {
+    cells: Cells<'a>,
+    rows: usize,
+    columns: usize,
+    selection: Option<Vec<usize>>,
+    missing_codes: &'a [f64],
+}
+
+impl<'a> Table<'a> {
+    pub fn new(cells: Cells<'a>, rows: usize, columns: usize) -> Self {
+        Self { cells, rows, columns, selection: None, missing_codes: &[] }
+    }
+
+    /// A table over a column-major view.
+    pub fn from_view(matrix: View<'a>) -> Self {
+        let columns = (0..matrix.ncols()).map(|j| Values::F64(column(matrix, j))).collect();
+        Self::new(Cells::Columns(columns), matrix.nrows(), matrix.ncols())
+    }
+
+    /// Keeps these of the stored columns, in this order.
+    pub fn select(self, selection: Vec<usize>) -> Self {
+        Self { columns: selection.len(), selection: Some(selection), ..self }
+    }
+
+    /// Reads these values as missing.
+    pub fn with_missing_codes(self, missing_codes: &'a [f64]) -> Self {
+        Self { missing_codes, ..self }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    pub fn missing_codes(&self) -> &'a [f64] {
+        self.missing_codes
+    }
+
+    /// The number of stored values, if the table is sparse and its other cells are plain zeros.
+    pub fn sparse_count(&self) -> Option<usize> {
+        match &self.cells {
+            Cells::Sparse(sparse) if !self.missing_codes.contains(&0.0) => {
+                Some(sparse.values.len())
+            }
+            _ => None,
+        }
+    }
+
+    fn position(&self, column: usize) -> usize {
+        self.selection.as_ref().map_or(column, |selection| selection[column])
+    }
+
+    /// The rows and values stored in a sparse column; none for a dense one.
+    #[inline]
+    pub fn stored(&self, column: usize) -> (&'a [i32], &'a [f64]) {
+        let Cells::Sparse(sparse) = &self.cells else {
+            return (&[], &[]);
+        };
+        let position = self.position(column);
+        let range = sparse.starts[position] as usize..sparse.starts[position + 1] as usize;
+        (&sparse.rows[range.clone()], &sparse.values[range])
+    }
+
+    fn dense(&self, column: usize, rows: Range<usize>) -> Option<Values<'a>> {
+        let position = self.position(column);
+        match &self.cells {
+            Cells::Matrix(values) => {
+                let start = position * self.rows;
+                Some(values.slice(start + rows.start..start + rows.end))
+            }
+            Cells::Columns(columns) => Some(columns[position].slice(rows)),
+            Cells::Sparse(_) => None,
+        }
+    }
+
+    /// Starts loading the head of a run, from where the processor's own prefetcher takes over.
+    pub fn prefetch(&self, column: usize, rows: Range<usize>) {
+        if let Some(values) = self.dense(column, rows) {
+            each_type!(values, values => (0..values.len().min(64)).step_by(8).for_each(|i| prefetch(values, i)));
+        }
+    }
+
+    /// Part of a column as doubles, with NaN where missing: in place if possible, else in `scratch`.
+    pub fn read<'s>(
+        &'s self,
+        column: usize,
+        rows: Range<usize>,
+        scratch: &'s mut Vec<f64>,
+    ) -> &'s [f64] {
+        if let (Some(Values::F64(values)), []) =
+            (self.dense(column, rows.clone()), self.missing_codes)
+        {
+            return values;
+        }
+        scratch.resize(rows.len(), 0.0);
+        self.read_into(column, rows.start, scratch, |value| value);
+        scratch
+    }
+
+    /// Fills `target` with `change` of a column's values from row `first` on. Missing ones are NaN.
+    #[inline]
+    pub fn read_into(
+        &self,
+        column: usize,
+        first: usize,
+        target: &mut [f64],
+        change: impl Fn(f64) -> f64,
+    ) {
+        if self.missing_codes.is_empty() {
+            return self.read_stored(column, first, target, change);
+        }
+        self.read_stored(column, first, target, |value| value);
+        for &code in self.missing_codes {
+            transform(target, |value| if value == code { f64::NAN } else { value });
+        }
+        transform(target, change);
+    }
+
+    #[inline]
+    fn read_stored(
+        &self,
+        column: usize,
+        first: usize,
+        target: &mut [f64],
+        change: impl Fn(f64) -> f64,
+    ) {
+        let end = first + target.len();
+        if let Some(values) = self.dense(column, first..end) {
+            return each_type!(values, values => update(target, values, |_, value| change(value.widen())));
+        }
+        target.fill(change(0.0));
+        let (rows, values) = self.stored(column);
+        let skipped = rows.partition_point(|&row| (row as usize) < first);
+        let entries = rows[skipped..].iter().zip(&values[skipped..]);
+        for (&row, &value) in entries.take_while(|(&row, _)| (row as usize) < end) {
+            target[row as usize - first] = change(value);
+        }
+    }
+}

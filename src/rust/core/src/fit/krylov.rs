@@ -1,0 +1,314 @@
+//! The leading eigenpairs of a cross-product that is only known by its action, by thick-restart
+//! block Lanczos iteration with full reorthogonalisation (Wu and Simon, 2000).
+
+use crate::linalg::{
+    fill_random, multiply, orthonormalise, product, symmetric_eigen, to_matrix, zeros, Buffer,
+    Matrix, Reborrow, ReborrowMut, Spectrum, Update, View, ViewMut, Whole,
+};
+use crate::{memory, Context, Error, Result};
+
+/// Vectors in a block. A pass over the data costs little more for eight than for one.
+pub const WIDTH: usize = 8;
+/// The range of eigenvalues that one run resolves; smaller ones are found after deflation.
+pub const RANGE: f64 = 1e-6;
+/// Half of the promised residual, relative to the eigenvalue.
+const RESIDUAL: f64 = 5e-7;
+/// Half of the promised error of an eigenvalue, relative to it.
+const VALUE_ERROR: f64 = 1e-8;
+/// The rounding error of a product with the data, relative to its largest singular value.
+const NOISE: f64 = 64.0 * f64::EPSILON;
+/// Values this close, relatively, may hide further copies from a block that they fill.
+const CLUSTER: f64 = 1e-4;
+
+type Operator<'a> = &'a dyn Fn(View) -> Result<Matrix>;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// Passes after which the iteration is an error.
+    pub most_passes: usize,
+    /// Passes that another route would cost. The iteration yields to it if it expects to need more.
+    pub budget: Option<f64>,
+}
+
+/// Columns of the basis at which the iteration restarts.
+pub fn capacity(wanted: usize, width: usize) -> usize {
+    (4 * wanted).max(wanted + 16 * width).min(2 * wanted + 32 * width)
+}
+
+/// The `k` leading eigenpairs, or `None` if over budget. `order` must be at least 64 and `6 * k`.
+pub fn leading(
+    context: Context,
+    apply: Operator,
+    order: usize,
+    k: usize,
+    limits: Limits,
+) -> Result<Option<Spectrum>> {
+    context.begin("Iterating", 0);
+    let mut iteration = Iteration {
+        context,
+        apply,
+        limits,
+        passes: 0,
+        locked: zeros(order, 0),
+        values: Vec::new(),
+    };
+    let mut width = WIDTH;
+    while iteration.values.len() < k {
+        let wanted = k - iteration.values.len();
+        let Some(found) = iteration.run(wanted, width)? else {
+            return Ok(None);
+        };
+        // A block finds as many copies of a value as it has vectors, and no more.
+        let filled = |cluster: &[f64]| cluster[0] - cluster[width - 1] <= CLUSTER * cluster[0];
+        if width < wanted
+            && !iteration.is_null(found.values[0])
+            && found.values.windows(width).any(filled)
+        {
+            width = (4 * width).min(wanted.next_multiple_of(WIDTH));
+            memory::reserve(context, 2.0 * (order * capacity(wanted, width).min(order)) as f64)?;
+        } else {
+            iteration.lock(found, wanted)?;
+            width = WIDTH;
+        }
+    }
+    let mut ranks: Vec<usize> = (0..k).collect();
+    ranks.sort_by(|&a, &b| iteration.values[b].total_cmp(&iteration.values[a]));
+    let values = ranks.iter().map(|&j| iteration.values[j]).collect();
+    Ok(Some(Spectrum { values, vectors: iteration.locked.select_columns(&ranks) }))
+}
+
+struct Iteration<'a> {
+    context: Context<'a>,
+    apply: Operator<'a>,
+    limits: Limits,
+    passes: usize,
+    /// Finished eigenvectors, which later runs stay orthogonal to.
+    locked: Matrix,
+    values: Vec<f64>,
+}
+
+/// How far a run is from convergence.
+struct Verdict {
+    /// The leading Ritz pairs that this run can resolve.
+    count: usize,
+    /// The largest ratio of a residual to what it may be.
+    excess: f64,
+    /// The largest residual, relative to its value.
+    residual: f64,
+}
+
+impl Iteration<'_> {
+    fn is_null(&self, value: f64) -> bool {
+        value <= (4.0 * NOISE).powi(2) * self.values.first().unwrap_or(&0.0)
+    }
+
+    fn lock(&mut self, mut found: Spectrum, wanted: usize) -> Result<()> {
+        if found.values.len() < wanted {
+            // A power step rids the vectors of the small directions, which the next run would
+            // otherwise see mixed with these large ones.
+            found.vectors = (self.apply)(found.vectors.whole())?;
+            orthonormalise(self.context, self.locked.whole(), found.vectors.whole_mut())?;
+        }
+        self.locked.extend(found.vectors.iter().copied());
+        self.values.extend(found.values);
+        Ok(())
+    }
+
+    /// Converges on as many of the `wanted` next eigenpairs as lie within range of the first.
+    fn run(&mut self, wanted: usize, width: usize) -> Result<Option<Spectrum>> {
+        let (context, order) = (self.context, self.locked.nrows());
+        let most = capacity(wanted, width).min(order - self.locked.ncols() - width);
+        let mut storage = Buffer::default();
+        let mut basis = Basis::new(
+            context,
+            storage.shaped(order, self.locked.ncols() + most + width),
+            self.locked.whole(),
+            width,
+        )?;
+        let (first_pass, mut next_check) = (self.passes, wanted.div_ceil(width) + 2);
+        let mut history = Vec::new();
+        loop {
+            basis.extend(context, self.apply)?;
+            self.passes += width / WIDTH;
+            context.advance(1)?;
+            let steps = (self.passes - first_pass) * WIDTH / width;
+            let (full, exhausted) =
+                (basis.size + width > most, self.passes >= self.limits.most_passes);
+            if steps < next_check && !full && !exhausted {
+                continue;
+            }
+            let ritz = symmetric_eigen(
+                context,
+                basis.projected.whole().submatrix(0, 0, basis.size, basis.size),
+            )?;
+            let verdict = self.judge(&ritz.values, &basis.residuals(context, &ritz), wanted);
+            if verdict.excess <= 1.0 {
+                let vectors = basis.ritz_vectors(context, &ritz, verdict.count);
+                return Ok(Some(Spectrum {
+                    values: ritz.values[..verdict.count].to_vec(),
+                    vectors,
+                }));
+            }
+            history.push((steps as f64, verdict.excess.ln()));
+            let remaining = remaining_steps(&history);
+            let over = |budget: f64| {
+                self.passes as f64 > budget / 5.0
+                    && remaining * (width / WIDTH) as f64 > budget.max(1.0) * 1.5
+            };
+            if self.limits.budget.is_some_and(|budget| {
+                over(budget) || self.passes as f64 > 2.0 * budget || exhausted
+            }) {
+                return Ok(None);
+            }
+            if exhausted {
+                return Err(Error::NotConverged {
+                    residual: verdict.residual,
+                    passes: self.passes,
+                });
+            }
+            next_check = steps + ((remaining / 2.0) as usize).clamp(1, 1 + steps / 3);
+            if full {
+                basis.restart(context, &ritz, (wanted + (most - wanted) / 3).min(most - width));
+            }
+        }
+    }
+
+    fn judge(&self, values: &[f64], residuals: &[f64], wanted: usize) -> Verdict {
+        if values.len() <= wanted {
+            return Verdict { count: 0, excess: f64::MAX, residual: residuals[0] / values[0] };
+        }
+        if self.is_null(values[0]) {
+            return Verdict { count: wanted, excess: 0.0, residual: 0.0 };
+        }
+        let count =
+            values[..wanted].iter().take_while(|&&value| value >= RANGE * values[0]).count();
+        let floor = NOISE * (self.values.first().unwrap_or(&values[0]) * values[0]).sqrt();
+        let mut verdict = Verdict { count, excess: 0.0, residual: 0.0 };
+        for (&value, &residual) in values.iter().zip(residuals).take(count) {
+            // A Ritz value errs by its residual at most, or by its square over the gap to the rest.
+            let gap = (value - values[count] - residuals[count]).max(VALUE_ERROR * value);
+            let allowed =
+                (RESIDUAL * value).min((VALUE_ERROR * value).sqrt() * gap.sqrt()).max(floor);
+            verdict.excess = verdict.excess.max(residual / allowed);
+            verdict.residual = verdict.residual.max(residual / value);
+        }
+        verdict
+    }
+}
+
+/// Steps still needed if the log of the excess keeps falling as it did since the last check.
+fn remaining_steps(history: &[(f64, f64)]) -> f64 {
+    match history {
+        [.., (before, excess_before), (now, excess)] => {
+            excess * (now - before) / (excess_before - excess).max(1e-3)
+        }
+        _ => 0.0,
+    }
+}
+
+/// The locked vectors, then `size` vectors that the operator has been applied to, then one block.
+struct Basis<'a> {
+    vectors: ViewMut<'a>,
+    locked: usize,
+    size: usize,
+    width: usize,
+    /// The operator in this basis.
+    projected: Matrix,
+    /// The first vector that the last block is coupled to.
+    coupled_from: usize,
+}
+
+impl<'a> Basis<'a> {
+    fn new(context: Context, mut vectors: ViewMut<'a>, locked: View, width: usize) -> Result<Self> {
+        let (mut fixed, rest) = vectors.rb_mut().split_at_col_mut(locked.ncols());
+        let (free, mut block) = (rest.ncols(), rest.subcols_mut(0, width));
+        fixed.copy_from(locked);
+        fill_random(block.rb_mut(), u64::MAX - (locked.ncols() * 4096 + width) as u64);
+        orthonormalise(context, locked, block)?;
+        Ok(Self {
+            vectors,
+            locked: locked.ncols(),
+            size: 0,
+            width,
+            projected: zeros(free, free),
+            coupled_from: 0,
+        })
+    }
+
+    /// Applies the operator to the last block, and makes the next block from what is new.
+    fn extend(&mut self, context: Context, apply: Operator) -> Result<()> {
+        let Self { locked, size, width, coupled_from, .. } = *self;
+        let (known, rest) = self.vectors.rb_mut().split_at_col_mut(locked + size + width);
+        let (known, mut next) = (known.rb(), rest.subcols_mut(0, width));
+        let block = known.subcols(locked + size, width);
+        let mut image = apply(block)?;
+        let diagonal = product(context, block.transpose(), image.whole());
+        self.projected
+            .view_mut((size, size), (width, width))
+            .copy_from(&((&diagonal + diagonal.transpose()) / 2.0));
+        let coupled = size + width - coupled_from;
+        let coupling = self.projected.whole().submatrix(coupled_from, size, coupled, width);
+        multiply(
+            context,
+            image.whole_mut(),
+            Update::Subtract,
+            known.subcols(locked + coupled_from, coupled),
+            coupling,
+        );
+        next.copy_from(image.whole());
+        orthonormalise(context, known, next.rb_mut())?;
+        let link = product(context, next.rb().transpose(), image.whole());
+        self.size += width;
+        self.couple(size, link.whole());
+        Ok(())
+    }
+
+    /// Records the last block's coupling to the vectors from `first` on.
+    fn couple(&mut self, first: usize, link: View) {
+        let mut projected = self.projected.whole_mut();
+        projected
+            .rb_mut()
+            .submatrix_mut(self.size, first, self.width, link.ncols())
+            .copy_from(link);
+        projected
+            .submatrix_mut(first, self.size, link.ncols(), self.width)
+            .copy_from(link.transpose());
+        self.coupled_from = first;
+    }
+
+    /// The residual of each Ritz pair, in the coordinates of the last block.
+    fn residual_coordinates(&self, context: Context, ritz: &Spectrum) -> Matrix {
+        let coupled = self.size - self.coupled_from;
+        let link =
+            self.projected.whole().submatrix(self.size, self.coupled_from, self.width, coupled);
+        product(context, link, ritz.vectors.whole().subrows(self.coupled_from, coupled))
+    }
+
+    fn residuals(&self, context: Context, ritz: &Spectrum) -> Vec<f64> {
+        self.residual_coordinates(context, ritz)
+            .column_iter()
+            .map(|residual| residual.norm())
+            .collect()
+    }
+
+    fn ritz_vectors(&self, context: Context, ritz: &Spectrum, count: usize) -> Matrix {
+        product(
+            context,
+            self.vectors.rb().subcols(self.locked, self.size),
+            ritz.vectors.whole().subcols(0, count),
+        )
+    }
+
+    /// Shrinks the basis to its `kept` leading Ritz vectors and the last block.
+    fn restart(&mut self, context: Context, ritz: &Spectrum, kept: usize) {
+        let link = self.residual_coordinates(context, ritz);
+        let vectors = self.ritz_vectors(context, ritz, kept);
+        let block = to_matrix(self.vectors.rb().subcols(self.locked + self.size, self.width));
+        self.vectors.rb_mut().subcols_mut(self.locked, kept).copy_from(vectors.whole());
+        self.vectors.rb_mut().subcols_mut(self.locked + kept, self.width).copy_from(block.whole());
+        self.projected.fill(0.0);
+        self.projected.set_partial_diagonal(ritz.values[..kept].iter().copied());
+        self.size = kept;
+        self.couple(0, link.whole().subcols(0, kept));
+    }
+}

@@ -1,0 +1,1 @@
+//! Fits and scores of data with gaps.

@@ -1,0 +1,137 @@
+//! Fitting: standardise, pick a route, solve on the short side, then write the outputs.
+//!
+//! There are two steps, [`decompose`] and [`Decomposition::write`], so that the caller can allocate
+//! outputs of the right size in between. [`fit`] does both into owned matrices.
+
+mod covariance;
+mod exact;
+mod krylov;
+pub mod missing;
+mod output;
+pub mod robust;
+mod route;
+mod signs;
+mod top_k;
+
+pub use covariance::decompose_covariance;
+pub use output::{Decomposition, Outputs, Summary};
+pub use route::Solver;
+pub use signs::{fix_signs, SignRule};
+
+use crate::data::{Oriented, Preprocessing, Sample, Standardisation, Standardised};
+use crate::linalg::{zeros, Matrix, Whole};
+use crate::{memory, Context, Result};
+use route::Shape;
+
+/// Which components to keep. No rule keeps more than the data has.
+#[derive(Clone, Copy)]
+pub enum Keep {
+    Leading(usize),
+    /// The fewest that reach this share of the total variance.
+    Share(f64),
+    /// Those whose standard deviation exceeds `ratio` times the first.
+    Above {
+        ratio: f64,
+        at_most: usize,
+    },
+}
+
+impl Keep {
+    pub const ALL: Self = Self::Leading(usize::MAX);
+
+    /// How many of these decreasing standard deviations to keep, or `None` if they run out first.
+    pub fn count(self, sdev: &[f64], total_sd: f64) -> Option<usize> {
+        match self {
+            Self::Leading(count) => (count <= sdev.len()).then_some(count),
+            Self::Share(_) if total_sd == 0.0 => Some(1),
+            Self::Share(share) => {
+                let mut reached = 0.0;
+                let enough = |sdev: &f64| {
+                    reached += (sdev / total_sd).powi(2);
+                    // A share that is reached but for rounding is reached.
+                    reached >= share - 1e-13
+                };
+                sdev.iter().position(enough).map(|last| last + 1)
+            }
+            Self::Above { ratio, at_most } => {
+                Some(sdev.iter().filter(|&&value| value > ratio * sdev[0]).count().min(at_most))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub preprocessing: Preprocessing<'a>,
+    pub keep: Keep,
+    pub scores: bool,
+    pub signs: SignRule,
+    /// A solver to use where the shape allows it, instead of the cheapest.
+    pub solver: Option<Solver>,
+    /// Passes over the data after which an iterative solver fails.
+    pub most_passes: usize,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(preprocessing: Preprocessing<'a>, keep: Keep) -> Self {
+        Self {
+            preprocessing,
+            keep,
+            scores: true,
+            signs: SignRule::Largest,
+            solver: None,
+            most_passes: 20_000,
+        }
+    }
+}
+
+/// Singular values of the oriented data, in the solvers' units, with their short-side vectors.
+struct Solution {
+    values: Vec<f64>,
+    basis: Matrix,
+    /// Values that are only as accurate as promised once they are measured on the data.
+    unmeasured: std::ops::Range<usize>,
+    solver: Solver,
+}
+
+/// Finds the components. Fails at once if the job cannot fit in memory.
+pub fn decompose(context: Context, sample: Sample, request: &Request) -> Result<Decomposition> {
+    let shape = Shape::of(sample, request);
+    let first_count = match request.keep {
+        Keep::Leading(count) | Keep::Above { at_most: count, .. } => count.min(shape.components),
+        Keep::Share(_) => top_k::FIRST_GUESS.min(shape.components),
+    };
+    memory::reserve(context, shape.doubles_needed(first_count))?;
+    let standardisation = Standardisation::of(context, sample, request.preprocessing)?;
+    let data = Oriented { data: Standardised { sample, transforms: &standardisation.transforms } };
+    let total = standardisation.total_sd * standardisation.unit * standardisation.divisor.sqrt();
+    let mut solution = top_k::solve(context, data, &shape, request, first_count, total)?;
+    solution.values.truncate(shape.components);
+    let kept = request.keep.count(&solution.values, total).unwrap_or(solution.values.len());
+    Ok(Decomposition::new(standardisation, solution, kept, shape.components, request.signs))
+}
+
+/// A fit that owns its outputs.
+pub struct Pca {
+    pub summary: Summary,
+    pub loadings: Matrix,
+    /// No rows if scores were not requested.
+    pub scores: Matrix,
+    /// Each scored row's residual sum of squares, in standardised units.
+    pub residuals: Vec<f64>,
+}
+
+pub fn fit(context: Context, sample: Sample, request: &Request) -> Result<Pca> {
+    let decomposition = decompose(context, sample, request)?;
+    let rows = if request.scores { sample.table.rows() } else { 0 };
+    let mut loadings = zeros(sample.table.columns(), decomposition.kept());
+    let (mut scores, mut residuals) = (zeros(rows, decomposition.kept()), vec![0.0; rows]);
+    let outputs = Outputs {
+        loadings: loadings.whole_mut(),
+        scores: request.scores.then(|| scores.whole_mut()),
+        residuals: (request.scores && decomposition.leaves_residuals(sample))
+            .then_some(&mut residuals[..]),
+    };
+    let summary = decomposition.write(context, sample, outputs)?;
+    Ok(Pca { summary, loadings, scores, residuals })
+}

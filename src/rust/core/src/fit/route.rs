@@ -1,0 +1,110 @@
+//! The one rule that picks a solver. Costs are in the time of one operation of a large product.
+
+use super::{krylov, Keep, Request};
+use crate::data::{Centering, Sample};
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Solver {
+    /// Every component, from the cross-product, refined on the data where needed.
+    Exact,
+    /// The leading eigenvectors of the cross-product.
+    CrossProduct,
+    /// Restarted block Krylov iteration on the data.
+    Krylov,
+}
+
+pub struct Shape {
+    long: f64,
+    short: f64,
+    stored: Option<f64>,
+    output_rows: f64,
+    forced: Option<Solver>,
+    /// The number of components that the data has.
+    pub components: usize,
+    /// The number of them that can have any variance.
+    pub rank: usize,
+}
+
+impl Shape {
+    pub fn of(sample: Sample, request: &Request) -> Self {
+        let (rows, columns) = (sample.table.rows(), sample.table.columns());
+        let centred = request.preprocessing.centering == Centering::Mean;
+        Self {
+            long: rows.max(columns) as f64,
+            short: rows.min(columns) as f64,
+            stored: sample.table.sparse_count().map(|count| count as f64),
+            output_rows: (columns + if request.scores { rows } else { 0 }) as f64,
+            forced: if matches!(request.keep, Keep::Above { .. }) {
+                Some(Solver::Exact)
+            } else {
+                request.solver
+            },
+            components: sample.counted_rows().min(columns),
+            rank: (sample.counted_rows() - usize::from(centred)).min(columns),
+        }
+    }
+
+    /// The solver to try first for `k` components.
+    pub fn route(&self, k: usize) -> Solver {
+        if self.short < 64.0 || self.short < 6.0 * k as f64 {
+            return Solver::Exact;
+        }
+        if let Some(solver) = self.forced {
+            return solver;
+        }
+        // A spectrum with a clear gap after `k` takes about this many passes.
+        let few_passes = 8.0 + k as f64 / 2.0;
+        if self.passes_before_cross_product(k).is_none_or(|passes| passes > 2.0 * few_passes) {
+            Solver::Krylov
+        } else if self.passes_before_exact(k).is_none_or(|passes| passes > 2.0 * few_passes) {
+            Solver::CrossProduct
+        } else {
+            Solver::Exact
+        }
+    }
+
+    /// Passes over the data that cost as much as the cross-product route; `None` if that is barred.
+    pub fn passes_before_cross_product(&self, k: usize) -> Option<f64> {
+        let cells = self.long * self.short;
+        let held = self.stored.unwrap_or(cells);
+        let affordable = self.short.powi(2) <= (held / 2.0).max(4e6);
+        let pass = (70.0 * cells)
+            .min(self.stored.map_or(f64::MAX, |stored| 150.0 * stored + 600.0 * self.long));
+        let partial = (40.0 + 2.0 * k as f64) * self.cross_product_pass(k);
+        let route = cells * (self.short + 30.0) + partial.min(self.eigen());
+        (affordable && self.forced.is_none()).then_some(route / (pass + self.overhead(k)))
+    }
+
+    /// Passes over the cross-product that cost as much as decomposing it in full.
+    pub fn passes_before_exact(&self, k: usize) -> Option<f64> {
+        self.forced.is_none().then_some(self.eigen() / self.cross_product_pass(k))
+    }
+
+    fn eigen(&self) -> f64 {
+        self.short.powi(2) * (10.0 * self.short + 8000.0)
+    }
+
+    fn cross_product_pass(&self, k: usize) -> f64 {
+        30.0 * self.short.powi(2) + self.overhead(k)
+    }
+
+    /// What a Krylov pass costs beside its product: orthogonalising, and the projected problem.
+    fn overhead(&self, k: usize) -> f64 {
+        let basis = krylov::capacity(k, krylov::WIDTH) as f64;
+        basis * (60.0 * self.short + 600.0 * basis)
+    }
+
+    /// Numbers to be held for `k` components: the result, and the solver's working space.
+    pub fn doubles_needed(&self, k: usize) -> f64 {
+        self.output_rows * (k as f64 + 1.0) + self.working_doubles(self.route(k), k)
+    }
+
+    pub fn working_doubles(&self, solver: Solver, k: usize) -> f64 {
+        let basis = 2.0 * self.short * krylov::capacity(k, krylov::WIDTH) as f64;
+        match solver {
+            Solver::Exact => 7.0 * self.short.powi(2),
+            Solver::CrossProduct => self.short.powi(2) + basis,
+            Solver::Krylov => basis + 16.0 * self.long,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Follows the route to the leading components, and changes it when the spectrum proves it wrong.
+
+use super::krylov::{self, Limits};
+use super::route::{Shape, Solver};
+use super::{exact, Keep, Request, Solution};
+use crate::data::Oriented;
+use crate::linalg::{product, Matrix, Spectrum, View, Whole};
+use crate::{memory, Context, Result};
+
+/// Components to find first when only a share of the variance is given.
+pub const FIRST_GUESS: usize = 8;
+
+/// Finds enough components for the request. `total` is the root of the data's sum of squares.
+pub fn solve(
+    context: Context,
+    data: Oriented,
+    shape: &Shape,
+    request: &Request,
+    mut count: usize,
+    total: f64,
+) -> Result<Solution> {
+    let mut search =
+        Search { context, data, shape, most_passes: request.most_passes, cross_product: None };
+    loop {
+        let solution = search.leading(count)?;
+        let Keep::Share(share) = request.keep else {
+            return Ok(solution);
+        };
+        if solution.solver == Solver::Exact || request.keep.count(&solution.values, total).is_some()
+        {
+            return Ok(solution);
+        }
+        // No later component is larger than the last one found, so this many more are needed at least.
+        let lacking =
+            share * total * total - solution.values.iter().map(|value| value * value).sum::<f64>();
+        let at_least = count as f64 + 1.25 * lacking / solution.values[count - 1].powi(2);
+        count = (at_least.ceil() as usize).max(2 * count).min(shape.components);
+        memory::reserve(context, shape.doubles_needed(count))?;
+    }
+}
+
+struct Search<'a> {
+    context: Context<'a>,
+    data: Oriented<'a>,
+    shape: &'a Shape,
+    most_passes: usize,
+    cross_product: Option<Matrix>,
+}
+
+impl Search<'_> {
+    fn leading(&mut self, k: usize) -> Result<Solution> {
+        let Self { context, data, shape, most_passes, .. } = *self;
+        let route = shape.route(k);
+        let solution = |found: Spectrum, solver: Solver| Solution {
+            values: found.values.iter().map(|value| value.max(0.0).sqrt()).collect(),
+            basis: found.vectors,
+            unmeasured: 0..0,
+            solver,
+        };
+        if route == Solver::Krylov && self.cross_product.is_none() {
+            let limits = Limits { most_passes, budget: shape.passes_before_cross_product(k) };
+            let apply = |block: View| data.normal_product(context.quiet(), block);
+            if let Some(found) = krylov::leading(context, &apply, data.short(), k, limits)? {
+                return Ok(solution(found, Solver::Krylov));
+            }
+            memory::reserve(context, shape.working_doubles(Solver::CrossProduct, k))?;
+        }
+        let cross_product = match &self.cross_product {
+            Some(formed) => formed,
+            None => self.cross_product.insert(data.cross_product(context)?),
+        };
+        if route != Solver::Exact {
+            let limits = Limits { most_passes, budget: shape.passes_before_exact(k) };
+            let apply =
+                |block: View| Ok(product(context, cross_product.whole().transpose(), block));
+            let found = krylov::leading(context, &apply, data.short(), k, limits)?;
+            // Smaller values than these were lost when the cross-product was rounded.
+            if let Some(found) =
+                found.filter(|found| found.values[k - 1] >= krylov::RANGE * found.values[0])
+            {
+                return Ok(solution(found, Solver::CrossProduct));
+            }
+            memory::reserve(context, shape.working_doubles(Solver::Exact, k))?;
+        }
+        exact::solve(context, data, cross_product.whole(), shape.rank)
+    }
+}

@@ -1,0 +1,228 @@
+//! Register-blocked products of operands that already sit in cache. faer packs its operands first,
+//! which costs more than the product itself when one side is thin.
+
+use pulp::{Simd, WithSimd};
+
+use super::vector::prefetch_address;
+use super::{ReborrowMut, Update, View, ViewMut};
+
+/// `target` updated with `left * right`.
+pub struct Product<'a> {
+    pub target: ViewMut<'a>,
+    pub update: Update,
+    pub left: View<'a>,
+    pub right: View<'a>,
+    /// Tiles wholly above the diagonal are skipped.
+    pub lower_only: bool,
+}
+
+impl Product<'_> {
+    /// Whether both operands are contiguous along the dimension that is summed over.
+    pub fn has_inner_form(&self) -> bool {
+        self.left.col_stride() == 1 && self.right.row_stride() == 1 && self.left.row_stride() != 1
+    }
+
+    pub fn has_outer_form(&self) -> bool {
+        self.left.row_stride() == 1
+    }
+
+    pub fn run(self) {
+        assert!(self.has_inner_form() || self.has_outer_form());
+        assert_eq!(self.target.shape(), (self.left.nrows(), self.right.ncols()));
+        assert_eq!(self.left.ncols(), self.right.nrows());
+        pulp::Arch::new().dispatch(self);
+    }
+
+    #[inline(always)]
+    fn store(&mut self, row: usize, column: usize, value: f64) {
+        let cell = &mut self.target[(row, column)];
+        *cell = match self.update {
+            Update::Replace => value,
+            Update::Add => *cell + value,
+            Update::Subtract => *cell - value,
+        };
+    }
+
+    /// Each cell is a dot product, with vectors along the summed dimension.
+    #[inline(always)]
+    fn inner<S: Simd, const ROWS: usize, const COLUMNS: usize>(&mut self, simd: S) {
+        let (rows, columns) = self.target.shape();
+        let depth = self.left.ncols();
+        let whole = depth - depth % S::F64_LANES;
+        for column in (0..columns).step_by(COLUMNS) {
+            // An edge tile repeats its last line and discards the repeats.
+            let right: [_; COLUMNS] =
+                std::array::from_fn(|j| self.right.ptr_at(0, (column + j).min(columns - 1)));
+            for row in (if self.lower_only { column } else { 0 }..rows).step_by(ROWS) {
+                let left: [_; ROWS] =
+                    std::array::from_fn(|i| self.left.ptr_at((row + i).min(rows - 1), 0));
+                let mut sums = [[simd.splat_f64s(0.0); ROWS]; COLUMNS];
+                // SAFETY: each pointer starts a contiguous line of `depth` values.
+                unsafe {
+                    for at in (0..whole).step_by(S::F64_LANES) {
+                        inner_step(simd, &mut sums, &left, &right, at, S::F64_LANES);
+                    }
+                    if whole < depth {
+                        inner_step(simd, &mut sums, &left, &right, whole, depth - whole);
+                    }
+                }
+                let mut totals = [[0.0; ROWS]; COLUMNS];
+                for j in 0..COLUMNS {
+                    for i in 0..ROWS {
+                        totals[j][i] = simd.reduce_sum_f64s(sums[j][i]);
+                    }
+                }
+                for (j, totals) in totals.iter().enumerate().take(columns - column) {
+                    for (i, &total) in totals.iter().enumerate().take(rows - row) {
+                        self.store(row + i, column + j, total);
+                    }
+                }
+            }
+        }
+    }
+
+    /// A sum of outer products, with vectors down the columns of `left`.
+    #[inline(always)]
+    fn outer<S: Simd>(&mut self, simd: S) {
+        let mut column = 0;
+        while column < self.target.ncols() {
+            column += match self.target.ncols() - column {
+                8.. if S::REGISTER_COUNT >= 32 => self.outer_panel::<S, 8>(simd, column),
+                4.. => self.outer_panel::<S, 4>(simd, column),
+                2.. => self.outer_panel::<S, 2>(simd, column),
+                _ => self.outer_panel::<S, 1>(simd, column),
+            };
+        }
+    }
+
+    #[inline(always)]
+    fn outer_panel<S: Simd, const COLUMNS: usize>(&mut self, simd: S, column: usize) -> usize {
+        let (rows, lanes) = (self.target.nrows(), S::F64_LANES);
+        let mut row = if self.lower_only { column - column % lanes } else { 0 };
+        while row < rows {
+            row += match (rows - row) / lanes {
+                3.. => self.outer_tile::<S, 3, COLUMNS>(simd, row, column, lanes),
+                2 => self.outer_tile::<S, 2, COLUMNS>(simd, row, column, lanes),
+                1 => self.outer_tile::<S, 1, COLUMNS>(simd, row, column, lanes),
+                0 => self.outer_tile::<S, 1, COLUMNS>(simd, row, column, rows - row),
+            };
+        }
+        COLUMNS
+    }
+
+    /// A tile of `VECTORS` vectors that hold `lanes` rows each. Returns its height.
+    #[inline(always)]
+    fn outer_tile<S: Simd, const VECTORS: usize, const COLUMNS: usize>(
+        &mut self,
+        simd: S,
+        row: usize,
+        column: usize,
+        lanes: usize,
+    ) -> usize {
+        let height = VECTORS * lanes;
+        let contiguous = self.target.row_stride() == 1;
+        if contiguous {
+            for j in 0..COLUMNS {
+                for i in 0..VECTORS {
+                    prefetch_address(self.target.as_ref().ptr_at(row + i * lanes, column + j));
+                }
+            }
+        }
+        let mut sums = [[simd.splat_f64s(0.0); VECTORS]; COLUMNS];
+        let (mut left, mut right) = (self.left.ptr_at(row, 0), self.right.ptr_at(0, column));
+        let (left_step, right_step, across) =
+            (self.left.col_stride(), self.right.row_stride(), self.right.col_stride());
+        for _ in 0..self.left.ncols() {
+            // SAFETY: `outer_panel` keeps the tile inside the target, whose shape `run` checked
+            // against the operands, and the columns of `left` are contiguous.
+            unsafe {
+                let mut vectors = [simd.splat_f64s(0.0); VECTORS];
+                for (i, vector) in vectors.iter_mut().enumerate() {
+                    *vector = load(simd, left.add(i * lanes), lanes);
+                }
+                for (j, sums) in sums.iter_mut().enumerate() {
+                    let factor = simd.splat_f64s(*right.offset(j as isize * across));
+                    for (sum, &vector) in sums.iter_mut().zip(&vectors) {
+                        *sum = simd.mul_add_e_f64s(vector, factor, *sum);
+                    }
+                }
+            }
+            left = left.wrapping_offset(left_step);
+            right = right.wrapping_offset(right_step);
+        }
+        if contiguous && lanes == S::F64_LANES {
+            for (j, sums) in sums.into_iter().enumerate() {
+                let cells = self.target.rb_mut().ptr_at_mut(row, column + j).cast::<S::f64s>();
+                for (i, sum) in sums.into_iter().enumerate() {
+                    // SAFETY: these are whole vectors of a contiguous column, inside the target.
+                    unsafe {
+                        let cell = cells.add(i);
+                        cell.write_unaligned(match self.update {
+                            Update::Replace => sum,
+                            Update::Add => simd.add_f64s(cell.read_unaligned(), sum),
+                            Update::Subtract => simd.sub_f64s(cell.read_unaligned(), sum),
+                        });
+                    }
+                }
+            }
+        } else {
+            // A copy, so that indexing it does not force the sums out of their registers.
+            let spilled = std::hint::black_box(sums);
+            let values: &[f64] = pulp::bytemuck::cast_slice(spilled.as_flattened());
+            for i in 0..height {
+                for j in 0..COLUMNS {
+                    self.store(row + i, column + j, values[j * VECTORS * S::F64_LANES + i]);
+                }
+            }
+        }
+        height
+    }
+}
+
+impl WithSimd for Product<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(mut self, simd: S) {
+        match (self.has_inner_form(), S::REGISTER_COUNT >= 32) {
+            (false, _) => self.outer(simd),
+            (true, true) if self.lower_only => self.inner::<S, 5, 5>(simd),
+            (true, true) => self.inner::<S, 6, 4>(simd),
+            (true, false) => self.inner::<S, 3, 4>(simd),
+        }
+    }
+}
+
+/// # Safety
+/// `count` values, at most one vector, must be readable from `start`.
+#[inline(always)]
+unsafe fn load<S: Simd>(simd: S, start: *const f64, count: usize) -> S::f64s {
+    if count == S::F64_LANES {
+        start.cast::<S::f64s>().read_unaligned()
+    } else {
+        simd.partial_load_f64s(std::slice::from_raw_parts(start, count))
+    }
+}
+
+/// # Safety
+/// Positions `at..at + count` must be readable from every pointer.
+#[inline(always)]
+unsafe fn inner_step<S: Simd, const ROWS: usize, const COLUMNS: usize>(
+    simd: S,
+    sums: &mut [[S::f64s; ROWS]; COLUMNS],
+    left: &[*const f64; ROWS],
+    right: &[*const f64; COLUMNS],
+    at: usize,
+    count: usize,
+) {
+    let mut vectors = [simd.splat_f64s(0.0); ROWS];
+    for (vector, start) in vectors.iter_mut().zip(left) {
+        *vector = load(simd, start.add(at), count);
+    }
+    for (sums, start) in sums.iter_mut().zip(right) {
+        let factor = load(simd, start.add(at), count);
+        for (sum, &vector) in sums.iter_mut().zip(&vectors) {
+            *sum = simd.mul_add_e_f64s(vector, factor, *sum);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Matrix types, products and decompositions. No other module names faer.
+
+mod decompose;
+mod kernels;
+mod orthonormal;
+mod product;
+mod storage;
+pub mod vector;
+
+pub use decompose::{cholesky, right_singular, root_factor, symmetric_eigen, Spectrum};
+pub use faer::reborrow::{Reborrow, ReborrowMut};
+pub use orthonormal::{fill_random, orthonormalise};
+pub use product::{add_cross_product, mirror_lower, multiply, product, Update};
+pub use storage::{
+    column, column_mut, prefer_huge_pages, split_rows, to_matrix, view, view_mut, zeros, Buffer,
+    Matrix, View, ViewMut, Whole,
+};
+
+fn parallelism(context: crate::Context) -> faer::Par {
+    match context.threads() {
+        1 => faer::Par::Seq,
+        threads => faer::Par::rayon(threads),
+    }
+}

@@ -1,0 +1,167 @@
+//! Matrix products: cut to fit threads and cache, then handed to a kernel or to faer.
+
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::Accum;
+
+use super::kernels::Product;
+use super::{parallelism, zeros, Matrix, Reborrow, ReborrowMut, View, ViewMut, Whole};
+use crate::context::chunks;
+use crate::Context;
+
+/// Up to this many rows or columns of a target, the kernels beat faer.
+const THIN: usize = 256;
+/// Multiplications below which a second thread costs more than it saves.
+const PARALLEL_WORK: usize = 1 << 20;
+/// Values of an operand that stay in the second-level cache.
+const CACHED: usize = 64 << 10;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Update {
+    Replace,
+    Add,
+    Subtract,
+}
+
+pub fn product(context: Context, left: View, right: View) -> Matrix {
+    let mut result = zeros(left.nrows(), right.ncols());
+    multiply(context, result.whole_mut(), Update::Replace, left, right);
+    result
+}
+
+/// Updates `target` with `left * right`.
+pub fn multiply(context: Context, mut target: ViewMut, update: Update, left: View, right: View) {
+    let job = Product { target: target.rb_mut(), update, left, right, lower_only: false };
+    dispatch(context, job);
+}
+
+/// Adds `block' * block` to the lower triangle of `target`. The upper one is left undefined.
+pub fn add_cross_product(context: Context, mut target: ViewMut, block: View) {
+    let job = Product {
+        target: target.rb_mut(),
+        update: Update::Add,
+        left: block.transpose(),
+        right: block,
+        lower_only: true,
+    };
+    dispatch(context, job);
+}
+
+/// Copies the lower triangle over the upper one.
+pub fn mirror_lower(mut matrix: ViewMut) {
+    for columns in chunks(0..matrix.ncols(), 16) {
+        for row in columns.start + 1..matrix.nrows() {
+            for column in columns.start..columns.end.min(row) {
+                matrix[(column, row)] = matrix[(row, column)];
+            }
+        }
+    }
+}
+
+fn dispatch(context: Context, job: Product) {
+    let (rows, columns, depth) = (job.target.nrows(), job.target.ncols(), job.left.ncols());
+    if rows.min(columns) > THIN || depth == 0 || !(job.has_inner_form() || job.has_outer_form()) {
+        with_faer(context, job);
+    } else if context.threads() > 1 && rows * columns.max(8) * depth > PARALLEL_WORK {
+        in_halves(context, job);
+    } else {
+        in_blocks(job);
+    }
+}
+
+fn with_faer(context: Context, job: Product) {
+    let (accumulate, sign) = match job.update {
+        Update::Replace => (Accum::Replace, 1.0),
+        Update::Add => (Accum::Add, 1.0),
+        Update::Subtract => (Accum::Add, -1.0),
+    };
+    let full = BlockStructure::Rectangular;
+    let shape = if job.lower_only { BlockStructure::TriangularLower } else { full };
+    triangular::matmul(
+        job.target,
+        shape,
+        accumulate,
+        job.left,
+        full,
+        job.right,
+        full,
+        sign,
+        parallelism(context),
+    );
+}
+
+/// Gives each half of the longest dimension to half of the threads.
+fn in_halves(context: Context, job: Product) {
+    let Product { mut target, update, left, right, lower_only } = job;
+    let (rows, columns, depth) = (target.nrows(), target.ncols(), left.ncols());
+    let half = |length: usize| (length / 2).next_multiple_of(8).min(length);
+    let run = |first: Product, second: Product| {
+        context.join(|context| dispatch(context, first), |context| dispatch(context, second));
+    };
+    if lower_only || depth > 2 * rows.max(columns) {
+        let mut rest = zeros(rows, columns);
+        let ((left, left_rest), (right, right_rest)) =
+            (left.split_at_col(half(depth)), right.split_at_row(half(depth)));
+        let rest_update = if update == Update::Subtract { update } else { Update::Add };
+        run(
+            Product { target: target.rb_mut(), update, left, right, lower_only },
+            Product {
+                target: rest.whole_mut(),
+                update: rest_update,
+                left: left_rest,
+                right: right_rest,
+                lower_only,
+            },
+        );
+        target += rest.whole();
+    } else if rows >= columns {
+        let ((top, bottom), (left, left_bottom)) =
+            (target.split_at_row_mut(half(rows)), left.split_at_row(half(rows)));
+        run(
+            Product { target: top, update, left, right, lower_only },
+            Product { target: bottom, update, left: left_bottom, right, lower_only },
+        );
+    } else {
+        let ((first, last), (right, right_last)) =
+            (target.split_at_col_mut(half(columns)), right.split_at_col(half(columns)));
+        run(
+            Product { target: first, update, left, right, lower_only },
+            Product { target: last, update, left, right: right_last, lower_only },
+        );
+    }
+}
+
+/// Runs the kernel on blocks of `left` that stay in cache while all of `right` goes by.
+fn in_blocks(job: Product) {
+    let inner = job.has_inner_form();
+    let Product { mut target, update, left, right, lower_only } = job;
+    let (rows, columns, depth) = (target.nrows(), target.ncols(), left.ncols());
+    if rows == 0 || columns == 0 {
+        return;
+    }
+    // An operand that is read once streams from memory, best through a few long runs.
+    let streamed = columns <= 16 && rows * depth > 2 * CACHED;
+    let (deepest, cached) = match (inner, streamed) {
+        (true, true) => (2048, 12 * 2048),
+        (true, false) => (512, CACHED),
+        (false, true) => (16, CACHED / 2),
+        (false, false) => (256, CACHED),
+    };
+    let depth_step = depth.div_ceil(depth.div_ceil(deepest)).next_multiple_of(8);
+    let row_step = if lower_only { rows } else { (cached / depth_step).next_multiple_of(24) };
+    for part in chunks(0..rows, row_step) {
+        for slab in chunks(0..depth, depth_step) {
+            Product {
+                target: target.rb_mut().subrows_mut(part.start, part.len()),
+                update: if slab.start > 0 && update == Update::Replace {
+                    Update::Add
+                } else {
+                    update
+                },
+                left: left.rb().submatrix(part.start, slab.start, part.len(), slab.len()),
+                right: right.rb().subrows(slab.start, slab.len()),
+                lower_only,
+            }
+            .run();
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Loops over slices, compiled for each instruction set and chosen at run time.
+
+/// Independent accumulators, which let the compiler vectorise a sum without reordering it.
+const LANES: usize = 16;
+
+/// Runs `body` with the widest instructions available. It must be `#[inline(always)]` to gain.
+#[inline(always)]
+pub fn vectorised<T>(body: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(body)
+}
+
+/// Folds the pairs of `a` and `b` in lanes with `step`, and then the lanes with `merge`.
+#[inline(always)]
+pub fn fold(
+    a: &[f64],
+    b: &[f64],
+    start: f64,
+    step: impl Fn(f64, f64, f64) -> f64,
+    merge: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    assert_eq!(a.len(), b.len());
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut lanes = [start; LANES];
+            let (a_chunks, b_chunks) = (a.chunks_exact(LANES), b.chunks_exact(LANES));
+            let rest = a_chunks.remainder().iter().zip(b_chunks.remainder());
+            for (a, b) in a_chunks.zip(b_chunks) {
+                for lane in 0..LANES {
+                    lanes[lane] = step(lanes[lane], a[lane], b[lane]);
+                }
+            }
+            // Hiding the lanes stops the merge below from narrowing the vectors of the loop above.
+            let lanes = std::hint::black_box(lanes);
+            let quarters: [f64; 4] = std::array::from_fn(|i| {
+                merge(merge(lanes[i], lanes[i + 4]), merge(lanes[i + 8], lanes[i + 12]))
+            });
+            let total = merge(merge(quarters[0], quarters[1]), merge(quarters[2], quarters[3]));
+            merge(total, rest.fold(start, |total, (&a, &b)| step(total, a, b)))
+        },
+    )
+}
+
+/// The sum of `term` over the pairs of `a` and `b`.
+#[inline(always)]
+pub fn sum_by(a: &[f64], b: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    fold(a, b, 0.0, |total, a, b| total + term(a, b), |a, b| a + b)
+}
+
+pub fn sum(values: &[f64]) -> f64 {
+    sum_by(values, values, |value, _| value)
+}
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    sum_by(a, b, |a, b| a * b)
+}
+
+/// The largest of `size` over the values, ignoring NaN; zero for none.
+#[inline(always)]
+pub fn largest_by(values: &[f64], size: impl Fn(f64) -> f64) -> f64 {
+    let larger = |a: f64, b: f64| if b > a { b } else { a };
+    fold(values, values, 0.0, |most, value, _| larger(most, size(value)), larger)
+}
+
+/// Replaces each target by `change(target, source)`.
+#[inline(always)]
+pub fn update<T: Copy>(targets: &mut [f64], sources: &[T], change: impl Fn(f64, T) -> f64) {
+    assert_eq!(targets.len(), sources.len());
+    vectorised(
+        #[inline(always)]
+        || {
+            for (target, &source) in targets.iter_mut().zip(sources) {
+                *target = change(*target, source);
+            }
+        },
+    );
+}
+
+/// Replaces each value by `change(value)`.
+#[inline(always)]
+pub fn transform(values: &mut [f64], change: impl Fn(f64) -> f64) {
+    vectorised(
+        #[inline(always)]
+        || values.iter_mut().for_each(|value| *value = change(*value)),
+    );
+}
+
+/// A power of two that brings `size` near one, so that multiplying by it rounds nothing.
+pub fn unit_for(size: f64) -> f64 {
+    if size == 0.0 {
+        return 1.0;
+    }
+    let exponent = (size.abs().to_bits() >> 52).clamp(1, 2045);
+    f64::from_bits((2046 - exponent) << 52)
+}
+
+/// Hints that `values[index]` will be read soon. An index out of range is harmless.
+#[inline(always)]
+pub fn prefetch<T>(values: &[T], index: usize) {
+    prefetch_address(values.as_ptr().wrapping_add(index));
+}
+
+#[inline(always)]
+pub(super) fn prefetch_address<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,0 +1,1 @@
+//! Models on data or components: clustering, discriminants and regression.

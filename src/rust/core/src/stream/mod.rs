@@ -1,0 +1,1 @@
+//! Mergeable summaries of rows that are seen only once.

@@ -1,0 +1,110 @@
+//! Reading R vectors and named lists in place.
+
+use extendr_api::prelude::*;
+use extendr_api::SEXP;
+use ferropca_core::data::Values;
+use ferropca_core::linalg::{view, View};
+
+use crate::failure::{Failure, Outcome};
+use crate::sys;
+
+/// The numbers of a double, integer, logical or `integer64` vector, without copying them.
+///
+/// # Safety
+/// `vector` must stay protected, and unchanged, for `'a`.
+pub unsafe fn values_of<'a>(vector: SEXP) -> Outcome<Values<'a>> {
+    let kind = sys::TYPEOF(vector);
+    if !matches!(kind, sys::DOUBLE | sys::INTEGER | sys::LOGICAL) {
+        return Err(Failure::internal("expected numbers"));
+    }
+    let length = sys::Rf_xlength(vector) as usize;
+    let mut start =
+        if length == 0 { std::ptr::dangling::<f64>().cast() } else { sys::DATAPTR_OR_NULL(vector) };
+    if start.is_null() {
+        // A lazy vector, such as `1:n`, has to be expanded first.
+        start = sys::contained_silently(|| sys::DATAPTR_RO(vector)).ok_or_else(|| {
+            Failure::new("memory")
+                .number("needed", 8.0 * length as f64)
+                .number("available", f64::NAN)
+        })?;
+    }
+    Ok(match kind {
+        sys::DOUBLE if sys::Rf_inherits(vector, c"integer64".as_ptr()) != 0 => {
+            Values::I64(std::slice::from_raw_parts(start.cast(), length))
+        }
+        sys::DOUBLE => Values::F64(std::slice::from_raw_parts(start.cast(), length)),
+        _ => Values::I32(std::slice::from_raw_parts(start.cast(), length)),
+    })
+}
+
+pub fn values(vector: &Robj) -> Outcome<Values<'_>> {
+    // SAFETY: the `Robj` protects the vector, and R code does not change it during a call.
+    unsafe { values_of(vector.get()) }
+}
+
+pub fn doubles(vector: &Robj) -> Outcome<&[f64]> {
+    match values(vector)? {
+        Values::F64(values) => Ok(values),
+        _ => Err(Failure::internal("expected doubles")),
+    }
+}
+
+pub fn integers(vector: &Robj) -> Outcome<&[i32]> {
+    match values(vector)? {
+        Values::I32(values) => Ok(values),
+        _ => Err(Failure::internal("expected integers")),
+    }
+}
+
+/// One-based positions from R, counted from zero.
+pub fn positions(vector: &Robj) -> Outcome<Vec<usize>> {
+    Ok(integers(vector)?.iter().map(|&position| position as usize - 1).collect())
+}
+
+/// A double matrix.
+pub fn matrix(matrix: &Robj) -> Outcome<View<'_>> {
+    Ok(view(doubles(matrix)?, matrix.nrows(), matrix.ncols()))
+}
+
+/// A named list of arguments. A `NULL` field is the same as an absent one.
+pub struct Fields(Vec<(&'static str, Robj)>);
+
+impl Fields {
+    pub fn new(list: &List) -> Self {
+        Self(list.iter().filter(|(_, value)| !value.is_null()).collect())
+    }
+
+    pub fn optional(&self, name: &str) -> Option<&Robj> {
+        self.0.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
+    }
+
+    pub fn get(&self, name: &str) -> Outcome<&Robj> {
+        self.optional(name).ok_or_else(|| Failure::internal(format!("`{name}` is absent")))
+    }
+
+    /// The field as it is, or `NULL`.
+    pub fn or_null(&self, name: &str) -> Robj {
+        self.optional(name).cloned().unwrap_or_default()
+    }
+
+    pub fn number(&self, name: &str) -> Option<f64> {
+        let value = self.optional(name)?;
+        value.as_real().or(value.as_integer().map(f64::from))
+    }
+
+    pub fn count(&self, name: &str) -> Option<usize> {
+        self.number(name).map(|number| number as usize)
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.optional(name).and_then(Robj::as_bool).unwrap_or(false)
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.optional(name)?.as_str()
+    }
+
+    pub fn doubles(&self, name: &str) -> Outcome<Option<&[f64]>> {
+        self.optional(name).map(doubles).transpose()
+    }
+}

@@ -1,0 +1,29 @@
+//! The only Rust that knows R: views of its objects, allocation, the thread pool and interrupts.
+
+use extendr_api::prelude::*;
+
+mod analysis;
+mod arguments;
+mod failure;
+mod fit;
+mod missing;
+mod models;
+mod results;
+mod robust;
+mod rows;
+mod runner;
+mod stream;
+mod sys;
+mod table;
+
+extendr_module! {
+    mod ferropca;
+    use analysis;
+    use fit;
+    use missing;
+    use models;
+    use robust;
+    use rows;
+    use stream;
+    use table;
+}

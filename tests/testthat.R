@@ -1,0 +1,4 @@
+library(testthat)
+library(ferropca)
+
+test_check("ferropca")

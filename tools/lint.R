@@ -1,0 +1,25 @@
+# Lints every R file and vignette, or the files named.
+
+files <- commandArgs(trailingOnly = TRUE)
+if (length(files) == 0L) {
+  folders <- c("R", "tests", "vignettes", "inst", "bench", "tools", "data", "data-raw")
+  files <- list.files(folders, "[.](R|Rmd)$", recursive = TRUE, full.names = TRUE)
+}
+
+# Tests and benchmarks call their own helpers, which the check for undefined names must see.
+library(ferropca)
+library(testthat)
+helpers <- c(
+  list.files("tests/testthat", "^helper", full.names = TRUE),
+  "bench/data.R",
+  "bench/measure.R"
+)
+for (helper in helpers) {
+  source(helper)
+}
+bench_case <- function(...) NULL
+
+lints <- parallel::mclapply(setdiff(files, "R/extendr-wrappers.R"), lintr::lint, mc.cores = 2)
+lints <- Filter(length, lints)
+invisible(lapply(lints, print))
+quit(status = as.integer(length(lints) > 0L))
