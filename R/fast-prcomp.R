@@ -1,7 +1,7 @@
 #' A faster `prcomp()`
 #'
 #' Takes the arguments of [stats::prcomp()] and returns the same object, so its `print()`,
-#' `summary()`, `predict()`, `plot()`, [screeplot()] and [biplot()] work unchanged. It never
+#' `summary()`, `predict()`, `plot()`, `screeplot()` and `biplot()` work unchanged. It never
 #' approximates: `rank.` and `tol` trim an exact decomposition. For the first few components of
 #' large data, see [pca_fit()].
 #'

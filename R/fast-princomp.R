@@ -1,7 +1,7 @@
 #' A faster `princomp()`
 #'
 #' Takes the arguments of [stats::princomp()] and returns the same object, so its `print()`,
-#' `summary()`, `predict()`, `plot()`, [screeplot()], [biplot()] and [loadings()] work unchanged.
+#' `summary()`, `predict()`, `plot()`, `screeplot()`, `biplot()` and `loadings()` work unchanged.
 #' As there, variances of data are divided by n, where [fast_prcomp()] divides by n - 1.
 #'
 #' @section Differences from `princomp()`:

@@ -52,7 +52,7 @@ The formula method adds \code{call}, and \code{na.action} if rows were dropped.
 }
 \description{
 Takes the arguments of \code{\link[stats:prcomp]{stats::prcomp()}} and returns the same object, so its \code{print()},
-\code{summary()}, \code{predict()}, \code{plot()}, \code{\link[=screeplot]{screeplot()}} and \code{\link[=biplot]{biplot()}} work unchanged. It never
+\code{summary()}, \code{predict()}, \code{plot()}, \code{screeplot()} and \code{biplot()} work unchanged. It never
 approximates: \code{rank.} and \code{tol} trim an exact decomposition. For the first few components of
 large data, see \code{\link[=pca_fit]{pca_fit()}}.
 }

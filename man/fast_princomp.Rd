@@ -49,7 +49,7 @@ A list of class \code{princomp}: \code{sdev}, \code{loadings}, \code{center}, \c
 }
 \description{
 Takes the arguments of \code{\link[stats:princomp]{stats::princomp()}} and returns the same object, so its \code{print()},
-\code{summary()}, \code{predict()}, \code{plot()}, \code{\link[=screeplot]{screeplot()}}, \code{\link[=biplot]{biplot()}} and \code{\link[=loadings]{loadings()}} work unchanged.
+\code{summary()}, \code{predict()}, \code{plot()}, \code{screeplot()}, \code{biplot()} and \code{loadings()} work unchanged.
 As there, variances of data are divided by n, where \code{\link[=fast_prcomp]{fast_prcomp()}} divides by n - 1.
 }
 \section{Differences from \code{princomp()}}{

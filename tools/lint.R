@@ -8,6 +8,7 @@ if (length(files) == 0L) {
 
 # Tests and benchmarks call their own helpers, which the check for undefined names must see.
 library(ferropca)
+library(lintr)
 library(testthat)
 helpers <- c(
   list.files("tests/testthat", "^helper", full.names = TRUE),
@@ -19,7 +20,7 @@ for (helper in helpers) {
 }
 bench_case <- function(...) NULL
 
-lints <- parallel::mclapply(setdiff(files, "R/extendr-wrappers.R"), lintr::lint, mc.cores = 2)
+lints <- parallel::mclapply(setdiff(files, "R/extendr-wrappers.R"), lint, mc.cores = 2)
 lints <- Filter(length, lints)
 invisible(lapply(lints, print))
 quit(status = as.integer(length(lints) > 0L))
