@@ -111,12 +111,12 @@ check_dots_empty <- function(..., call = caller_env()) {
   if (...length() == 0L) {
     return(invisible())
   }
-  given <- ...names()
+  given <- ...names() %||% character(...length())
   named <- given[!is.na(given) & nzchar(given)]
   if (length(named) == 0L) {
     abort_ferropca(
       c(
-        "{...length()} argument{?s} {?has/have} no name.",
+        "{length(given)} argument{?s} {?has/have} no name.",
         i = "Options must be given by their full names."
       ),
       call = call
@@ -132,7 +132,7 @@ check_dots_empty <- function(..., call = caller_env()) {
   )
 }
 
-# One finite number for each variable, as bare doubles. With `names`, a named `x` is matched to them.
+# One finite number for each variable, as bare doubles. A named `x` is matched to `names`.
 as_column_values <- function(x, columns, names = NULL, arg, call) {
   if (length(x) != columns) {
     abort_ferropca(
@@ -145,7 +145,8 @@ as_column_values <- function(x, columns, names = NULL, arg, call) {
   }
   if (!all(is.finite(x))) {
     abort_ferropca(
-      "{.arg {arg}} must be finite, but it is not for column {quote_names(names, which(!is.finite(x))[1])}.",
+      "{.arg {arg}} must be finite, but it is not for column
+       {quote_names(names, which(!is.finite(x))[1])}.",
       call = call
     )
   }
@@ -174,7 +175,8 @@ match_names <- function(wanted, available, arg, call) {
     }
     abort_ferropca(
       c(
-        "Can't match the columns of {.arg {arg}} by name, because of repeats: {quote_names(unique(wanted[repeated]))}.",
+        "Can't match the columns of {.arg {arg}} by name, because of repeats:
+         {quote_names(unique(wanted[repeated]))}.",
         i = "Give the columns distinct names, or the same names in the same order as in the fit."
       ),
       call = call
@@ -195,8 +197,13 @@ as_covariance <- function(x, arg, call) {
   names <- colnames(x) %||% rownames(x)
   refuse_cell <- function(faults, problem) {
     if (any(faults)) {
-      cell <- quote_names(names, arrayInd(which.max(faults), dim(x)))
-      abort_ferropca("{.arg {arg}} {problem} in row {cell[1]}, column {cell[2]}.", call = call)
+      cell <- drop(arrayInd(which.max(faults), dim(x)))
+      abort_ferropca(
+        "{.arg {arg}} {problem} in row {quote_names(names, cell[1])},
+         column {quote_names(names, cell[2])}.",
+        cell = cell,
+        call = call
+      )
     }
   }
   refuse_cell(!is.finite(x), "is missing or infinite")

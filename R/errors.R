@@ -88,9 +88,9 @@ explain_failure.ferropca_non_finite <- function(failure, table) {
   c(
     paste0("Row ", row, " of column ", column, " is missing (NA or NaN)."),
     x = if (table$rows > 1L && all(is.na(table_column(table, failure$column)))) {
-      "The whole column is empty, as a blank column or a trailing separator in a file would leave it."
+      "The whole column is empty, as a blank column or a trailing separator in a file leaves it."
     } else if (table$columns > 1L && all(is.na(table_row(table, failure$row)))) {
-      "The whole row is empty, as a blank line in a file would leave it."
+      "The whole row is empty, as a blank line in a file leaves it."
     }
   )
 }

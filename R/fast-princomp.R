@@ -62,15 +62,18 @@ fast_princomp.default <- function(
   fit
 }
 
+# nolint start: object_name_linter. The arguments are named by stats.
+
 #' @rdname fast_princomp
 #' @export
 fast_princomp.formula <- function(formula, data = NULL, subset, na.action, ...) {
-  # nolint: object_name_linter. Named by stats.
   matched <- match.call()
   variables <- twin_formula_data(matched, formula, parent.frame(), environment())
   fit <- princomp_table(variables$table, ..., matched = matched, call = environment())
   add_na_action(fit, variables$na_action, "scores")
 }
+
+# nolint end
 
 subset_rows <- function(x, subset, call) {
   rows <- if (isS4(x)) x else as.matrix(x)
@@ -130,7 +133,7 @@ princomp_data <- function(table, options, call) {
     abort_ferropca(
       c(
         "{.fn fast_princomp} can only be used with more units than variables.",
-        x = "There {?is/are} {table$rows} row{?s} and {table$columns} columns.",
+        x = "The data has {table$rows} row{?s} and {table$columns} columns.",
         i = "Use {.fn fast_prcomp} or {.fn pca_fit}."
       ),
       call = call

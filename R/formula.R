@@ -9,7 +9,7 @@ check_one_sided <- function(formula, call) {
   }
 }
 
-# Evaluates `expression`, and gives an error from R's formula machinery our class and the user's call.
+# Gives an error from R's formula machinery our class and the user's call.
 with_formula_errors <- function(expression, call) {
   withCallingHandlers(expression, error = function(error) {
     if (!inherits(error, "ferropca_error")) {
@@ -101,13 +101,18 @@ split_formula <- function(formula, data, id = NULL, reserved = NULL, call = call
   result
 }
 
-# A model frame's terms, less those that were set aside, so that new rows need not have them.
+# A model frame's terms, less what was removed or set aside, so that new rows need not have it.
 numeric_terms <- function(frame) {
   terms <- attr(frame, "terms")
   factors <- attr(terms, "factors")
-  labels <- !vapply(frame, is_variable, NA)
-  dropped <- which(colSums(factors[labels, , drop = FALSE]) > 0)
-  if (length(dropped) > 0L) terms[-dropped] else terms
+  numeric <- colSums(factors[!vapply(frame, is_variable, NA), , drop = FALSE]) == 0
+  if (all(rowSums(factors[, numeric, drop = FALSE]) > 0)) {
+    return(terms)
+  }
+  kept <- stats::terms(stats::reformulate(colnames(factors)[numeric], env = environment(terms)))
+  variables <- match(rownames(attr(kept, "factors")), rownames(factors))
+  attr(kept, "predvars") <- attr(terms, "predvars")[c(1L, variables + 1L)]
+  kept
 }
 
 # Cuts terms loose from the environment of their formula, which may hold the data. They keep only

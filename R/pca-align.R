@@ -4,8 +4,8 @@
 #' component of `to`, for instance to follow a published table.
 #'
 #' @inheritParams pca_variance
-#' @param to Another such fit, or a numeric matrix of loadings with a row for each variable. Rows are
-#'   matched by name if both have names, and components by position.
+#' @param to Another such fit, or a numeric matrix of loadings with a row for each variable. Rows
+#'   are matched by name if both have names, and components by position.
 #' @return `fit`, with the loadings and scores of some components negated. Components that `to` does
 #'   not have are left alone.
 #' @examples
@@ -41,7 +41,8 @@ target_loadings <- function(to, loadings, call) {
   }
   if (nrow(target) != nrow(loadings)) {
     abort_ferropca(
-      "{.arg to} must have a row for each of the {nrow(loadings)} variable{?s}, not {nrow(target)}.",
+      "{.arg to} must have a row for each of the {nrow(loadings)} variable{?s},
+       not {nrow(target)}.",
       call = call
     )
   }

@@ -20,7 +20,8 @@
 #' predict(fit, USArrests["Alaska", ])
 #'
 #' # The same, from correlations and standard deviations
-#' fit <- pca_cov(cor(USArrests), k = 2, center = colMeans(USArrests), scale = sapply(USArrests, sd))
+#' sds <- sapply(USArrests, sd)
+#' fit <- pca_cov(cor(USArrests), k = 2, center = colMeans(USArrests), scale = sds)
 #' predict(fit, USArrests["Alaska", ])
 #' @export
 pca_cov <- function(cov, k = NULL, ..., center = NULL, scale = FALSE, n = NULL) {

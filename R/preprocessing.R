@@ -18,7 +18,8 @@ match_preprocessing <- function(options, table, call) {
     options$scale <- as_column_values(options$scale, table$columns, table$names, "scale", call)
     if (any(options$scale <= 0)) {
       abort_ferropca(
-        "{.arg scale} must be positive, but it is not for {quote_names(table$names, which(options$scale <= 0))}.",
+        "{.arg scale} must be positive, but it is not for
+         {quote_names(table$names, which(options$scale <= 0))}.",
         call = call
       )
     }

@@ -59,7 +59,8 @@ frame_table <- function(x, arg, call) {
     check_text_columns(columns[!usable], call, advice = NULL)
     abort_ferropca(
       c(
-        "{.arg {arg}} has {sum(!usable)} column{?s} that {?is/are} not numeric: {quote_names(names(x), unusual[!usable])}.",
+        "{.arg {arg}} has {sum(!usable)} column{?s} that {?is/are} not numeric:
+         {quote_names(names(x), unusual[!usable])}.",
         i = "Remove {cli::qty(sum(!usable))}{?it/them}, or convert {?it/them} to numbers."
       ),
       call = call

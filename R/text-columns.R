@@ -21,7 +21,8 @@ missing_words <- c(
 typed_number <- local({
   space <- "[ \u00a0\u202f]"
   currency <- paste0("([$\u20ac\u00a3\u00a5]", space, "?)?")
-  digits <- "([0-9]{1,3}([,.' \u00a0\u202f\u2019][0-9]{2,3})*[,.' \u00a0\u202f\u2019][0-9]{3}|[0-9]+)"
+  mark <- "[,.' \u00a0\u202f\u2019]"
+  digits <- sprintf("([0-9]{1,3}(%s[0-9]{2,3})*%s[0-9]{3}|[0-9]+)", mark, mark)
   paste0(
     "^['(<>]?",
     space,
@@ -89,7 +90,8 @@ likely_cause <- function(text, row, unreadable) {
   if (!unreadable) {
     "The numbers are stored as text. Convert them with {.fn as.numeric}."
   } else if (tolower(value) %in% missing_words) {
-    "If that means missing, read the file with {.code na.strings = {encodeString(value, quote = '\"')}}."
+    "If that means missing, read the file with
+     {.code na.strings = {encodeString(text[row], quote = '\"')}}."
   } else if (!grepl(typed_number, value, perl = TRUE)) {
     if (row <= 3L) {
       "A title, header or units line may have been read as data. Skip it when you read the file."
@@ -100,7 +102,8 @@ likely_cause <- function(text, row, unreadable) {
     grepl("^[-+]?[0-9.]*,[0-9]+([eE][-+]?[0-9]+)?$", value) &&
       !all(grepl(",[0-9]{3}([,.]|$)|^[^,]*$", numbers))
   ) {
-    "That looks like a decimal comma. Read the file with {.code dec = \",\"}, or with {.fn read.csv2}."
+    "That looks like a decimal comma. Read the file with {.code dec = \",\"},
+     or with {.fn read.csv2}."
   } else if (grepl("[0-9][^0-9eE][0-9]{3}", value) && grepl("^[-+]?[0-9].*[0-9]$", value)) {
     "That looks like a thousands separator, or a decimal comma. Say which when you read the file."
   } else {

@@ -47,7 +47,8 @@ split_frame <- function(x, id, reserved, arg, call) {
   table <- frame_table(frame_columns(x, variables), arg, call)
   if (length(other) > 0L && nrow(x) > 0L) {
     inform_ferropca(
-      "Set aside {length(other)} column{?s} that {?is/are} not numeric: {quote_names(names(x), other)}."
+      "Set aside {length(other)} column{?s} that {?is/are} not numeric:
+       {quote_names(names(x), other)}."
     )
   }
   list(
@@ -85,7 +86,8 @@ abort_no_variables <- function(x, arg, call) {
     c(
       "{.arg {arg}} has no numeric columns.",
       i = if (isTRUE(grepl("[;,\t| ]", first))) {
-        "Its only column holds text such as {.val {first}}. Check the separator, and any title line, when you read the file."
+        "Its only column holds text such as {.val {first}}. Check the separator,
+         and any title line, when you read the file."
       }
     ),
     call = call

@@ -39,7 +39,8 @@ print_heading <- function(group) {
     "\n### ",
     group,
     "\n\n",
-    "| Case | ferropca | Fastest peer | Its time | Speed-up | Peak MB, ours / peer | Difference |\n",
+    "| Case | ferropca | Fastest peer | Its time | Speed-up | ",
+    "Peak MB, ours / peer | Difference |\n",
     "|---|--:|---|--:|--:|--:|--:|\n",
     sep = ""
   )

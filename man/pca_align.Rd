@@ -9,8 +9,8 @@ pca_align(fit, to)
 \arguments{
 \item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
 
-\item{to}{Another such fit, or a numeric matrix of loadings with a row for each variable. Rows are
-matched by name if both have names, and components by position.}
+\item{to}{Another such fit, or a numeric matrix of loadings with a row for each variable. Rows
+are matched by name if both have names, and components by position.}
 }
 \value{
 \code{fit}, with the loadings and scores of some components negated. Components that \code{to} does

@@ -39,6 +39,7 @@ fit <- pca_cov(cov(USArrests), k = 2, center = colMeans(USArrests), scale = TRUE
 predict(fit, USArrests["Alaska", ])
 
 # The same, from correlations and standard deviations
-fit <- pca_cov(cor(USArrests), k = 2, center = colMeans(USArrests), scale = sapply(USArrests, sd))
+sds <- sapply(USArrests, sd)
+fit <- pca_cov(cor(USArrests), k = 2, center = colMeans(USArrests), scale = sds)
 predict(fit, USArrests["Alaska", ])
 }

@@ -1,4 +1,4 @@
-# Runs the R tests on the installed package, lists the skipped ones, and appends the counts to a file.
+# Runs the R tests on the installed package, lists those skipped, and appends the counts to a file.
 
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",

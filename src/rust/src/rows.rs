@@ -65,7 +65,8 @@ fn engine_reconstruct(scores: Robj, table: Robj, model: List, session: List) -> 
         let (model, runner) = (Fields::new(&model), Runner::new(&session));
         let (transforms, loadings) = model_of(&model)?;
         let scores = matrix(&scores)?.subcols(0, loadings.ncols());
-        let data = table.as_list().map(|table| Data::new(&table)).transpose()?;
+        let table = table.as_list().filter(|_| !table.is_null());
+        let data = table.as_ref().map(Data::new).transpose()?;
         let table = data.as_ref().map(Data::table).transpose()?;
         let what = match &table {
             Some(table) => Reconstruction::Residuals(Standardised {

@@ -1,0 +1,47 @@
+test_that("predict() reapplies the terms, with their training constants", {
+  fit <- pca_fit(~ mpg + log(disp) + scale(hp) + poly(wt, 2) + mpg:qsec, mtcars)
+  expect_equal(predict(fit, mtcars[3:4, ]), fit$x[3:4, ])
+  expect_equal(
+    fit$sdev,
+    prcomp(~ mpg + log(disp) + scale(hp) + poly(wt, 2) + mpg:qsec, mtcars)$sdev
+  )
+  expect_ferropca_error(predict(fit, mtcars[-1]), "`mpg`")
+})
+
+test_that("dots, removals and labels work as in a data frame", {
+  plain <- pca_fit(iris[1:4])
+  expect_equal(suppressMessages(pca_fit(~., iris))$x, plain$x)
+  for (formula in c(~ . - Species, ~ . + Species)) {
+    fit <- suppressMessages(pca_fit(formula, iris))
+    expect_equal(predict(fit, iris[1:4]), plain$x, ignore_attr = TRUE)
+    expect_identical(fit$details$aside$Species, iris$Species)
+  }
+  expect_ferropca_error(pca_fit(Sepal.Width ~ ., iris), "no response")
+  expect_ferropca_error(pca_fit(~ nothing + Sepal.Width, iris), "nothing")
+  expect_ferropca_error(pca_fit(~ Species:Sepal.Width, iris), "`Species`")
+})
+
+test_that("a fit keeps no data through its formula, but keeps the functions that it uses", {
+  make_fit <- function() {
+    data <- as.data.frame(random_matrix(20000, 3))
+    power <- 2
+    bend <- function(value) {
+      data <- value^power
+      data + 1
+    }
+    pca_fit(~ v1 + bend(v2) + I(v3 * power), data, scores = FALSE)
+  }
+  saved <- serialize(make_fit(), NULL)
+  expect_lt(length(saved), 20000)
+  fit <- unserialize(saved)
+  expect_equal(
+    unname(predict(fit, data.frame(v1 = 1, v2 = 3, v3 = 4))),
+    unname((c(1, 10, 8) - fit$center) %*% fit$rotation)
+  )
+})
+
+test_that("new rows never borrow a variable from the workspace", {
+  a <- c(1, 4, 2, 8)
+  b <- c(3, 1, 4, 1)
+  expect_ferropca_error(predict(pca_fit(~ a + b), data.frame(a = 1:4)), "`b`")
+})

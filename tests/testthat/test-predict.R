@@ -1,0 +1,30 @@
+test_that("columns are matched by name", {
+  x <- random_matrix()
+  fit <- pca_fit(x, scale = TRUE)
+  expect_identical(predict(fit), fit$x)
+  expect_equal(predict(fit, x[, 30:1]), fit$x)
+  expect_equal(predict(fit, data.frame(label = "a", x[, 30:1]), k = 2), fit$x[, 1:2])
+  expect_equal(predict(fit, x[7, ]), fit$x[7, , drop = FALSE])
+  expect_identical(dim(predict(fit, x[0, ])), c(0L, 30L))
+  expect_ferropca_error(predict(fit, x[, -4]), "lacks 1 column: `v4`")
+  expect_ferropca_error(predict(fit, unname(x)), "no column names")
+  expect_ferropca_error(predict(fit, transform(as.data.frame(x), v2 = "a")), "`v2`")
+  expect_ferropca_error(predict(fit, replace(x, cbind(3, 2), Inf)), "Row 3 of column `v2` is Inf")
+  expect_ferropca_error(predict(fit, new_data = x), "new_data")
+})
+
+test_that("repeated names go by position only if all names are the same", {
+  x <- random_matrix(p = 3)
+  colnames(x) <- c("a", "a", "b")
+  fit <- pca_fit(x)
+  expect_equal(predict(fit, x), fit$x)
+  expect_ferropca_error(predict(fit, x[, 3:1]), "repeats: `a`")
+})
+
+test_that("a fit without names goes by position", {
+  x <- unname(random_matrix())
+  fit <- pca_fit(x, 2, scores = FALSE)
+  expect_equal(predict(fit, x), pca_fit(x, 2)$x)
+  expect_ferropca_error(predict(fit, x[, -1]), "30 columns")
+  expect_ferropca_error(predict(fit), "no scores")
+})

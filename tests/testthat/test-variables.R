@@ -1,0 +1,51 @@
+test_that("labels are set aside and kept", {
+  data <- cbind(iris, day = as.Date("2020-01-01") + 1:150, note = "a")
+  expect_message(fit <- pca_fit(data), "`Species`, `day`, and `note`")
+  expect_equal(fit$x, pca_fit(iris[1:4])$x)
+  expect_identical(fit$details$aside, data[5:7])
+})
+
+test_that("id columns label rows, in data frames and matrices", {
+  data <- data.frame(code = 100000 + 1:50, USArrests, row.names = NULL)
+  for (x in list(data, as.matrix(data))) {
+    fit <- pca_fit(x, id = "code")
+    expect_identical(rownames(fit$rotation), names(USArrests))
+    expect_identical(rownames(fit$x)[1], "100001")
+  }
+  expect_identical(rownames(predict(pca_fit(data, id = 1), data[3, ])), "100003")
+  expect_ferropca_error(pca_fit(data, id = "cod"), "`cod`")
+})
+
+test_that("numbers read as text are an error that names column, value and cause", {
+  with_column <- function(text) data.frame(a = seq_along(text), height = text)
+  expect_ferropca_error(
+    pca_fit(with_column(c("1,5", "2,25", "3"))),
+    "`height`.*\n.*\"1,5\".*\n.*decimal comma"
+  )
+  expect_ferropca_error(pca_fit(with_column(c("1.5", "n/a", "3"))), "na.strings = \"n/a\"")
+  expect_ferropca_error(pca_fit(with_column(c("1,500.2", "12,000", "3"))), "thousands")
+  expect_ferropca_error(pca_fit(with_column(c("cm", "1", "2"))), "units line")
+  expect_ferropca_error(pca_fit(with_column(c("12%", "1%", "2%"))), "symbols")
+  expect_ferropca_error(pca_fit(with_column(c("1", "2", "3"))), "as.numeric")
+  expect_ferropca_error(pca_fit(with_column(factor(c("1,5", "2,25", "3")))), "decimal comma")
+  expect_ferropca_error(pca_fit(with_column(c(1:5000, "see note"))), "Row 5001")
+  expect_no_error(pca_fit(with_column(c("001", "002", "003")), id = "height"))
+  for (labels in list(
+    factor(c(4, 6, 8)),
+    c("2020-01-02", "01.02.2020", "1/2/20"),
+    c("S1", "S2", "S3"),
+    c("1a", "2b", "3c")
+  )) {
+    expect_message(pca_fit(with_column(labels)), "Set aside")
+  }
+})
+
+test_that("odd names stay text in messages", {
+  for (name in c("%s%n", "{stop('no')}", "a}", iconv("h\u00f6he", "UTF-8", "latin1"), "h\xf6he")) {
+    data <- stats::setNames(data.frame(1:3, c(1, NA, 2)), c("a", name))
+    expect_ferropca_error(pca_fit(data), "Row 2 of column")
+    data[[2]] <- 1
+    expect_ferropca_error(pca_fit(data, scale = TRUE), "constant column")
+    expect_output(print(pca_fit(data)), "Loadings")
+  }
+})
