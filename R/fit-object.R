@@ -12,6 +12,11 @@
 #   aside, id             the columns that were set aside, and the names of those that label rows
 #   terms                 a formula's terms
 #   unused                positions of columns that are not variables, in data without names
+#   weights               one per row of the data; zero for supplementary and omitted rows
+#   n_effective           the effective sample size under those weights, for tests and limits
+#   na_codes              values that the engine is to read as missing in new rows
+#   missing               if there were gaps: the `method`, and the `cells`, their `share` and the
+#                         incomplete `rows` among the rows that were given a positive weight
 # A field that is absent is NULL, so a later version may add fields without a new format.
 
 fit_format <- 1L

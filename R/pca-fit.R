@@ -30,6 +30,13 @@
 #' @param variance `NULL`, or a share in (0, 1] to use instead of `k`: the fewest components that
 #'   reach it are kept.
 #' @param id `NULL`, or the names or positions of columns that label the rows and are not variables.
+#' @param weights `NULL`; one finite, non-negative number per row; or the name of the column that
+#'   holds them. They are reliability weights, as in [cov.wt()], so only their ratios matter. A row
+#'   of weight zero is supplementary: it is scored, but does not shape the fit.
+#' @param missing `"error"`, `"omit"`, `"mean"`, `"nipals"` or `"em"`: how to treat missing values.
+#' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`. They apply to
+#'   the data before a formula transforms it, and to new rows too.
+#' @param robust `TRUE` or `FALSE`: whether to resist outlying rows.
 #' @param constant `"error"` or `"drop"`: what to do with constant columns when scaling.
 #' @param scores `TRUE` or `FALSE`: whether to compute the scores.
 #' @param data A data frame in which to find the formula's variables. `predict()` reapplies the
@@ -66,7 +73,11 @@ pca_fit.default <- function(
   scale = FALSE,
   variance = NULL,
   id = NULL,
+  weights = NULL,
+  missing = "error",
+  na_codes = NULL,
   constant = "error",
+  robust = FALSE,
   scores = TRUE
 ) {
   call <- environment()
@@ -77,11 +88,17 @@ pca_fit.default <- function(
     scale = scale,
     variance = variance,
     id = id,
+    weights = weights,
+    missing = missing,
+    na_codes = na_codes,
     constant = constant,
+    robust = robust,
     scores = scores,
     call = call
   )
-  fit_data(split_variables(x, id, call = call), options, call)
+  check_present(x, "x", call)
+  options$weights <- find_weights(x, options, "x", call)
+  fit_data(split_variables(x, id, if (is.character(weights)) weights, call = call), options, call)
 }
 
 #' @rdname pca_fit
@@ -89,7 +106,15 @@ pca_fit.default <- function(
 pca_fit.formula <- function(x, data = NULL, k = NULL, ...) {
   call <- environment()
   options <- fit_options(k, ..., call = call)
-  fit_data(split_formula(x, data, options$id, call = call), options, call)
+  weights <- find_weights(data, options, "data", call)
+  if (!is.null(options$na_codes) && formula_computes(x)) {
+    variables <- split_coded_formula(x, data, options, call)
+    options$na_codes <- NULL
+  } else {
+    variables <- split_formula(x, data, options$id, weights_name(options), call)
+  }
+  options$weights <- weights
+  fit_data(variables, options, call)
 }
 
 # Checks what can be checked without the data. Every method of `pca_fit()` starts here.
@@ -100,7 +125,11 @@ fit_options <- function(
   scale = FALSE,
   variance = NULL,
   id = NULL,
+  weights = NULL,
+  missing = "error",
+  na_codes = NULL,
   constant = "error",
+  robust = FALSE,
   scores = TRUE,
   call
 ) {
@@ -122,6 +151,12 @@ fit_options <- function(
   check_preprocessing(center, scale, call)
   check_choice(constant, c("error", "drop"), "constant", call)
   check_flag(scores, "scores", call)
+  check_weights(weights, call)
+  check_choice(missing, missing_methods, "missing", call)
+  check_flag(robust, "robust", call)
+  if (robust || missing %in% c("nipals", "em")) {
+    abort_ferropca("NIPALS, EM and robust fits are not available yet.", call = call)
+  }
   c(
     list(
       k = k,
@@ -129,7 +164,11 @@ fit_options <- function(
       center = center,
       scale = scale,
       id = id,
+      weights = weights,
+      missing = missing,
+      na_codes = as_na_codes(na_codes, call),
       constant = constant,
+      robust = robust,
       scores = scores
     ),
     solver_options(call)
@@ -152,24 +191,65 @@ fit_advice <- list(
   memory = "Give a smaller {.arg k}, or use {.code scores = FALSE}."
 )
 
-# `data` is as `split_variables()` returns it, and `options` as `fit_options()` does.
+# `data` is as `split_variables()` returns it, and `options` as `fit_options()` does, but with
+# any weights as numbers.
 fit_data <- function(data, options, call) {
+  options <- match_preprocessing(options, data$table, call)
+  data$table$weights <- as_row_weights(options$weights, data$table, call)
+  data$table$na_codes <- options$na_codes
   table <- data$table
-  options <- match_preprocessing(options, table, call)
-  droppable <- if (options$constant == "drop") "constant"
-  found <- call_engine(
-    engine_fit,
-    table,
-    options,
-    table = table,
-    advice = fit_advice,
-    recover = droppable,
-    call = call
-  )
+  gaps <- if (options$missing != "error") count_gaps(table, call)
+  details <- list(na_codes = options$na_codes)
+  if (any(gaps$by_row > 0)) {
+    details$missing <- gap_record(options$missing, gaps, table)
+    if (options$missing == "omit") {
+      table <- omit_incomplete(table, gaps, call)
+    } else {
+      check_enough_observed(table, gaps, call)
+      table$fill_gaps <- TRUE
+    }
+  }
+  found <- run_solver(engine_fit, table, options, call)
   if (inherits(found, "ferropca_failure")) {
     return(fit_without_constants(data, options, found$columns, call))
   }
-  new_ferropca(found, options, table$rows, data)
+  unplaced <- unplaced_rows(found[["x"]], table, gaps)
+  if (length(unplaced) > 0L) {
+    found$x[unplaced, ] <- NA_real_
+    if (!is.null(found$residual_ss)) found$residual_ss[unplaced] <- NA_real_
+  }
+  details$weights <- table$weights
+  details$n_effective <- effective_rows(table$weights)
+  new_ferropca(found, options, counted_rows(table), data, details, is.null(options$weights))
+}
+
+# What the engine found; or its failure, if that is constant columns that may be dropped.
+run_solver <- function(routine, table, options, call) {
+  advice <- fit_advice
+  if (options$missing != "error") {
+    advice$non_finite <- "Remove it, or list it in {.arg na_codes} if it stands for a missing value."
+  } else if (!is.null(options$na_codes)) {
+    advice$non_finite <- paste("The values in {.arg na_codes} count as missing.", advice$non_finite)
+  }
+  droppable <- if (options$constant == "drop") "constant"
+  call_engine(
+    routine,
+    table,
+    options,
+    table = table,
+    advice = advice,
+    recover = droppable,
+    call = call
+  )
+}
+
+# The rows of weight zero that can't be scored.
+unplaced_rows <- function(scores, table, gaps) {
+  if (is.null(scores) || is.null(table$weights)) {
+    return(integer())
+  }
+  rows <- which(table$weights == 0)
+  rows[!is.finite(scores[rows, 1L]) | (gaps$by_row[rows] %||% 0) == table$columns]
 }
 
 fit_without_constants <- function(data, options, constant, call) {

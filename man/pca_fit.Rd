@@ -16,7 +16,11 @@ pca_fit(x, ...)
   scale = FALSE,
   variance = NULL,
   id = NULL,
+  weights = NULL,
+  missing = "error",
+  na_codes = NULL,
   constant = "error",
+  robust = FALSE,
   scores = TRUE
 )
 
@@ -41,7 +45,18 @@ reach it are kept.}
 
 \item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
 
+\item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
+holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
+of weight zero is supplementary: it is scored, but does not shape the fit.}
+
+\item{missing}{\code{"error"}, \code{"omit"}, \code{"mean"}, \code{"nipals"} or \code{"em"}: how to treat missing values.}
+
+\item{na_codes}{\code{NULL}, or numbers that stand for a missing value, such as \code{-99}. They apply to
+the data before a formula transforms it, and to new rows too.}
+
 \item{constant}{\code{"error"} or \code{"drop"}: what to do with constant columns when scaling.}
+
+\item{robust}{\code{TRUE} or \code{FALSE}: whether to resist outlying rows.}
 
 \item{scores}{\code{TRUE} or \code{FALSE}: whether to compute the scores.}
 

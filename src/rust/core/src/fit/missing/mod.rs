@@ -1,1 +1,5 @@
-//! Fits and scores of data with gaps.
+//! Data with gaps: counting them, fitting around them, and scoring and filling incomplete rows.
+
+mod census;
+
+pub use census::Census;
