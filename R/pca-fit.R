@@ -219,7 +219,7 @@ fit_data <- function(data, options, call) {
     if (!is.null(found$residual_ss)) found$residual_ss[unplaced] <- NA_real_
   }
   details$weights <- table$weights
-  details$n_effective <- effective_rows(table$weights)
+  details$n_effective <- effective_sample_size(table$weights)
   new_ferropca(found, options, counted_rows(table), data, details, is.null(options$weights))
 }
 

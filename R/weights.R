@@ -73,7 +73,7 @@ counted_rows <- function(table) {
 }
 
 # Kish's effective sample size.
-effective_rows <- function(weights) {
+effective_sample_size <- function(weights) {
   if (!is.null(weights)) {
     weights <- weights / max(weights)
     sum(weights)^2 / sum(weights^2)
