@@ -1,5 +1,11 @@
 # Generated from the Rust entry points by tools/wrappers.R: do not edit by hand.
 
+engine_correlate <- function(table, rows, k, session) .Call(wrap__engine_correlate, table, rows, k, session)
+engine_describe_groups <- function(rows, groups, count, k, session) .Call(wrap__engine_describe_groups, rows, groups, count, k, session)
+engine_describe_rows <- function(rows, k, session) .Call(wrap__engine_describe_rows, rows, k, session)
+engine_distances <- function(rows, sdev, k, session) .Call(wrap__engine_distances, rows, sdev, k, session)
+engine_explain <- function(table, scores, model, session) .Call(wrap__engine_explain, table, scores, model, session)
+engine_residual_moments <- function(residuals, `_session`) .Call(wrap__engine_residual_moments, residuals, `_session`)
 engine_fit <- function(table, options, session) .Call(wrap__engine_fit, table, options, session)
 engine_fit_covariance <- function(covariance, options, session) .Call(wrap__engine_fit_covariance, covariance, options, session)
 engine_count_gaps <- function(table, session) .Call(wrap__engine_count_gaps, table, session)

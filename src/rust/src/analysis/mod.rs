@@ -2,6 +2,9 @@
 
 use extendr_api::prelude::*;
 
+mod reading;
+
 extendr_module! {
     mod analysis;
+    use reading;
 }

@@ -1,0 +1,40 @@
+#' Which verbs work on which kinds of fit
+#'
+#' Every verb that takes a `fit` takes one from [pca_fit()], [pca_cov()], [prcomp()], [princomp()]
+#' or their twins. A fit keeps no copy of its data, so what a verb can do depends on what was kept.
+#' Where something is lacking, the verb asks for it or says why it cannot go on.
+#'
+#' @section Verbs and fits:
+#' | Verb | All components | First `k` | No scores | [pca_cov()] | `prcomp(rank. = )` |
+#' |---|---|---|---|---|---|
+#' | [pca_variance()], [pca_align()] | yes | yes | yes | yes | yes |
+#' | [pca_variables()] | yes | yes | yes | yes | correlations only if scaled |
+#' | its `supplementary` | yes | yes | no | no | yes |
+#' | [pca_individuals()] | yes | yes | data | data, centre | cos2 needs data |
+#' | [pca_groups()] | yes | yes | no | no | yes |
+#' | [pca_outliers()] | yes | no Mahalanobis distance | data | data, centre | data |
+#' | [pca_explain()] | data | data | data | data, centre | data |
+#' | `predict()`, `fitted()`, [pca_reconstruct()] | yes | yes | data | data, centre | yes |
+#' | `residuals()` | yes | data | data | data, centre | data |
+#' | [pca_rotate()] | yes | yes | without scores | without scores | yes |
+#'
+#' "Data" means that the verb needs rows as `newdata`, and "centre" that [pca_cov()] needs the means
+#' as `center`.
+#'
+#' * **All components** includes the results of [prcomp()] and [princomp()].
+#' * **First `k`** is any fit with `k` or `variance`, by any solver, dense or sparse. Weighted fits,
+#'   fits of data with gaps and robust fits belong here or in the first column, by their `k`.
+#' * **No scores** is `scores = FALSE`, and fits of Arrow data, databases, Spark tables and merged
+#'   moments. Their limit for Q comes from the variances of all the components; if the solver found
+#'   only the first `k`, [pca_outliers()] needs the fitted rows, with `training = TRUE`.
+#' * **`prcomp(rank. = )`** records neither its variables' variances nor its rows' residuals. Its own
+#'   `predict()` applies, and it has no `fitted()` or `residuals()`.
+#'
+#' [pca_suitability()] and [pca_retain()] take data, not a fit.
+#' @name ferropca-verbs
+#' @examples
+#' fit <- pca_fit(USArrests, k = 2, scale = TRUE, scores = FALSE)
+#' pca_variables(fit)
+#' try(pca_individuals(fit))
+#' pca_individuals(fit, newdata = USArrests[1:2, ])
+NULL

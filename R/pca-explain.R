@@ -1,0 +1,41 @@
+#' Which variables make a row unusual
+#'
+#' Splits each row's T2 and Q, as [pca_outliers()] gives them, among the variables.
+#'
+#' @details
+#' A variable's part of Q is its squared residual, and zero if it is missing. For T2 the scores are
+#' divided by their standard deviations and turned back to the variables, and the parts are the
+#' squares of the result. Correlated variables share the blame, so read the largest parts together.
+#'
+#' @inheritParams pca_outliers
+#' @param newdata The rows to explain, as for [predict.ferropca()]. They may be rows of the fit.
+#' @return A data frame with a row for each row of `newdata` and, within it, each variable: `row`
+#'   (the position in `newdata`), `variable`, `t2` and `q`. The parts are never negative, and add up
+#'   to the row's T2 and Q. `q` is `NA` if there are as many components as variables.
+#' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
+#' @examples
+#' fit <- pca_fit(USArrests, k = 2, scale = TRUE)
+#' pca_explain(fit, USArrests["Alaska", ])
+#' @export
+pca_explain <- function(fit, newdata, k = NULL) {
+  call <- environment()
+  fit <- as_fit(fit)
+  if (missing(newdata) || is.null(newdata)) {
+    abort_ferropca(c(
+      "Can't explain rows without their values, because a fit keeps no copy of its data.",
+      i = "Give the rows as {.arg newdata}."
+    ))
+  }
+  k <- distance_components(fit, k, call)
+  table <- new_rows_table(fit, newdata, call = call)
+  scores <- project_rows(fit, table, k, call = call)$scores
+  model <- c(engine_model(fit, k, call), list(sdev = fit$sdev[seq_len(k)]))
+  advice <- list(memory = "Give only the rows of interest as {.arg newdata}.")
+  parts <- call_engine(engine_explain, table, scores, model, advice = advice, call = call)
+  new_frame(
+    row = rep.int(seq_len(table$rows), rep.int(table$columns, table$rows)),
+    variable = rep.int(labels_of_variables(fit), table$rows),
+    t2 = parts$t2,
+    q = if (k < table$columns) parts$q else rep_len(NA_real_, length(parts$q))
+  )
+}

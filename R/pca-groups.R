@@ -1,0 +1,59 @@
+#' Where groups of rows lie on the components
+#'
+#' Places the categories of a variable that took no part in the fit.
+#'
+#' @inheritParams pca_variables
+#' @param by The name of a column that the fit set aside, or a factor or vector with a value for each
+#'   of the fit's rows. A row whose value is missing belongs to no group.
+#' @return A data frame with a row for each component and group. Groups are in the order of a
+#'   factor's levels, or else of their first rows.
+#'   * `group`, `component`.
+#'   * `n`: the group's rows, not counting those of weight zero.
+#'   * `centroid`: their mean score, weighted if the fit is.
+#'   * `v_test`: how many standard errors that is from the mean of all rows, if the group had been
+#'     drawn from them at random. Sizes above 2 are notable.
+#' @family tables of a fit
+#' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
+#' @examples
+#' pca_groups(pca_fit(iris, k = 2, scale = TRUE), "Species")
+#' pca_groups(pca_fit(USArrests, k = 1, scale = TRUE), state.region)
+#' @export
+pca_groups <- function(fit, by, ..., k = NULL) {
+  call <- environment()
+  check_dots_empty(...)
+  fit <- as_fit(fit)
+  check_present(by)
+  k <- resolve_k(fit, k)
+  rows <- own_rows(fit, arg = NULL, call)
+  groups <- group_codes(fit, by, rows, call)
+  count <- length(groups$names)
+  found <- call_engine(engine_describe_groups, rows, groups$codes, count, k, call = call)
+  component <- rep(seq_len(k), each = count)
+  found$v_tests[component > real_components(fit)] <- NA
+  shown <- rep.int(found$sizes > 0, k)
+  new_frame(
+    group = rep.int(groups$names, k)[shown],
+    component = component[shown],
+    n = rep.int(as.integer(found$sizes), k)[shown],
+    centroid = found$centroids[shown],
+    v_test = nan_to_na(found$v_tests[shown])
+  )
+}
+
+group_codes <- function(fit, by, rows, call) {
+  if (rlang::is_string(by)) {
+    by <- aside_columns(fit, by, "by", call)
+  }
+  if (is.data.frame(by) && length(by) == 1L) {
+    by <- by[[1L]]
+  }
+  if (is.null(by) || !is.atomic(by) || NCOL(by) != 1L) {
+    abort_argument(by, "a column's name, or a vector with a value for each row", "by", call)
+  }
+  check_one_per_row(length(by), rows, "by", call)
+  if (is.factor(by)) {
+    return(list(codes = as.integer(by), names = levels(by)))
+  }
+  values <- unique(by[!is.na(by)])
+  list(codes = match(by, values), names = as.character(values))
+}

@@ -1,0 +1,53 @@
+#' Where each row lies, and how well each component describes it
+#'
+#' @inheritParams pca_variables
+#' @param newdata `NULL` for the fit's own rows, or supplementary rows as for [predict.ferropca()].
+#' @return A data frame with a row for each component and row of the data:
+#'   * `row`, `label`: the row's position, and its name or `id` as text.
+#'   * `component`, `score`.
+#'   * `cos2`: the share of the row's squared distance from the centre that lies along the
+#'     component. The distance is over all variables, however few components the fit kept. It is
+#'     `NA` for a row at the centre.
+#'   * `contribution`: the row's percentage of the component's variance. It is `NA` for rows that
+#'     took no part in the fit, and for a component without variance.
+#' @family tables of a fit
+#' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
+#' @examples
+#' fit <- pca_fit(USArrests[1:45, ], k = 2, scale = TRUE)
+#' head(pca_individuals(fit))
+#' pca_individuals(fit, USArrests[46:50, ])
+#' @export
+pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
+  call <- environment()
+  check_dots_empty(...)
+  fit <- as_fit(fit)
+  k <- resolve_k(fit, k)
+  if (is.null(newdata)) {
+    rows <- own_rows(fit, call = call)
+  } else {
+    rows <- new_rows(fit, new_rows_table(fit, newdata, call = call), k, call)
+    rows$weights <- numeric(nrow(rows$scores))
+  }
+  if (isTRUE(rows$residuals_unknown)) {
+    inform_ferropca(c(
+      "{.field cos2} is {.code NA}, because the fit does not record what its components leave out.",
+      i = "Use {.fn pca_fit}, or give the data as {.arg newdata}."
+    ))
+  }
+  count <- nrow(rows$scores)
+  found <- call_engine(engine_describe_rows, rows, k, advice = long_table_advice, call = call)
+  real <- real_components(fit)
+  if (real < k && count > 0L) {
+    found$contribution[seq(real * count + 1, k * count)] <- NA
+  }
+  new_frame(
+    row = rep.int(seq_len(count), k),
+    label = rep.int(labels_of_rows(rows), k),
+    component = rep.int(seq_len(k), rep.int(count, k)),
+    score = found$score,
+    cos2 = found$cos2,
+    contribution = found$contribution
+  )
+}
+
+long_table_advice <- list(memory = "Give a smaller {.arg k}, or fewer rows as {.arg newdata}.")

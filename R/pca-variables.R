@@ -1,0 +1,143 @@
+#' What each variable has to do with each component
+#'
+#' The values are right at any number of components, scaled or not, because they are relative to the
+#' variances of the data and not to what the fit kept of them.
+#'
+#' @details
+#' FactoMineR divides variances by n, and this package by n - 1. Coordinates of unscaled variables
+#' differ by the root of that ratio; everything else is the same.
+#'
+#' @inheritParams pca_variance
+#' @param supplementary `NULL`, or numeric variables that took no part in the fit: a matrix, data
+#'   frame or vector with a value for each of the fit's rows, or the names of columns that the fit
+#'   kept as `id`. Each is correlated with the scores over the rows in which it is not missing.
+#' @param ... Must be empty.
+#' @param k `NULL` for all of the fit's components, or a whole number of them.
+#' @return A data frame with a row for each component and variable. Supplementary variables follow
+#'   the fit's own, with `NA` for `loading` and `contribution`.
+#'   * `variable`, `component`.
+#'   * `loading`: the entry of the unit-length eigenvector.
+#'   * `coordinate`: the loading times the component's standard deviation.
+#'   * `correlation`: of the variable with the scores; `NA` for a constant variable.
+#'   * `cos2`: the share of the variable's sum of squares that the component describes. With the
+#'     means as centre, it is the squared correlation.
+#'   * `contribution`: the variable's percentage of the component.
+#' @family tables of a fit
+#' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
+#' @examples
+#' fit <- pca_fit(USArrests, k = 2, scale = TRUE)
+#' pca_variables(fit)
+#' pca_variables(fit, supplementary = state.x77[, c("Income", "Illiteracy")], k = 1)
+#' @export
+pca_variables <- function(fit, supplementary = NULL, ..., k = NULL) {
+  call <- environment()
+  check_dots_empty(...)
+  fit <- as_fit(fit)
+  k <- resolve_k(fit, k)
+  found <- active_variables(fit, k)
+  if (!is.null(supplementary)) {
+    name <- if (is.name(substitute(supplementary))) deparse(substitute(supplementary))
+    further <- supplementary_variables(fit, supplementary, name %||% "supplementary", k, call)
+    found <- Map(rbind, found, further)
+  }
+  new_frame(
+    variable = rep.int(found$variable, k),
+    component = rep(seq_len(k), each = nrow(found$variable)),
+    loading = as.vector(found$loading),
+    coordinate = nan_to_na(as.vector(found$coordinate)),
+    correlation = nan_to_na(pmin(pmax(as.vector(found$correlation), -1), 1)),
+    cos2 = nan_to_na(pmin(as.vector(found$cos2), 1)),
+    contribution = 100 * as.vector(found$loading)^2
+  )
+}
+
+# Matrices with a row for each variable.
+active_variables <- function(fit, k) {
+  loading <- leading_columns(fit$rotation, k)
+  sdev <- fit$sdev[seq_len(k)]
+  coordinate <- loading * rep(sdev, each = nrow(loading))
+  spread <- variable_spreads(fit)
+  cosine <- coordinate / spread$about_center
+  correlation <- if (is.null(spread$offset)) {
+    cosine
+  } else {
+    # Second moments about the centre become covariances once the offset of the means is taken out.
+    moved <- drop(crossprod(loading, spread$offset)) / sdev
+    left <- ifelse(1 - moved^2 > 1e-10, 1 - moved^2, NA)
+    (coordinate - outer(spread$offset, moved)) / outer(spread$sd, sqrt(left))
+  }
+  list(
+    variable = matrix(labels_of_variables(fit)),
+    loading = loading,
+    coordinate = coordinate,
+    correlation = correlation,
+    cos2 = cosine^2
+  )
+}
+
+# In the fit's units: each variable's `sd`; its root mean square `about_center`; and, unless the
+# centre is the mean, the `offset` that makes up the difference.
+variable_spreads <- function(fit) {
+  details <- fit$details
+  scale <- abs(fit_scale(fit))
+  n <- fit_sample_size(fit)
+  centred <- details$centering %in% c("mean", "unknown")
+  if (is.null(details$sds)) {
+    return(spreads_from_components(fit, centred))
+  }
+  sd <- details$sds / scale
+  offset <- if (!centred) (details$means - fit_center(fit)) / scale * sqrt(n / max(n - 1, 1))
+  about_center <- if (centred) sd else Mod(complex(real = sd, imaginary = offset))
+  rounding <- 2 * .Machine$double.eps * abs((details$means %||% 0) / scale)
+  sd[sd <= rounding] <- NA
+  about_center[about_center <= rounding] <- NA
+  list(sd = sd, about_center = about_center, offset = offset)
+}
+
+# For fits that did not record the variances, as those of `prcomp()` do not.
+spreads_from_components <- function(fit, centred) {
+  count <- nrow(fit$rotation)
+  if (!has_all_components(fit)) {
+    inform_ferropca(c(
+      "Correlations and cos2 are {.code NA}, because the fit does not record its variables' variances.",
+      i = "Use {.fn pca_fit}, or give the data as {.arg supplementary}."
+    ))
+    return(list(about_center = rep(NA_real_, count)))
+  }
+  about_center <- fit$sdev[1L] * sqrt(drop(fit$rotation^2 %*% (fit$sdev / fit$sdev[1L])^2))
+  if (centred) {
+    return(list(about_center = about_center))
+  }
+  n <- fit_sample_size(fit)
+  offset <- if (is.null(fit[["x"]])) {
+    rep(NA_real_, count)
+  } else {
+    drop(fit$rotation %*% colMeans(fit$x, na.rm = TRUE)) * sqrt(n / max(n - 1, 1))
+  }
+  sd <- about_center * sqrt(pmax(1 - (offset / about_center)^2, 0))
+  list(sd = replace(sd, sd == 0, NA), about_center = about_center, offset = offset)
+}
+
+supplementary_variables <- function(fit, x, name, k, call) {
+  rows <- own_rows(fit, arg = NULL, call)
+  if (is.character(x) && is.null(dim(x)) && length(x) < nrow(rows$scores)) {
+    x <- aside_columns(fit, x, "supplementary", call)
+  }
+  table <- as_table(x, "supplementary", call)
+  check_not_empty(table, "supplementary", call)
+  check_one_per_row(table$rows, rows, "supplementary", call)
+  table$na_codes <- fit$details$na_codes
+  found <- call_engine(engine_correlate, table, rows, k, table = table, call = call)
+  correlation <- matrix(found$correlations, ncol = k, byrow = TRUE)
+  correlation[, seq_len(k) > real_components(fit)] <- NA
+  n <- fit_sample_size(fit)
+  sds <- found$sds * if (isTRUE(fit$details$divide_by_n)) sqrt((n - 1) / n) else 1
+  numbered <- if (table$columns == 1L) name else paste0(name, seq_len(table$columns))
+  list(
+    variable = matrix(table$names %||% numbered),
+    loading = array(NA_real_, dim(correlation)),
+    coordinate = correlation * switch(fit$details$scaling, unit = 1, pareto = sqrt(sds), sds),
+    correlation = correlation,
+    cos2 = correlation^2
+  )
+}

@@ -1,0 +1,199 @@
+//! How far rows lie along the components and off them, and which variables put them there.
+
+use super::CACHED_ROWS;
+use crate::context::{chunks, split_slice};
+use crate::data::Standardised;
+use crate::linalg::vector::{largest_by, transform, unit_for, update};
+use crate::linalg::{
+    column, column_mut, multiply, Buffer, Matrix, Reborrow, ReborrowMut, Update, View, Whole,
+};
+use crate::{Context, Result};
+
+/// Rows on all the components that a fit kept, with their sums of squares off those, if any.
+#[derive(Clone, Copy)]
+pub struct Scored<'a> {
+    pub scores: View<'a>,
+    pub residuals: Option<&'a [f64]>,
+}
+
+impl Scored<'_> {
+    /// Writes the sums of squares off the first `k` components, for the rows from `first` on.
+    pub fn squares_beyond(self, k: usize, first: usize, target: &mut [f64]) {
+        let rows = first..first + target.len();
+        match self.residuals {
+            Some(residuals) => target.copy_from_slice(&residuals[rows.clone()]),
+            None => target.fill(0.0),
+        }
+        for j in k..self.scores.ncols() {
+            update(target, &column(self.scores, j)[rows.clone()], |sum, score| sum + score * score);
+        }
+    }
+}
+
+/// One value for each row in each.
+pub struct Distances<'a> {
+    pub t2: &'a mut [f64],
+    pub q: &'a mut [f64],
+    pub mahalanobis: &'a mut [f64],
+}
+
+/// T2 and Q on `k` components, and the root distance on all that `sdev` has.
+pub fn distances(
+    context: Context,
+    rows: Scored,
+    sdev: &[f64],
+    k: usize,
+    out: Distances,
+) -> Result<()> {
+    let count = rows.scores.nrows();
+    context.begin("Measuring distances", count);
+    let tasks = context.split(count, CACHED_ROWS, 64 * CACHED_ROWS);
+    let parts = (split_slice(out.t2, &tasks).into_iter())
+        .zip(split_slice(out.q, &tasks))
+        .zip(split_slice(out.mahalanobis, &tasks))
+        .zip(tasks);
+    context.map(parts, |context, (((t2, q), mahalanobis), task)| {
+        for local in chunks(0..task.len(), CACHED_ROWS) {
+            let first = task.start + local.start;
+            let sums = &mut mahalanobis[local.clone()];
+            sums.fill(0.0);
+            for (j, sdev) in sdev.iter().enumerate() {
+                let (scores, inverse) =
+                    (&column(rows.scores, j)[first..][..local.len()], 1.0 / sdev);
+                update(sums, scores, |sum, score| sum + (score * inverse).powi(2));
+                if j + 1 == k {
+                    t2[local.clone()].copy_from_slice(sums);
+                }
+            }
+            transform(sums, f64::sqrt);
+            rows.squares_beyond(k, first, &mut q[local.clone()]);
+            context.advance(local.len())?;
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+/// The Q of some rows. Each of the rest has a value for every row, if it is given.
+#[derive(Clone, Copy)]
+pub struct Residuals<'a> {
+    pub q: &'a [f64],
+    pub weights: Option<&'a [f64]>,
+    /// With these, each Q is taken as it would be had its row been left out of the fit.
+    pub leverages: Option<&'a [f64]>,
+    /// The share of the residual space that each row was observed in.
+    pub coverage: Option<&'a [f64]>,
+}
+
+/// A row with less than this left of its leverage has a component to itself, and no residual.
+const OWN_COMPONENT: f64 = 1e-8;
+
+impl Residuals<'_> {
+    /// The Q, weight and coverage of each row that says something about the distribution.
+    fn informative(&self) -> impl Iterator<Item = (f64, f64, f64)> + '_ {
+        self.q.iter().enumerate().filter_map(move |(row, &q)| {
+            let at = |values: Option<&[f64]>, default| values.map_or(default, |values| values[row]);
+            let (weight, coverage) = (at(self.weights, 1.0), at(self.coverage, 1.0));
+            let free = 1.0 - at(self.leverages, 0.0);
+            (weight > 0.0 && coverage > 0.0 && free > OWN_COMPONENT && !q.is_nan())
+                .then(|| (q / (free * free), weight, coverage))
+        })
+    }
+
+    /// The mean and the standard deviation of a complete row's Q. A row's mean and variance are
+    /// both in proportion to its coverage, as those of a chi-square are to its degrees of freedom.
+    pub fn moments(self) -> (f64, f64) {
+        let unit = unit_for(largest_by(self.q, |q| q));
+        let (mut sum, mut covered, mut total, mut squared) = (0.0, 0.0, 0.0, 0.0);
+        let weight_unit = self.weights.map_or(1.0, |weights| unit_for(largest_by(weights, |w| w)));
+        for (q, weight, coverage) in self.informative() {
+            let weight = weight * weight_unit;
+            sum += weight * (q * unit);
+            covered += weight * coverage;
+            total += weight;
+            squared += weight * weight;
+        }
+        let mean = sum / covered;
+        let deviation = |(q, weight, coverage): (f64, f64, f64)| {
+            weight * weight_unit * (q * unit - mean * coverage).powi(2)
+        };
+        let squares: f64 = self.informative().map(deviation).sum();
+        let variance = squares / (covered * (1.0 - squared / (total * total)));
+        (mean / unit, variance.sqrt() / unit)
+    }
+}
+
+/// Writes each variable's part of each row's T2 and Q, a row after another. The parts of T2 are the
+/// squares of the whitened row, turned back to the variables. A missing cell has no part in Q.
+pub fn explain(
+    context: Context,
+    data: Standardised,
+    (scores, loadings, sdev): (View, View, &[f64]),
+    (t2, q): (&mut [f64], &mut [f64]),
+) -> Result<()> {
+    let (rows, columns) = (data.rows(), data.columns());
+    context.begin("Explaining the distances", rows);
+    let whitening = Matrix::from_fn(sdev.len(), columns, |j, i| loadings[(i, j)] / sdev[j]);
+    let height = (32 * CACHED_ROWS / columns).clamp(8, CACHED_ROWS);
+    let tasks = context.split(rows, height, 16 * height);
+    let cells: Vec<_> = tasks.iter().map(|rows| rows.start * columns..rows.end * columns).collect();
+    let parts = split_slice(t2, &cells).into_iter().zip(split_slice(q, &cells)).zip(tasks);
+    context.map(parts, |context, ((t2, q), task)| {
+        let mut buffer = Buffer::default();
+        for part in chunks(task.clone(), height) {
+            let (scores, first) =
+                (scores.subrows(part.start, part.len()), (part.start - task.start) * columns);
+            let mut block = data.block(context, part.clone(), 0..columns, &mut buffer);
+            multiply(context, block.rb_mut(), Update::Subtract, scores, loadings.transpose());
+            for j in 0..columns {
+                let scored = column(scores, 0);
+                for (cell, score) in column_mut(block.rb_mut(), j).iter_mut().zip(scored) {
+                    *cell = if cell.is_nan() { score * 0.0 } else { *cell };
+                }
+            }
+            write_squares_by_row(block.rb(), &mut q[first..]);
+            multiply(context, block.rb_mut(), Update::Replace, scores, whitening.whole());
+            write_squares_by_row(block.rb(), &mut t2[first..]);
+            context.advance(part.len())?;
+        }
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn write_squares_by_row(block: View, target: &mut [f64]) {
+    for j in 0..block.ncols() {
+        for (cell, value) in target[j..].iter_mut().step_by(block.ncols()).zip(column(block, j)) {
+            *cell = value * value;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::view;
+    use crate::Monitor;
+
+    #[test]
+    fn distances_split_a_row_at_k() {
+        let scores = [3.0, 0.0, 2.0, -1.0, 0.5, 1.0];
+        let rows = Scored { scores: view(&scores, 2, 3), residuals: Some(&[10.0, 0.0]) };
+        let (mut t2, mut q, mut mahalanobis) = ([0.0; 2], [0.0; 2], [0.0; 2]);
+        let out = Distances { t2: &mut t2, q: &mut q, mahalanobis: &mut mahalanobis };
+        distances(Context::new(1, &Monitor::default()), rows, &[2.0, 1.0, 0.5], 1, out).unwrap();
+        assert_eq!((t2, q), ([2.25, 0.0], [14.25, 2.0]));
+        assert_eq!(mahalanobis, [7.25_f64.sqrt(), 5.0_f64.sqrt()]);
+    }
+
+    #[test]
+    fn moments_hold_at_any_magnitude_and_skip_rows_without_weight() {
+        for size in [1e-300, 1.0, 1e300] {
+            let q = [1.0, 2.0, f64::NAN, 3.0, 50.0].map(|q| q * size);
+            let weights = Some(&[2.0, 2.0, 0.0, 2.0, 0.0][..]);
+            let (mean, sd) =
+                Residuals { q: &q, weights, leverages: None, coverage: None }.moments();
+            assert!((mean / size - 2.0).abs() < 1e-14 && (sd / size - 1.0).abs() < 1e-14);
+        }
+    }
+}

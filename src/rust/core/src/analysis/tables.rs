@@ -1,0 +1,218 @@
+//! How rows, groups of rows and further variables relate to the components.
+
+use super::distances::Scored;
+use crate::data::Table;
+use crate::linalg::vector::{dot, largest_by, sum, sum_by, transform, unit_for, update};
+use crate::linalg::{column, Matrix, View};
+use crate::{Context, Error, Result};
+
+/// The columns of a long table, with all rows on one component and then on the next.
+pub struct RowTable<'a> {
+    pub score: &'a mut [f64],
+    pub cos2: &'a mut [f64],
+    pub contribution: &'a mut [f64],
+}
+
+/// Fills the table for as many components as it has room for. Where a value is not defined, as for
+/// the cos2 of a row at the centre or the contribution of one without weight, it is `undefined`.
+pub fn describe_rows(
+    context: Context,
+    rows: Scored,
+    weights: Option<&[f64]>,
+    undefined: f64,
+    table: RowTable,
+) -> Result<()> {
+    let count = rows.scores.nrows();
+    if count == 0 {
+        return Ok(());
+    }
+    context.begin("Describing the rows", table.score.len() / count);
+    let mut totals = vec![0.0; count];
+    rows.squares_beyond(0, 0, &mut totals);
+    let weight_unit = weights.map_or(1.0, |weights| unit_for(largest_by(weights, |w| w)));
+    let parts = (table.score.chunks_mut(count))
+        .zip(table.cos2.chunks_mut(count))
+        .zip(table.contribution.chunks_mut(count))
+        .enumerate();
+    context.map(parts, |context, (j, ((score, cos2), contribution))| {
+        let scores = column(rows.scores, j);
+        score.copy_from_slice(scores);
+        update(cos2, scores, |_, score| score * score);
+        update(cos2, &totals, |square, total| if total > 0.0 { square / total } else { undefined });
+        let unit = unit_for(largest_by(scores, f64::abs));
+        update(contribution, scores, |_, score| (score * unit).powi(2));
+        if let Some(weights) = weights {
+            let weigh = |part, w| if w > 0.0 { part * (w * weight_unit) } else { f64::NAN };
+            update(contribution, weights, weigh);
+        }
+        let total = sum_by(contribution, scores, |part, _| if part.is_nan() { 0.0 } else { part });
+        let percent = |part: f64| 100.0 * part / total;
+        transform(
+            contribution,
+            |part| if percent(part).is_nan() { undefined } else { percent(part) },
+        );
+        context.advance(1)
+    })?;
+    Ok(())
+}
+
+/// Some rows of a fit, with weights that add up to one.
+struct Counted {
+    rows: Vec<usize>,
+    weights: Vec<f64>,
+}
+
+impl Counted {
+    /// Those rows that have weight and scores, and that `keep` accepts.
+    fn new(scores: View, weights: Option<&[f64]>, keep: impl Fn(usize) -> bool) -> Self {
+        let (weight, first) =
+            (|row| weights.map_or(1.0, |weights| weights[row]), column(scores, 0));
+        let counts = |&row: &usize| weight(row) > 0.0 && !first[row].is_nan() && keep(row);
+        let rows: Vec<usize> = (0..scores.nrows()).filter(counts).collect();
+        let mut weights: Vec<f64> = rows.iter().map(|&row| weight(row)).collect();
+        let unit = unit_for(largest_by(&weights, |weight| weight));
+        let total = sum_by(&weights, &weights, |weight, _| weight * unit);
+        transform(&mut weights, |weight| weight * unit / total);
+        Self { rows, weights }
+    }
+
+    /// Writes these rows' values as deviations from their mean, over their standard deviation, and
+    /// returns those two. Values that differ only by rounding become NaN.
+    fn standardise(&self, values: &[f64], target: &mut Vec<f64>) -> (f64, f64) {
+        target.clear();
+        target.extend(self.rows.iter().map(|&row| values[row]));
+        let unit = unit_for(largest_by(target, f64::abs));
+        transform(target, |value| value * unit);
+        let mut mean = 0.0;
+        // The second pass removes the rounding error of the first.
+        for _ in 0..2 {
+            let shift = dot(target, &self.weights);
+            transform(target, |value| value - shift);
+            mean += shift;
+        }
+        let squares = sum_by(target, &self.weights, |value, weight| weight * value * value);
+        let sd = (squares / self.freedom()).sqrt();
+        let inverse = if sd > 2.0 * f64::EPSILON * mean.abs() { 1.0 / sd } else { f64::NAN };
+        transform(target, |value| value * inverse);
+        (mean / unit, sd / unit)
+    }
+
+    /// `(n - 1) / n`, for equal weights.
+    fn freedom(&self) -> f64 {
+        1.0 - dot(&self.weights, &self.weights)
+    }
+}
+
+/// A variable's standard deviation, and its correlation with each component.
+pub struct Correlations {
+    pub sd: f64,
+    pub values: Vec<f64>,
+}
+
+/// Correlates each column of `table` with the scores, over the rows in which it was observed.
+pub fn correlate(
+    context: Context,
+    table: &Table,
+    scores: View,
+    weights: Option<&[f64]>,
+) -> Result<Vec<Correlations>> {
+    context.begin("Correlating the variables", table.columns());
+    context.map(0..table.columns(), |context, index| {
+        let (mut scratch, mut variable, mut component) = (Vec::new(), Vec::new(), Vec::new());
+        let values = table.read(index, 0..table.rows(), &mut scratch);
+        let counted = Counted::new(scores, weights, |row| !values[row].is_nan());
+        if let Some(&row) = counted.rows.iter().find(|&&row| values[row].is_infinite()) {
+            return Err(Error::NonFinite { row, column: index, value: values[row] });
+        }
+        if counted.rows.is_empty() {
+            return Err(Error::EmptyColumn { column: index });
+        }
+        let (_, sd) = counted.standardise(values, &mut variable);
+        update(&mut variable, &counted.weights, |value, weight| value * weight);
+        let mut values = Vec::with_capacity(scores.ncols());
+        for j in 0..scores.ncols() {
+            context.checkpoint()?;
+            counted.standardise(column(scores, j), &mut component);
+            values.push(dot(&variable, &component) / counted.freedom());
+        }
+        context.advance(1).map(|()| Correlations { sd, values })
+    })
+}
+
+/// A row for each group, and in the matrices a column for each component.
+pub struct Groups {
+    pub sizes: Vec<f64>,
+    pub centroids: Matrix,
+    /// How many standard errors the centroid is from that of all rows, were the group drawn at random.
+    pub v_tests: Matrix,
+}
+
+/// `group_of` gives a row's group, below `count`. A row in none still counts among all rows.
+pub fn describe_groups(
+    context: Context,
+    scores: View,
+    weights: Option<&[f64]>,
+    group_of: impl Fn(usize) -> Option<usize>,
+    count: usize,
+) -> Result<Groups> {
+    context.begin("Describing the groups", scores.ncols());
+    let counted = Counted::new(scores, weights, |_| true);
+    let groups: Vec<usize> =
+        counted.rows.iter().map(|&row| group_of(row).unwrap_or(count)).collect();
+    let add_up = |term: &dyn Fn(usize) -> f64| {
+        let mut sums = vec![0.0; count + 1];
+        groups.iter().enumerate().for_each(|(index, &group)| sums[group] += term(index));
+        sums
+    };
+    let mut sizes = add_up(&|_| 1.0);
+    let (shares, squares) =
+        (add_up(&|i| counted.weights[i]), add_up(&|i| counted.weights[i].powi(2)));
+    let all_squares = sum(&squares);
+    // The difference of the two means is a contrast of the rows; this is its length.
+    let standard_error = |g: usize| match sizes[g] == groups.len() as f64 {
+        true => f64::NAN,
+        false => (squares[g] * (1.0 / shares[g] - 1.0).powi(2) + all_squares - squares[g]).sqrt(),
+    };
+    let mut centroids = Matrix::zeros(count, scores.ncols());
+    let (mut v_tests, mut component) = (centroids.clone(), Vec::new());
+    for j in 0..scores.ncols() {
+        let (mean, sd) = counted.standardise(column(scores, j), &mut component);
+        let sums = add_up(&|i| counted.weights[i] * component[i]);
+        for g in 0..count {
+            let offset = sums[g] / shares[g];
+            centroids[(g, j)] = if sums[g].is_nan() { mean } else { mean + sd * offset };
+            v_tests[(g, j)] = offset / standard_error(g);
+        }
+        context.advance(1)?;
+    }
+    sizes.truncate(count);
+    Ok(Groups { sizes, centroids, v_tests })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::view;
+    use crate::Monitor;
+
+    #[test]
+    fn a_gap_leaves_its_row_out_of_a_correlation() {
+        let (scores, variable) =
+            ([1.0, 2.0, 9.0, 3.0], [1e9 + 6.0, 1e9 + 4.0, f64::NAN, 1e9 + 2.0]);
+        let (table, monitor) = (Table::from_view(view(&variable, 4, 1)), Monitor::default());
+        let found =
+            correlate(Context::new(1, &monitor), &table, view(&scores, 4, 1), None).unwrap();
+        assert!((found[0].sd - 2.0).abs() < 1e-14 && (found[0].values[0] + 1.0).abs() < 1e-14);
+    }
+
+    #[test]
+    fn a_v_test_is_that_of_sampling_without_replacement() {
+        let (scores, monitor) = ([-3.0, -1.0, 0.0, 4.0], Monitor::default());
+        let group_of = |row| (row < 2).then_some(0);
+        let context = Context::new(1, &monitor);
+        let found = describe_groups(context, view(&scores, 4, 1), None, group_of, 1).unwrap();
+        let standard_error = (26.0_f64 / 3.0 * (1.0 / 2.0 - 1.0 / 4.0)).sqrt();
+        assert!((found.centroids[0] + 2.0).abs() < 1e-14);
+        assert!((found.v_tests[0] + 2.0 / standard_error).abs() < 1e-14);
+    }
+}
