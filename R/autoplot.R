@@ -1,0 +1,39 @@
+#' Plot any result with ggplot2
+#'
+#' `ggplot2::autoplot()` draws the most useful picture of a fit or of another result.
+#'
+#' @details
+#' A fit with all components is also a `prcomp` object. If ggfortify is loaded and you give an
+#' argument that only it knows, such as `data` or `loadings`, it draws the plot.
+#'
+#' @param object A fit from [pca_fit()] or [pca_cov()].
+#' @param type `"scores"`, `"biplot"`, `"scree"`, `"loadings"`, `"contributions"` or `"outliers"`.
+#'   By default (`NULL`) the scores, or the loadings of a fit that has no scores.
+#' @param ... Passed to [pca_plot_scores()] or the function of its family that `type` names.
+#' @return A ggplot object.
+#' @examplesIf rlang::is_installed("ggplot2")
+#' fit <- pca_fit(iris, scale = TRUE)
+#' ggplot2::autoplot(fit)
+#' ggplot2::autoplot(fit, "biplot", ellipse = TRUE)
+#' @family plots
+#' @exportS3Method ggplot2::autoplot
+autoplot.ferropca <- function(object, type = NULL, ...) {
+  # nolint: object_name_linter.
+  foreign <- setdiff(...names(), c("", names(formals(pca_plot_scores))))
+  fortified <- inherits(object, "prcomp") && isNamespaceLoaded("ggfortify")
+  if (is.null(type) && length(foreign) > 0L && fortified) {
+    return(NextMethod())
+  }
+  plots <- list(
+    scores = pca_plot_scores,
+    biplot = pca_plot_biplot,
+    scree = pca_plot_scree,
+    loadings = pca_plot_loadings,
+    contributions = pca_plot_contributions,
+    outliers = pca_plot_outliers
+  )
+  has_rows <- !is.null(object[["x"]]) || "newdata" %in% ...names()
+  type <- type %||% if (has_rows) "scores" else "loadings"
+  check_choice(type, names(plots))
+  with_user_call(plots[[type]](object, ...))
+}

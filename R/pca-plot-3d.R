@@ -1,0 +1,186 @@
+#' Interactive score plot in three dimensions
+#'
+#' The rows on three components, to turn and zoom in a browser or viewer. Pointing at a row shows
+#' its name and scores. All three axes have the same units.
+#'
+#' @inheritParams pca_plot_scores
+#' @param components `NULL` for the first three components, or three component numbers.
+#' @param label What names a row when you point at it: the name of a set-aside column, or a vector.
+#'   By default, the row names or numbers.
+#' @param arrows A whole number of variables to draw as lines, as in [pca_plot_biplot()].
+#' @param max_points A whole number: about the most rows to draw. Of more, an even sample is drawn,
+#'   with the rows farthest out, and the plot says so.
+#' @return A plotly widget. `htmlwidgets::saveWidget()` writes it to a file.
+#' @examplesIf rlang::is_installed("plotly")
+#' widget <- pca_plot_3d(pca_fit(iris, scale = TRUE), arrows = 4)
+#' if (interactive()) widget
+#' @family plots
+#' @export
+pca_plot_3d <- function(
+  fit,
+  components = NULL,
+  ...,
+  colour = color,
+  label = NULL,
+  arrows = 0,
+  newdata = NULL,
+  max_points = 20000,
+  color = NULL
+) {
+  check_dots_empty(...)
+  fit <- as_fit(fit)
+  check_installed("plotly", "for a plot in three dimensions")
+  components <- resolve_components(fit, components, default = 3L)
+  check_plane(fit, components, "A plot in three dimensions", count = 3L)
+  check_count(arrows, min = 0)
+  code <- if (missing(colour)) substitute(color) else substitute(colour)
+  view <- rows_view(fit, components, colour, label, newdata, 0L, max_points, code, density = FALSE)
+  if (arrows > 0L) {
+    view <- add_arrows(view, fit, components, rep(1, 3L), arrows)
+  }
+  widget <- plotly::plot_ly()
+  for (trace in c(row_traces(view, components), arrow_traces(view$arrows))) {
+    widget <- do.call(plotly::add_trace, c(list(widget, type = "scatter3d"), trace))
+  }
+  widget <- do.call(plotly::layout, c(list(widget), layout_3d(view, axis_titles(fit, components))))
+  plotly::config(widget, displaylogo = FALSE)
+}
+
+# plotly reads some HTML in its text, links among it.
+plotly_text <- function(x) {
+  gsub(
+    ">",
+    "&gt;",
+    gsub("<", "&lt;", gsub("&", "&amp;", x, fixed = TRUE), fixed = TRUE),
+    fixed = TRUE
+  )
+}
+
+row_traces <- function(view, components) {
+  points <- view$points
+  values <- points$colour
+  scores <- lapply(points[c("x", "y", "z")], function(score) sprintf("%.3g", score))
+  points$hover <- paste0(
+    "<b>",
+    plotly_text(points$label),
+    "</b>",
+    if (!is.null(values)) {
+      paste0("<br>", plotly_text(paste0(view$colour$title, ": ", as.character(values))))
+    },
+    do.call(paste0, unname(Map(paste0, paste0("<br>PC", components, ": "), scores)))
+  )
+  own <- points$role == "Fitted rows"
+  style <- point_style(sum(own))
+  trace <- function(rows, name, marker) {
+    c(
+      lapply(points[rows, c("x", "y", "z")], I),
+      list(
+        mode = "markers",
+        name = plotly_text(name),
+        text = I(points$hover[rows]),
+        hoverinfo = "text",
+        marker = c(marker, size = 2.2 * style$size, opacity = max(style$alpha, 0.7)),
+        showlegend = is.factor(values) || !all(own)
+      )
+    )
+  }
+  plain <- function(rows, name, colour, ...) {
+    rgb <- grDevices::rgb(t(grDevices::col2rgb(colour)), maxColorValue = 255)
+    if (length(rows) > 0L) trace(rows, name, list(color = rgb, ...))
+  }
+  known <- if (is.null(values)) own else own & !is.na(values)
+  traces <- if (is.null(values)) {
+    list(plain(which(own), "Fitted rows", view$colour$fixed))
+  } else if (is.factor(values)) {
+    Map(plain, split(which(known), values[known]), levels(values), group_colours(nlevels(values)))
+  } else if (any(known)) {
+    list(trace(which(known), "Fitted rows", gradient_marker(values[known], view$colour$title)))
+  }
+  ink <- plot_colours[["ink"]]
+  others <- list(
+    plain(which(own & !known), "NA", plot_colours[["guide"]]),
+    plain(which(points$role == "New rows"), "New rows", ink, symbol = "diamond"),
+    plain(
+      which(points$role == "Supplementary rows"),
+      "Supplementary rows",
+      ink,
+      symbol = "circle-open"
+    )
+  )
+  Filter(Negate(is.null), c(unname(traces), others))
+}
+
+gradient_marker <- function(values, title) {
+  bar <- list(title = list(text = plotly_text(title)), len = 0.5, thickness = 14, outlinewidth = 0)
+  if (inherits(values, c("Date", "POSIXct"))) {
+    marks <- pretty(values)
+    bar[c("tickvals", "ticktext")] <- list(as.double(marks), format(marks))
+  }
+  list(
+    color = I(as.double(values)),
+    colorscale = Map(list, 0:8 / 8, continuous_colours(9L)),
+    colorbar = bar
+  )
+}
+
+arrow_traces <- function(arrows) {
+  if (is.null(arrows)) {
+    return(NULL)
+  }
+  ink <- plot_colours[["ink"]]
+  # Each line goes out to its tip and back, so that one trace holds them all.
+  path <- lapply(arrows[c("x", "y", "z")], function(tip) as.vector(rbind(0, tip)))
+  shared <- list(hoverinfo = "none", showlegend = FALSE)
+  names <- list(mode = "text", text = I(plotly_text(arrows$label)), textfont = list(color = ink))
+  list(
+    c(path, list(mode = "lines", line = list(color = ink, width = 3)), shared),
+    c(lapply(arrows[c("x", "y", "z")], I), names, shared)
+  )
+}
+
+layout_3d <- function(view, titles) {
+  places <- rbind(view$points[c("x", "y", "z")], view$arrows[c("x", "y", "z")])
+  ranges <- lapply(places, grDevices::extendrange)
+  longest <- max(vapply(ranges, diff, 0), .Machine$double.xmin)
+  # A short axis is lengthened, not stretched, so the units stay equal.
+  spans <- vapply(ranges, function(range) max(diff(range), 0.5 * longest), 0)
+  axis <- function(i) {
+    list(
+      title = list(text = titles[i]),
+      range = mean(ranges[[i]]) + c(-0.5, 0.5) * spans[[i]],
+      gridcolor = "#DDE1E6",
+      zerolinecolor = plot_colours[["guide"]],
+      nticks = 6,
+      tickfont = list(size = 11, color = plot_colours[["muted"]])
+    )
+  }
+  note <- list(
+    text = plotly_text(paste(view$notes, collapse = " ")),
+    showarrow = FALSE,
+    xref = "paper",
+    yref = "paper",
+    x = 0,
+    y = 0,
+    font = list(size = 11, color = plot_colours[["muted"]])
+  )
+  list(
+    scene = list(
+      xaxis = axis(1L),
+      yaxis = axis(2L),
+      zaxis = axis(3L),
+      aspectmode = "manual",
+      aspectratio = as.list(1.4 * spans / longest),
+      camera = list(eye = list(x = 1, y = -1.8, z = 0.9), center = list(x = 0, y = 0, z = -0.12))
+    ),
+    legend = list(
+      title = list(
+        text = if (is.factor(view$points$colour)) plotly_text(view$colour$title) else ""
+      ),
+      itemsizing = "constant",
+      y = 0.95
+    ),
+    font = list(color = plot_colours[["ink"]]),
+    margin = list(l = 10, r = 10, t = 10, b = 10),
+    annotations = if (length(view$notes) > 0L) list(note) else list()
+  )
+}

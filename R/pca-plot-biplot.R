@@ -1,0 +1,136 @@
+#' Biplot
+#'
+#' The rows as points and the variables as arrows, on the same two components. A row lies far along
+#' an arrow if it is high on that variable.
+#'
+#' @details
+#' The scalings share out each component's standard deviation `s` between rows and variables:
+#'
+#' | `scaling` | Rows | Arrows | What is true |
+#' |---|---|---|---|
+#' | `"distance"` | scores | loadings | distances between rows |
+#' | `"correlation"` | scores / `s` | loadings * `s` | angles and lengths of arrows |
+#' | `"symmetric"` | scores / `sqrt(s)` | loadings * `sqrt(s)` | a compromise |
+#'
+#' In each, a row times an arrow is the fitted value, centred and scaled. All arrows are then
+#' stretched by one factor to fill the plot; the top and right axes are theirs.
+#'
+#' @inheritParams pca_plot_scores
+#' @param scaling `"distance"`, `"correlation"` or `"symmetric"`.
+#' @param top A whole number: the most variables to draw, those with the most variance on these
+#'   components first.
+#' @return A ggplot object, whose data is as for [pca_plot_scores()].
+#' @examplesIf rlang::is_installed("ggplot2")
+#' pca_plot_biplot(pca_fit(USArrests, scale = TRUE))
+#' pca_plot_biplot(pca_fit(iris, scale = TRUE), scaling = "correlation", ellipse = TRUE)
+#' @family plots
+#' @export
+pca_plot_biplot <- function(
+  fit,
+  components = NULL,
+  ...,
+  scaling = "distance",
+  top = 15,
+  colour = color,
+  label = NULL,
+  ellipse = FALSE,
+  level = 0.95,
+  newdata = NULL,
+  max_labels = NULL,
+  max_points = 20000,
+  color = NULL
+) {
+  check_dots_empty(...)
+  fit <- as_fit(fit)
+  check_ggplot()
+  components <- resolve_components(fit, components)
+  check_plane(fit, components, "A biplot")
+  check_choice(scaling, names(biplot_powers))
+  check_count(top)
+  check_ellipse(ellipse, environment())
+  check_fraction(level)
+  units <- biplot_units(fit, components, biplot_powers[[scaling]])
+  code <- if (missing(colour)) substitute(color) else substitute(colour)
+  view <- rows_view(fit, components, colour, label, newdata, max_labels, max_points, code, units)
+  view <- add_group_ellipses(view, ellipse, level)
+  view <- add_arrows(view, fit, components, units, top)
+  # Beside coloured groups, arrows in a colour would seem to belong to one of them.
+  ink <- plot_colours[[if (is.null(view$points$colour)) "accent" else "ink"]]
+  titles <- axis_titles(fit, components)
+  own_axis <- ggplot2::sec_axis(multiply_by(1 / view$stretch))
+  room <- arrow_room(view$arrows, view$reach)
+  extent <- view_extent(view)
+  rows_plot(view, zero_lines()) +
+    arrow_layer(view$arrows, ink) +
+    label_layer(label_table(view$points, view$arrows), ink) +
+    equal_aspect(c(extent$x, 0, room$x), c(extent$y, 0, room$y)) +
+    ggplot2::scale_x_continuous(sec.axis = own_axis) +
+    ggplot2::scale_y_continuous(sec.axis = own_axis) +
+    plot_titles(titles[1L], titles[2L], view$notes) +
+    ggplot2::theme(
+      axis.text.x.top = ggplot2::element_text(colour = ink),
+      axis.text.y.right = ggplot2::element_text(colour = ink)
+    )
+}
+
+biplot_powers <- c(distance = 0, correlation = 1, symmetric = 0.5)
+
+check_plane <- function(fit, components, what, count = 2L, call = caller_env()) {
+  if (length(components) < count) {
+    abort_ferropca(
+      c(
+        "{what} needs {count} components, not {length(components)}.",
+        i = if (ncol(fit$rotation) < count && length(fit$sdev) >= count) {
+          "Fit it again with a larger {.arg k}."
+        }
+      ),
+      call = call
+    )
+  }
+}
+
+# What scores are divided by, and loadings multiplied by. A component without variance is left
+# as it is, so that its rounding noise is not magnified.
+biplot_units <- function(fit, components, power) {
+  sdev <- fit$sdev[components]
+  ifelse(sdev > 1e-12 * max(fit$sdev, na.rm = TRUE), sdev^power, 1)
+}
+
+# The `top` variables by their variance on these components, with a `note` if there are more.
+leading_variables <- function(fit, components, top) {
+  loadings <- unname(fit$rotation[, components, drop = FALSE])
+  sdev <- fit$sdev[components]
+  weights <- if (max(sdev) > 0) (sdev / max(sdev))^2 else sdev + 1
+  positions <- sort(largest(drop(loadings^2 %*% weights), top))
+  note <- if (top < nrow(loadings)) {
+    sprintf(
+      "Showing the %s of %s that contribute most.",
+      format_count(top),
+      count_of(nrow(loadings), "variable")
+    )
+  }
+  list(positions = positions, loadings = loadings[positions, , drop = FALSE], note = note)
+}
+
+# Adds `arrows`, the factor `stretch` that fits them to the rows, and the plot's `reach`.
+add_arrows <- function(view, fit, components, units, top) {
+  leading <- leading_variables(fit, components, top)
+  tips <- leading$loadings * rep(units, each = length(leading$positions))
+  axes <- c("x", "y", "z")[seq_along(components)]
+  # A few far rows should not set the arrows' length.
+  cloud <- vapply(axes, function(axis) typical_reach(view$all[[axis]]), 0)
+  stretch <- 0.85 * max(cloud) / max(abs(tips))
+  view$stretch <- if (is.finite(stretch) && stretch > 0) stretch else 1
+  view$reach <- max(abs(tips) * view$stretch, vapply(view$all[axes], function(x) max(abs(x)), 0))
+  view$arrows <- data.frame(
+    variable = leading$positions,
+    label = variable_labels(fit, leading$positions),
+    matrix(tips * view$stretch, ncol = length(axes), dimnames = list(NULL, axes))
+  )
+  view$notes <- c(view$notes, leading$note)
+  view
+}
+
+typical_reach <- function(x) {
+  max(stats::quantile(abs(x), 0.995, names = FALSE), max(abs(x)) / 2)
+}

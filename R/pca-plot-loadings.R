@@ -1,0 +1,258 @@
+#' Loading plot
+#'
+#' How the variables relate to the components.
+#'
+#' @details
+#' * `"circle"` draws each variable's correlations with two components. An arrow that reaches the
+#'   circle is fully shown by them. If the fit cannot give correlations, the loadings times the
+#'   standard deviations are drawn, without the circle.
+#' * `"lines"` draws the loadings along the variables, one panel for each component, as for spectra.
+#'   Names that hold ordered numbers, such as `"900 nm"`, give the axis.
+#' * `"bars"` draws the largest loadings, one panel for each component.
+#'
+#' @inheritParams pca_plot_scree
+#' @param components `NULL` for the first two components (three for `"lines"`), or component
+#'   numbers: two for `"circle"`, and up to 12 otherwise.
+#' @param type `"circle"`, `"lines"` or `"bars"`. By default (`NULL`) it is `"lines"` for 30 or more
+#'   variables whose loadings change smoothly, and otherwise `"circle"` for two components.
+#' @param top A whole number: the most variables to name, those with the most variance on these
+#'   components first. The circle shows the others as dots.
+#' @param supplementary `NULL`, or numeric variables that were not fitted, to add to the circle: see
+#'   [pca_variables()].
+#' @param along `NULL`, or for `"lines"` one number for each variable, such as its wavelength.
+#' @return A ggplot object. Its data has the position `variable` and its `label`, with `x` and `y`
+#'   for the circle, and otherwise `component` and `loading`.
+#' @examplesIf rlang::is_installed("ggplot2")
+#' fit <- pca_fit(mtcars, scale = TRUE)
+#' pca_plot_loadings(fit)
+#' pca_plot_loadings(fit, 1:3, type = "bars")
+#'
+#' # Each row is a profile across a hill.
+#' pca_plot_loadings(pca_fit(volcano))
+#' @family plots
+#' @export
+pca_plot_loadings <- function(
+  fit,
+  components = NULL,
+  ...,
+  type = NULL,
+  top = 20,
+  supplementary = NULL,
+  along = NULL
+) {
+  check_dots_empty(...)
+  fit <- as_fit(fit)
+  check_ggplot()
+  call <- environment()
+  check_count(top)
+  type <- type %||% loadings_type(fit, components, supplementary, along)
+  check_choice(type, c("circle", "lines", "bars"))
+  if (!is.null(supplementary) && type != "circle") {
+    abort_ferropca("{.arg supplementary} needs {.code type = \"circle\"}.")
+  }
+  if (!is.null(along) && type != "lines") {
+    abort_ferropca("{.arg along} needs {.code type = \"lines\"}.")
+  }
+  components <- resolve_components(
+    fit,
+    components,
+    default = if (type == "lines") 3L else 2L,
+    most = if (type == "circle") 2L else 12L
+  )
+  switch(
+    type,
+    circle = draw_circle(circle_view(fit, components, top, supplementary, call)),
+    lines = draw_loading_lines(fit, components, variable_axis(fit, along, call)),
+    bars = draw_fit_loading_bars(fit, components, top)
+  )
+}
+
+loadings_type <- function(fit, components, supplementary = NULL, along = NULL) {
+  count <- if (is.null(components)) min(ncol(fit$rotation), 2L) else length(components)
+  if (!is.null(supplementary)) {
+    "circle"
+  } else if (!is.null(along) || has_smooth_loadings(fit)) {
+    "lines"
+  } else if (count == 2L) {
+    "circle"
+  } else {
+    "bars"
+  }
+}
+
+# Neighbouring channels of a spectrum have nearly the same loadings.
+has_smooth_loadings <- function(fit) {
+  loadings <- leading_columns(fit$rotation, min(ncol(fit$rotation), 2L))
+  if (nrow(loadings) < 30L || ncol(loadings) == 0L) {
+    return(FALSE)
+  }
+  spread <- sum(scale(loadings, scale = FALSE)^2)
+  sum(diff(loadings)^2) < 0.3 * spread
+}
+
+# The `values` and `title` of the axis along the variables.
+variable_axis <- function(fit, along = NULL, call = caller_env()) {
+  count <- nrow(fit$rotation)
+  if (!is.null(along)) {
+    if (!is.numeric(along)) {
+      abort_argument(along, "a numeric vector", "along", call)
+    }
+    values <- as_column_values(along, count, arg = "along", call = call)
+    return(list(values = values, title = "Variable"))
+  }
+  names <- as_text(rownames(fit$rotation))
+  pattern <- "^[^0-9]*([0-9]+(\\.[0-9]+)?)[ _.]*([^0-9]*)$"
+  if (length(names) > 1L && all(grepl(pattern, names))) {
+    values <- as.double(sub(pattern, "\\1", names))
+    unit <- unique(sub(pattern, "\\3", names))
+    if (all(diff(values) > 0) || all(diff(values) < 0)) {
+      known <- length(unit) == 1L && nzchar(unit)
+      title <- if (known) paste0("Variable (", display_text(unit), ")") else "Variable"
+      return(list(values = values, title = title))
+    }
+  }
+  list(values = seq_len(count), title = "Variable number")
+}
+
+# The loadings of some variables in long form. `titles` name the columns of `loadings`.
+long_loadings <- function(loadings, positions, labels, components, titles) {
+  new_frame(
+    variable = rep(positions, length(components)),
+    label = rep(labels, length(components)),
+    component = rep(components, each = length(positions)),
+    panel = factor(rep(titles, each = length(positions)), titles),
+    loading = as.vector(loadings)
+  )
+}
+
+draw_loading_lines <- function(fit, components, axis) {
+  table <- long_loadings(
+    fit$rotation[, components],
+    seq_along(axis$values),
+    variable_labels(fit),
+    components,
+    axis_titles(fit, components)
+  )
+  table$x <- rep(axis$values, length(components))
+  long <- length(axis$values) > 2000L
+  if (long) {
+    table <- frame_rows(table, outline_rows(table$x, table$loading, table$component))
+  }
+  new_plot(table, x = "x", y = "loading") +
+    zero_lines(vertical = FALSE) +
+    ggplot2::geom_line(colour = plot_colours[["main"]], linewidth = if (long) 0.3 else 0.6) +
+    ggplot2::facet_wrap("panel", ncol = if (length(components) > 4L) 2L else 1L) +
+    plot_titles(axis$title, "Loading")
+}
+
+# The lowest and highest point in each of `bins` slices of x. At the width of a page, a line through
+# them looks the same as one through all the points, and keeps every peak.
+outline_rows <- function(x, y, series, bins = 1000L) {
+  slice <- as.integer((x - min(x)) / max(diff(range(x)), .Machine$double.xmin) * bins)
+  key <- series * (bins + 1) + slice
+  sorted <- order(key, y)
+  sort(sorted[!duplicated(key[sorted]) | !duplicated(key[sorted], fromLast = TRUE)])
+}
+
+draw_fit_loading_bars <- function(fit, components, top) {
+  leading <- leading_variables(fit, components, top)
+  labels <- variable_labels(fit, leading$positions)
+  titles <- axis_titles(fit, components)
+  table <- long_loadings(leading$loadings, leading$positions, labels, components, titles)
+  draw_loading_bars(table, order(leading$loadings[, 1L]), leading$note)
+}
+
+# `order` lists the table's variables from the bottom of the plot to the top.
+draw_loading_bars <- function(table, order, notes) {
+  table$position <- factor(table$variable, table$variable[order])
+  table$sign <- ifelse(table$loading < 0, "negative", "positive")
+  new_plot(table, x = "loading", y = "position") +
+    ggplot2::geom_col(map_columns(fill = "sign"), width = 0.72, orientation = "y") +
+    ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["guide"]], linewidth = 0.35) +
+    ggplot2::scale_fill_manual(
+      values = c(positive = group_palette[1L], negative = group_palette[2L]),
+      guide = "none"
+    ) +
+    ggplot2::scale_x_continuous(n.breaks = 4) +
+    ggplot2::scale_y_discrete(labels = table$label[order]) +
+    ggplot2::facet_wrap("panel", ncol = min(nlevels(table$panel), 4L)) +
+    plot_titles("Loading", NULL, notes) +
+    ggplot2::theme(panel.spacing.x = ggplot2::unit(1.2, "lines"))
+}
+
+# `variables` has every variable's place, and whether it is `named` or `supplementary`.
+circle_view <- function(fit, components, top, supplementary = NULL, call = caller_env()) {
+  check_plane(fit, components, "A correlation circle", call = call)
+  count <- nrow(fit$rotation)
+  table <- with_user_call(pca_variables(fit, supplementary, k = max(components)), call)
+  circle <- !all(is.na(table$correlation))
+  places <- table[[if (circle) "correlation" else "coordinate"]]
+  first <- table$component == components[1L]
+  positions <- seq_len(sum(first))
+  leading <- leading_variables(fit, components, top)
+  variables <- new_frame(
+    variable = positions,
+    label = c(variable_labels(fit), display_text(table$variable[first][-seq_len(count)])),
+    x = places[first],
+    y = places[table$component == components[2L]],
+    named = positions %in% leading$positions | positions > count,
+    supplementary = positions > count
+  )
+  constant <- is.na(variables$x) | is.na(variables$y)
+  notes <- c(
+    if (top < count) sub("^Showing", "Arrows show", leading$note),
+    if (any(variables$supplementary)) "Dashed arrows are supplementary variables.",
+    if (any(constant)) {
+      paste0("Left out: ", count_of(sum(constant), "variable"), " without variance.")
+    }
+  )
+  titles <- axis_titles(fit, components)
+  list(
+    variables = frame_rows(variables, !constant),
+    circle = circle,
+    titles = if (circle) paste("Correlation with", titles) else titles,
+    notes = notes
+  )
+}
+
+draw_circle <- function(view) {
+  variables <- view$variables
+  arrows <- variables[variables$named, ]
+  others <- variables[!variables$named, ]
+  reach <- if (view$circle) 1 else max(abs(c(variables$x, variables$y)))
+  room <- arrow_room(arrows, reach)
+  ring <- function(radius, ...) {
+    outline <- ellipse_outline(c(0, 0), diag(2L), radius^2, 240L)
+    ggplot2::geom_path(data = outline, colour = plot_colours[["guide"]], ...)
+  }
+  breaks <- if (view$circle) seq(-1, 1, by = 0.5) else ggplot2::waiver()
+  bounds <- c(-1.05, 1.05) * reach
+  main <- plot_colours[["main"]]
+  new_plot(variables, x = "x", y = "y") +
+    zero_lines() +
+    (if (view$circle) ring(1, linewidth = 0.5)) +
+    background_variables(others) +
+    arrow_layer(arrows[!arrows$supplementary, ], main) +
+    (if (any(arrows$supplementary)) arrow_layer(arrows[arrows$supplementary, ], linetype = "22")) +
+    label_layer(label_table(arrows = arrows), plot_colours[["ink"]]) +
+    equal_aspect(c(bounds, room$x), c(bounds, room$y)) +
+    ggplot2::scale_x_continuous(breaks = breaks) +
+    ggplot2::scale_y_continuous(breaks = breaks) +
+    plot_titles(view$titles[1L], view$titles[2L], view$notes)
+}
+
+background_variables <- function(variables) {
+  if (nrow(variables) > 20000L) {
+    return(density_layers(density_cells(variables$x, variables$y), "Variables"))
+  }
+  style <- point_style(nrow(variables))
+  if (nrow(variables) > 0L) {
+    ggplot2::geom_point(
+      data = variables,
+      colour = plot_colours[["guide"]],
+      shape = 16,
+      size = style$size * 0.7,
+      alpha = style$alpha
+    )
+  }
+}

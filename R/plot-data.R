@@ -1,0 +1,253 @@
+# What the ggplot2, plotly and base plots share: components, labels, colours and which rows to draw.
+
+# Checked component numbers. `NULL` means the first `default`, or as many as the fit has.
+resolve_components <- function(fit, components, default = 2L, most = default, call = caller_env()) {
+  kept <- ncol(fit$rotation)
+  if (kept == 0L) {
+    abort_ferropca("The fit has no components to plot.", call = call)
+  }
+  if (is.null(components)) {
+    return(seq_len(min(default, kept)))
+  }
+  valid <- is.numeric(components) &&
+    length(components) >= 1L &&
+    length(components) <= most &&
+    isTRUE(all(components >= 1 & components == trunc(components))) &&
+    !anyDuplicated(components)
+  arg <- caller_arg(components)
+  if (!valid) {
+    limit <- if (is.finite(most)) paste("at most", most) else "some"
+    abort_argument(components, paste(limit, "distinct component numbers"), arg, call)
+  }
+  if (max(components) > kept) {
+    abort_ferropca(
+      c(
+        "Can't plot component {max(components)}, because the fit has only {kept}.",
+        i = if (max(components) <= length(fit$sdev)) "Fit it again with a larger {.arg k}."
+      ),
+      call = call
+    )
+  }
+  as.integer(components)
+}
+
+# "PC1 (62.0%)". The share is of all the variance, whatever the fit kept.
+axis_titles <- function(fit, components) {
+  shares <- variance_shares(fit)[components]
+  paste0("PC", components, ifelse(is.na(shares), "", paste0(" (", format_share(shares), ")")))
+}
+
+format_share <- function(share) {
+  small <- !is.na(share) & share > 0 & share < 0.001
+  text <- format_percent(share)
+  text[small] <- paste0(vapply(100 * share[small], format, "", digits = 2), "%")
+  text
+}
+
+format_level <- function(level) {
+  paste0(format(100 * level, digits = 6), "%")
+}
+
+# Text as it is drawn: valid, on one line, and short enough to leave room for the plot.
+display_text <- function(x, width = 32L) {
+  x <- gsub("[[:cntrl:]]+", " ", as_text(x))
+  x[is.na(x)] <- "NA"
+  long <- nchar(x) > width
+  x[long] <- paste0(substr(x[long], 1L, width - 3L), "...")
+  x
+}
+
+# The labels at some positions, or the positions themselves where there are no labels.
+labels_at <- function(labels, positions) {
+  if (is.null(labels)) sprintf("%.0f", positions) else display_text(labels[positions])
+}
+
+variable_labels <- function(fit, positions = seq_len(nrow(fit$rotation))) {
+  labels <- rownames(fit$rotation)
+  if (is.null(labels)) sprintf("V%d", positions) else labels_at(labels, positions)
+}
+
+# The positions of the `count` largest values, largest first.
+largest <- function(values, count) {
+  positions <- which(!is.na(values))
+  if (count == 0L) {
+    return(integer())
+  }
+  if (length(positions) > count) {
+    least <- -sort(-values[positions], partial = count)[count]
+    positions <- positions[values[positions] >= least]
+  }
+  utils::head(positions[order(values[positions], decreasing = TRUE)], count)
+}
+
+# One value for each row: a set-aside column that `x` names, or `x` itself.
+row_values <- function(fit, x, rows, arg, call) {
+  aside <- fit$details$aside
+  if (rlang::is_string(x) && x %in% names(aside)) {
+    x <- aside[[x]]
+  } else if (rlang::is_string(x) && rows > 1L) {
+    abort_ferropca(
+      c(
+        "{.arg {arg}} names {quote_names(x)}, which is not a column that the fit set aside.",
+        i = if (length(aside) > 0L) "It has {quote_names(names(aside))}.",
+        i = "Or give a vector with one value for each row."
+      ),
+      call = call
+    )
+  }
+  if (inherits(x, "POSIXlt")) {
+    x <- as.POSIXct(x)
+  }
+  if (!is.atomic(x) || is.complex(x) || is.raw(x) || length(x) != rows) {
+    expected <- paste("a column's name, or a vector of", count_of(rows, "value"))
+    abort_argument(x, expected, arg, call)
+  }
+  if (is.array(x)) c(x) else x
+}
+
+# How to colour rows: `values`, a factor or numbers, with their `title` and the `column` they are
+# from; or a `fixed` colour. `expression` is the user's code for `colour`.
+resolve_colour <- function(fit, colour, rows, expression, call) {
+  colour <- colour %||% natural_grouping(fit) %||% FALSE
+  if (isFALSE(colour)) {
+    return(list(fixed = plot_colours[["main"]]))
+  }
+  column <- if (rlang::is_string(colour) && colour %in% names(fit$details$aside)) colour
+  if (is.null(column) && is_colour_name(colour)) {
+    return(list(fixed = colour))
+  }
+  values <- row_values(fit, colour, rows, "colour", call)
+  list(
+    values = if (is_continuous(values)) values else as_groups(values),
+    title = display_text(column %||% expression_title(expression)),
+    column = column
+  )
+}
+
+is_colour_name <- function(x) {
+  rlang::is_string(x) && (x %in% grDevices::colors() || grepl("^#([[:xdigit:]]{2}){3,4}$", x))
+}
+
+is_continuous <- function(x) {
+  is.numeric(x) || inherits(x, c("Date", "POSIXct", "difftime"))
+}
+
+as_groups <- function(x) {
+  groups <- if (is.factor(x)) x else factor(if (is.character(x)) as_text(x) else x)
+  used <- tabulate(groups, nlevels(groups)) > 0L
+  codes <- cumsum(used)[as.integer(groups)]
+  structure(codes, levels = make.unique(display_text(levels(groups)[used]), " "), class = "factor")
+}
+
+# "Species" for `iris$Species`.
+expression_title <- function(expression) {
+  if (rlang::is_call(expression, "$")) {
+    expression <- expression[[3L]]
+  }
+  if (is.language(expression)) rlang::as_label(expression) else "Colour"
+}
+
+# The first set-aside column that divides the rows into a few groups.
+natural_grouping <- function(fit) {
+  aside <- fit$details$aside
+  for (name in setdiff(names(aside), fit$details$id)) {
+    column <- aside[[name]]
+    if ((is.factor(column) || is.character(column)) && is.null(dim(column))) {
+      groups <- sum(!is.na(unique(column)))
+      if (groups >= 2L && groups <= min(length(group_palette), length(column) / 2)) {
+        return(name)
+      }
+    }
+  }
+  NULL
+}
+
+# The `text` of the rows' labels, NULL for their numbers, and the `most` to draw.
+resolve_labels <- function(fit, label, names, rows, max_labels, call) {
+  check_count(max_labels, min = 0, null = TRUE, arg = "max_labels", call = call)
+  if (isFALSE(label) || (is.null(label) && is.null(names) && is.null(max_labels))) {
+    return(list(text = names, most = 0L))
+  }
+  text <- if (is.null(label) || isTRUE(label)) {
+    names
+  } else {
+    row_values(fit, label, rows, "label", call)
+  }
+  list(
+    text = text,
+    most = max_labels %||%
+      if (rows <= 60L) {
+        rows
+      } else if (is.null(label)) {
+        10L
+      } else {
+        40L
+      }
+  )
+}
+
+# Evenly spread in [0, 1) with no period, so it samples sorted or cyclic rows fairly. It stands in
+# for random numbers, which would disturb the user's seed.
+scatter_key <- function(count) {
+  key <- seq_len(count) * 0.6180339887498949
+  key - floor(key)
+}
+
+# About `most` of `count` positions, in which small groups stay visible, and all of `always`.
+thin_rows <- function(count, most, groups = NULL, always = integer()) {
+  key <- scatter_key(count)
+  rate <- most / count
+  if (is.factor(groups)) {
+    codes <- as.integer(groups)
+    codes[is.na(codes)] <- nlevels(groups) + 1L
+    sizes <- tabulate(codes)
+    rate <- pmax(rate, min(50, most / length(sizes)) / sizes)[codes]
+  }
+  chosen <- union(which(key < rate), always)
+  # In this order no group is drawn on top of another.
+  chosen[order(key[chosen])]
+}
+
+# The centres, edges and counts of the occupied cells of a grid.
+density_cells <- function(x, y, square = TRUE, bins = 140L) {
+  spans <- c(diff(range(x)), diff(range(y)))
+  steps <- (if (square) rep(max(spans), 2L) else spans) / bins
+  steps[steps == 0] <- 1
+  column <- as.integer((x - min(x)) / steps[1L])
+  row <- as.integer((y - min(y)) / steps[2L])
+  counts <- tabulate(column + (bins + 1L) * row + 1L)
+  cells <- which(counts > 0L) - 1L
+  left <- min(x) + cells %% (bins + 1L) * steps[1L]
+  bottom <- min(y) + cells %/% (bins + 1L) * steps[2L]
+  new_frame(
+    x = left + steps[1L] / 2,
+    y = bottom + steps[2L] / 2,
+    xmin = left,
+    xmax = left + steps[1L],
+    ymin = bottom,
+    ymax = bottom + steps[2L],
+    count = counts[cells + 1L]
+  )
+}
+
+# Limits that hold `x` and `y` and, at equal aspect, do not make a thin strip of the plot.
+balanced_limits <- function(x, y, least = 0.6) {
+  limits <- list(x = range(x, finite = TRUE), y = range(y, finite = TRUE))
+  span <- least * max(diff(limits$x), diff(limits$y))
+  widen <- function(range) range + c(-0.5, 0.5) * max(span - diff(range), 0)
+  list2DF(lapply(limits, widen))
+}
+
+# Points shrink and fade as they crowd.
+point_style <- function(count) {
+  crowding <- log10(max(count, 1))
+  list(
+    size = stats::approx(c(1.7, 3, 4.3), c(2.3, 1.5, 0.7), crowding, rule = 2)$y,
+    alpha = stats::approx(c(1.7, 3, 4.3), c(0.9, 0.65, 0.45), crowding, rule = 2)$y
+  )
+}
+
+# `frame[rows, ]` without row names, which are slow for many rows.
+frame_rows <- function(frame, rows) {
+  list2DF(lapply(frame, function(column) column[rows]))
+}

@@ -1,0 +1,207 @@
+# The look of the plots: colours, the theme, and layers that several ggplot2 plots use.
+
+# Okabe and Ito's colours, which readers with any common colour deficiency can tell apart.
+group_palette <- c(
+  "#0072B2",
+  "#D55E00",
+  "#009E73",
+  "#CC79A7",
+  "#E69F00",
+  "#56B4E9",
+  "#333333",
+  "#C9BC1F"
+)
+
+plot_colours <- c(
+  main = "#0072B2",
+  accent = "#B8480A",
+  faint = "#A9C9DE",
+  ink = "#22272E",
+  muted = "#5B6470",
+  guide = "#A5ADB8",
+  grid = "#ECEEF1"
+)
+
+density_palette <- c("#BFD9EC", "#5FA5D3", "#0072B2", "#06294A")
+
+group_colours <- function(count) {
+  if (count <= length(group_palette)) {
+    return(group_palette[seq_len(count)])
+  }
+  # Neighbouring groups come from opposite halves of the ramp.
+  ramp <- continuous_colours(count)
+  ramp[order((seq_len(count) - 1L) %% ceiling(count / 2))]
+}
+
+# Viridis, without the yellow end that is lost on white.
+continuous_colours <- function(count = 64L) {
+  grDevices::colorRampPalette(grDevices::hcl.colors(20L)[1:18])(count)
+}
+
+#' The theme of the plots
+#'
+#' The ggplot2 theme that the `pca_plot_*()` functions use, for your own plots to match, or to change
+#' the size or family of the text.
+#'
+#' @param base_size A positive number: the size of text, in points.
+#' @param base_family A string: the font family, or `""` for the device's own.
+#' @return A ggplot2 theme.
+#' @examplesIf rlang::is_installed("ggplot2")
+#' pca_plot_scree(pca_fit(USArrests, scale = TRUE)) + theme_ferropca(base_size = 16)
+#' @family plots
+#' @export
+theme_ferropca <- function(base_size = 11, base_family = "") {
+  check_ggplot()
+  if (!is_number(base_size) || !is.finite(base_size) || base_size <= 0) {
+    abort_argument(base_size, "a positive number", "base_size", environment())
+  }
+  check_string(base_family)
+  text <- function(colour, ...) ggplot2::element_text(colour = plot_colours[[colour]], ...)
+  gap <- base_size * 0.6
+  ggplot2::theme_minimal(base_size, base_family) +
+    ggplot2::theme(
+      text = text("ink"),
+      axis.text = text("muted"),
+      axis.title.x.bottom = text("ink", margin = ggplot2::margin(t = gap)),
+      axis.title.y.left = text("ink", margin = ggplot2::margin(r = gap)),
+      panel.grid.major = ggplot2::element_line(colour = plot_colours[["grid"]], linewidth = 0.4),
+      panel.grid.minor = ggplot2::element_blank(),
+      plot.background = ggplot2::element_rect(fill = "white", colour = NA),
+      plot.title = text("ink", face = "bold"),
+      plot.subtitle = text("muted"),
+      plot.caption = text("muted", hjust = 0, size = ggplot2::rel(0.75), lineheight = 1.1),
+      plot.title.position = "plot",
+      plot.caption.position = "plot",
+      plot.margin = ggplot2::margin(base_size, base_size, gap, gap),
+      legend.title = text("ink", size = ggplot2::rel(0.9)),
+      strip.text = text("ink", face = "bold", hjust = 0, size = ggplot2::rel(0.9))
+    )
+}
+
+check_ggplot <- function(call = caller_env()) {
+  check_installed("ggplot2", "for this plot; `plot()` and `biplot()` work without it", call)
+}
+
+# A ggplot2 mapping from aesthetics to the names of columns; a NULL one is left out. Unlike `aes()`
+# it captures no frame, so a saved plot does not carry the fit with it.
+map_columns <- function(...) {
+  columns <- Filter(Negate(is.null), list(...))
+  quosures <- lapply(columns, function(column) {
+    rlang::new_quosure(if (is.character(column)) as.name(column) else column, topenv())
+  })
+  ggplot2::aes(!!!quosures)
+}
+
+new_plot <- function(data, ...) {
+  ggplot2::ggplot(data, map_columns(...), environment = topenv()) + theme_ferropca()
+}
+
+plot_titles <- function(x, y, notes = NULL, ...) {
+  caption <- if (length(notes) > 0L) paste(strwrap(notes, 85), collapse = "\n")
+  ggplot2::labs(x = x, y = y, caption = caption, ...)
+}
+
+zero_lines <- function(vertical = TRUE) {
+  colour <- plot_colours[["guide"]]
+  list(
+    ggplot2::geom_hline(yintercept = 0, colour = colour, linewidth = 0.35),
+    if (vertical) ggplot2::geom_vline(xintercept = 0, colour = colour, linewidth = 0.35)
+  )
+}
+
+# A dashed line at `xintercept` or `yintercept`.
+limit_line <- function(...) {
+  line <- if ("xintercept" %in% ...names()) ggplot2::geom_vline else ggplot2::geom_hline
+  line(..., colour = plot_colours[["accent"]], linetype = "dashed", linewidth = 0.5)
+}
+
+legend_on_top <- function() {
+  ggplot2::theme(legend.position = "top", legend.justification = "left")
+}
+
+# Equal units on both axes, with `x` and `y` in view.
+equal_aspect <- function(x, y) {
+  list(
+    ggplot2::geom_blank(map_columns(x = "x", y = "y"), balanced_limits(x, y), inherit.aes = FALSE),
+    ggplot2::coord_fixed()
+  )
+}
+
+percent_labels <- function(shares) {
+  paste0(format(100 * shares, trim = TRUE, drop0trailing = TRUE), "%")
+}
+
+whole_breaks <- function(limits) {
+  breaks <- pretty(limits)
+  breaks[breaks == round(breaks)]
+}
+
+colour_scale <- function(values, title, aesthetics = "colour") {
+  missing <- plot_colours[["guide"]]
+  if (is.factor(values)) {
+    key <- ggplot2::guide_legend(order = 1, override.aes = list(alpha = 1, size = 2.5))
+    return(ggplot2::scale_colour_manual(
+      name = title,
+      values = group_colours(nlevels(values)),
+      limits = levels(values),
+      na.value = missing,
+      aesthetics = aesthetics,
+      guide = if (nlevels(values) > 24L) "none" else key
+    ))
+  }
+  dates <- if (inherits(values, c("Date", "POSIXct"))) pretty(values)
+  ggplot2::scale_colour_gradientn(
+    name = title,
+    colours = continuous_colours(),
+    na.value = missing,
+    breaks = if (is.null(dates)) ggplot2::waiver() else as.double(dates),
+    labels = if (is.null(dates)) ggplot2::waiver() else attr(dates, "labels") %||% format(dates)
+  )
+}
+
+density_layers <- function(cells, title = "Rows") {
+  list(
+    ggplot2::geom_rect(
+      map_columns(
+        xmin = "xmin",
+        xmax = "xmax",
+        ymin = "ymin",
+        ymax = "ymax",
+        fill = quote(log10(count))
+      ),
+      cells,
+      inherit.aes = FALSE
+    ),
+    ggplot2::scale_fill_gradientn(
+      name = title,
+      colours = density_palette,
+      breaks = 0:12,
+      labels = format_count(10^(0:12))
+    )
+  )
+}
+
+# Arrows to (x, y) from the origin, or from the height `from`.
+arrow_layer <- function(arrows, colour = plot_colours[["accent"]], ...) {
+  arrows$from <- arrows$from %||% 0
+  # An arrow without length has no direction to draw its head in.
+  visible <- abs(arrows$x) + abs(arrows$y - arrows$from) > 0
+  ggplot2::geom_segment(
+    map_columns(x = 0, y = "from", xend = "x", yend = "y"),
+    arrows[which(visible), ],
+    colour = colour,
+    linewidth = 0.5,
+    arrow = ggplot2::arrow(20, ggplot2::unit(6, "pt"), type = "closed"),
+    inherit.aes = FALSE,
+    ...
+  )
+}
+
+# Where the arrows' labels are likely to end, in a plot that extends `reach` from the origin.
+arrow_room <- function(arrows, reach) {
+  angle <- atan2(arrows$y, arrows$x)
+  new_frame(
+    x = arrows$x + reach * cos(angle) * (0.04 + 0.035 * pmin(nchar(arrows$label), 14L)),
+    y = arrows$y + reach * sin(angle) * 0.08
+  )
+}
