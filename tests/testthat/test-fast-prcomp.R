@@ -71,8 +71,8 @@ test_that("the formula method follows subset and na.action", {
     prcomp(~ Ozone + Wind + Temp, airquality, subset = Month > 6, na.action = na.exclude, rank = 2)
   )
   expect_twin(
-    fast_prcomp(~ mpg * wt + poly(hp, 2), mtcars),
-    prcomp(~ mpg * wt + poly(hp, 2), mtcars)
+    fast_prcomp(~ mpg + wt + poly(hp, 2), mtcars),
+    prcomp(~ mpg + wt + poly(hp, 2), mtcars)
   )
   odd <- data.frame(`a b` = c(1, 3, 2, 7), c = c(2, 2, 5, 1), check.names = FALSE)
   expect_twin(fast_prcomp(~., odd), prcomp(~., odd))

@@ -65,24 +65,26 @@ pub fn largest_by(values: &[f64], size: impl Fn(f64) -> f64) -> f64 {
 /// Replaces each target by `change(target, source)`.
 #[inline(always)]
 pub fn update<T: Copy>(targets: &mut [f64], sources: &[T], change: impl Fn(f64, T) -> f64) {
+    // As arguments of a function the slices are known not to overlap what `change` refers to.
+    #[inline(always)]
+    fn run<T: Copy>(targets: &mut [f64], sources: &[T], change: impl Fn(f64, T) -> f64) {
+        for (target, &source) in targets.iter_mut().zip(sources) {
+            *target = change(*target, source);
+        }
+    }
     assert_eq!(targets.len(), sources.len());
     vectorised(
         #[inline(always)]
-        || {
-            for (target, &source) in targets.iter_mut().zip(sources) {
-                *target = change(*target, source);
-            }
-        },
+        move || run(targets, sources, change),
     );
 }
 
 /// Replaces each value by `change(value)`.
 #[inline(always)]
 pub fn transform(values: &mut [f64], change: impl Fn(f64) -> f64) {
-    vectorised(
-        #[inline(always)]
-        || values.iter_mut().for_each(|value| *value = change(*value)),
-    );
+    // A vector of nothing takes no memory.
+    let nothing = vec![(); values.len()];
+    update(values, &nothing, move |value, ()| change(value));
 }
 
 /// A power of two that brings `size` near one, so that multiplying by it rounds nothing.
