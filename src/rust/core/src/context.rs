@@ -50,7 +50,7 @@ impl<'a> Context<'a> {
         Self { reports: false, ..self }
     }
 
-    fn sequential(self) -> Self {
+    pub fn sequential(self) -> Self {
         Self { threads: 1, ..self }
     }
 

@@ -223,8 +223,8 @@ impl Standardised<'_> {
             return;
         }
         for j in 0..columns {
-            if j + 2 < columns {
-                self.sample.table.prefetch(column + j + 2, row..row + rows);
+            if j + 1 < columns {
+                self.sample.table.prefetch(column + j + 1, row..row + rows);
             }
             self.read_column(column + j, row, column_mut(target.rb_mut(), j));
         }

@@ -163,7 +163,7 @@ impl<'a> Table<'a> {
     /// Starts loading the head of a run, from where the processor's own prefetcher takes over.
     pub fn prefetch(&self, column: usize, rows: Range<usize>) {
         if let Some(values) = self.dense(column, rows) {
-            each_type!(values, values => (0..values.len().min(64)).step_by(8).for_each(|i| prefetch(values, i)));
+            each_type!(values, values => (0..values.len().min(512)).step_by(8).for_each(|i| prefetch(values, i)));
         }
     }
 

@@ -2,11 +2,11 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor as llt;
-use faer::linalg::{evd, svd};
-use faer::{Auto, ColMut};
+use faer::linalg::svd;
+use faer::ColMut;
 
 use super::vector::{largest_by, unit_for};
-use super::{column, parallelism, to_matrix, zeros, Matrix, View, Whole};
+use super::{column, parallelism, symmetric_eigen, to_matrix, zeros, Matrix, View, Whole};
 use crate::{Context, Error, Result};
 
 /// Values in decreasing order, with one column of `vectors` for each.
@@ -32,34 +32,6 @@ fn normalised(matrix: View) -> (Matrix, f64) {
     let unit = 2.0 * unit_for(largest_by(copy.as_slice(), f64::abs));
     copy *= unit;
     (copy, unit)
-}
-
-/// The eigenvalues and eigenvectors of a symmetric matrix.
-pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
-    let order = matrix.nrows();
-    let (mut matrix, unit) = normalised(matrix);
-    // faer's order is increasing.
-    matrix.neg_mut();
-    let par = parallelism_for(context, order);
-    let params = evd::SelfAdjointEvdParams { recursion_threshold: 32, ..Auto::<f64>::auto() };
-    let scratch = evd::self_adjoint_evd_scratch::<f64>(
-        order,
-        evd::ComputeEigenvectors::Yes,
-        par,
-        params.into(),
-    );
-    let (mut values, mut vectors) = (vec![0.0; order], zeros(order, order));
-    evd::self_adjoint_evd(
-        matrix.whole(),
-        ColMut::from_slice_mut(&mut values).as_diagonal_mut(),
-        Some(vectors.whole_mut()),
-        par,
-        MemStack::new(&mut MemBuffer::new(scratch)),
-        params.into(),
-    )
-    .map_err(|_| Error::DecompositionFailed)?;
-    values.iter_mut().for_each(|value| *value = 0.0 - *value / unit);
-    Ok(Spectrum { values, vectors })
 }
 
 /// The singular values and right singular vectors, as many as the shorter side has.

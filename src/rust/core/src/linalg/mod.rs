@@ -1,13 +1,16 @@
 //! Matrix types, products and decompositions. No other module names faer.
 
 mod decompose;
+mod eigen;
 mod kernels;
 mod orthonormal;
 mod product;
 mod storage;
+mod triangular;
 pub mod vector;
 
-pub use decompose::{cholesky, right_singular, root_factor, symmetric_eigen, Spectrum};
+pub use decompose::{cholesky, right_singular, root_factor, Spectrum};
+pub use eigen::symmetric_eigen;
 pub use faer::reborrow::{Reborrow, ReborrowMut};
 pub use orthonormal::{fill_random, orthonormalise};
 pub use product::{add_cross_product, mirror_lower, multiply, product, Update};

@@ -1,12 +1,12 @@
 //! Extending an orthonormal basis by a block of columns.
 
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::vector::{dot, transform};
+use super::triangular::divide_by_transpose;
+use super::vector::dot;
 use super::{
-    add_cross_product, cholesky, column, column_mut, multiply, product, split_rows, zeros, Matrix,
+    add_cross_product, cholesky, column, column_mut, multiply, product, zeros, Matrix,
     Reborrow, ReborrowMut, Update, View, ViewMut, Whole,
 };
 use crate::{Context, Error, Result};
@@ -53,7 +53,7 @@ pub fn orthonormalise(context: Context, basis: View, mut block: ViewMut) -> Resu
 
 /// Returns the share of its length that each column kept.
 fn one_round(context: Context, basis: View, mut block: ViewMut) -> Result<Vec<f64>> {
-    let (rows, width) = block.shape();
+    let width = block.ncols();
     let overlap = product(context, basis.transpose(), block.rb());
     multiply(context, block.rb_mut(), Update::Subtract, basis, overlap.whole());
     let mut gram = zeros(width, width);
@@ -83,14 +83,6 @@ fn one_round(context: Context, basis: View, mut block: ViewMut) -> Result<Vec<f6
     for (mut row, divisor) in lower.row_iter_mut().zip(divisors) {
         row *= divisor;
     }
-    if width == 1 {
-        transform(column_mut(block, 0), |value| value / lower[0]);
-        return Ok(kept);
-    }
-    let parts = split_rows(block, &context.split(rows, 256, 512.max((32 << 10) / width.max(1))));
-    context.map(parts, |context, part| {
-        solve_lower_triangular_in_place(lower.whole(), part.transpose_mut(), faer::Par::Seq);
-        context.checkpoint()
-    })?;
+    divide_by_transpose(context, block, lower.whole())?;
     Ok(kept)
 }

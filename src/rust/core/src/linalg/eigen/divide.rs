@@ -1,0 +1,143 @@
+//! Divide and conquer for a symmetric tridiagonal matrix (Cuppen, 1981).
+
+use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
+use faer::linalg::evd::{tridiagonal_self_adjoint_evd, SelfAdjointEvdParams};
+use faer::{Auto, ColMut, ColRef};
+
+use super::secular::Secular;
+use crate::linalg::{column, column_mut, multiply, Buffer, Reborrow, ReborrowMut, Update, ViewMut};
+use crate::{Context, Error, Result};
+
+/// The order up to which QR iteration is quicker than dividing again.
+const LEAF: usize = 16;
+
+/// Replaces `diagonal` by the eigenvalues, in no order, and writes their vectors to the zeroed `vectors`.
+pub fn solve(context: Context, diagonal: &mut [f64], below: &[f64], mut vectors: ViewMut, mut scratch: ViewMut) -> Result<()> {
+    let order = diagonal.len();
+    if order <= LEAF {
+        return iterate(diagonal, below, vectors);
+    }
+    let half = (order / 2).next_multiple_of(8);
+    let link = below[half - 1];
+    let (upper, lower) = diagonal.split_at_mut(half);
+    upper[half - 1] -= link.abs();
+    lower[0] -= link.abs();
+    let (upper_vectors, _, _, lower_vectors) = vectors.rb_mut().split_at_mut(half, half);
+    let (upper_scratch, _, _, lower_scratch) = scratch.rb_mut().split_at_mut(half, half);
+    let (upper, lower) = context.join(
+        |context| solve(context, upper, &below[..half - 1], upper_vectors, upper_scratch),
+        |context| solve(context, lower, &below[half..], lower_vectors, lower_scratch),
+    );
+    upper.and(lower)?;
+    context.checkpoint()?;
+    merge(context, diagonal, link, half, vectors, scratch)
+}
+
+fn iterate(diagonal: &mut [f64], below: &[f64], vectors: ViewMut) -> Result<()> {
+    let (given, mut below) = (diagonal.to_vec(), below.to_vec());
+    below.resize(given.len(), 0.0);
+    let params = SelfAdjointEvdParams { recursion_threshold: usize::MAX, ..Auto::<f64>::auto() };
+    let scratch = StackReq::new_aligned::<f64>(2 * LEAF, 128).array(4);
+    tridiagonal_self_adjoint_evd(
+        ColRef::from_slice(&given).as_diagonal(),
+        ColRef::from_slice(&below).as_diagonal(),
+        ColMut::from_slice_mut(diagonal).as_diagonal_mut(),
+        Some(vectors),
+        faer::Par::Seq,
+        MemStack::new(&mut MemBuffer::new(scratch)),
+        params.into(),
+    )
+    .map_err(|_| Error::DecompositionFailed)
+}
+
+/// Which rows of a vector can be other than zero. Products skip the rest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Support {
+    Upper,
+    Both,
+    Lower,
+}
+
+/// An eigenpair of one half, and how strongly the link between the halves acts on it.
+#[derive(Clone, Copy)]
+struct Pair {
+    value: f64,
+    weight: f64,
+    column: usize,
+    support: Support,
+}
+
+/// From the eigenpairs of two halves to those of the whole, which adds a matrix of rank one.
+fn merge(context: Context, values: &mut [f64], link: f64, half: usize, mut vectors: ViewMut, mut packed: ViewMut) -> Result<()> {
+    let order = values.len();
+    let pair = |column: usize| {
+        let (weight, support) = if column < half {
+            (vectors[(half - 1, column)], Support::Upper)
+        } else {
+            (link.signum() * vectors[(half, column)], Support::Lower)
+        };
+        Pair { value: values[column], weight: weight * std::f64::consts::FRAC_1_SQRT_2, column, support }
+    };
+    let mut pairs: Vec<Pair> = (0..order).map(pair).collect();
+    pairs.sort_by(|a, b| a.value.total_cmp(&b.value));
+    let (mut coupled, finished) = deflate(pairs, 2.0 * link.abs(), vectors.rb_mut());
+    let count = coupled.len();
+    let secular = Secular::solve(context, coupled.iter().map(|pair| (pair.value, pair.weight)), 2.0 * link.abs())?;
+    let mut by_support: Vec<usize> = (0..count).collect();
+    by_support.sort_by_key(|&index| coupled[index].support);
+    coupled = by_support.iter().map(|&index| coupled[index]).collect();
+    for (j, pair) in coupled.iter().chain(&finished).enumerate() {
+        column_mut(packed.rb_mut(), j).copy_from_slice(column(vectors.rb(), pair.column));
+    }
+    for (j, pair) in (count..).zip(&finished) {
+        column_mut(vectors.rb_mut(), j).copy_from_slice(column(packed.rb(), j));
+        values[j] = pair.value;
+    }
+    values.iter_mut().zip(secular.values()).for_each(|(value, root)| *value = root);
+    let mut storage = Buffer::default();
+    let mut rotation = storage.shaped(count, count);
+    secular.write_vectors(context, &by_support, rotation.rb_mut())?;
+    let upper = coupled.partition_point(|pair| pair.support != Support::Lower);
+    let lower = coupled.partition_point(|pair| pair.support == Support::Upper);
+    let (top, bottom) = vectors.subcols_mut(0, count).split_at_row_mut(half);
+    let (packed, rotation) = (packed.rb(), rotation.rb());
+    context.join(
+        |context| multiply(context, top, Update::Replace, packed.submatrix(0, 0, half, upper), rotation.subrows(0, upper)),
+        |context| {
+            let left = packed.submatrix(half, lower, order - half, count - lower);
+            multiply(context, bottom, Update::Replace, left, rotation.subrows(lower, count - lower));
+        },
+    );
+    Ok(())
+}
+
+/// Sets aside the pairs that the link leaves alone, if need be after rotating two with nearly the
+/// same value. Returns those still coupled, with distinct increasing values, and the others.
+fn deflate(pairs: Vec<Pair>, strength: f64, mut vectors: ViewMut) -> (Vec<Pair>, Vec<Pair>) {
+    let size = pairs.iter().fold(strength, |size, pair| size.max(pair.value.abs()));
+    // The floor, far below the rounding error of the whole matrix, keeps squares from underflowing.
+    let tolerance = 2.0 * f64::EPSILON * size.max(1e-30);
+    let (mut coupled, mut finished) = (Vec::<Pair>::new(), Vec::new());
+    for mut pair in pairs {
+        if strength * pair.weight.abs() <= tolerance {
+            finished.push(pair);
+            continue;
+        }
+        if let Some(&last) = coupled.last() {
+            let length = (last.weight.powi(2) + pair.weight.powi(2)).sqrt();
+            let (cos, sin, gap) = (pair.weight / length, last.weight / length, pair.value - last.value);
+            if (gap * cos * sin).abs() <= tolerance {
+                let (first, second) = vectors.rb_mut().two_cols_mut(last.column, pair.column);
+                for (a, b) in first.iter_mut().zip(second.iter_mut()) {
+                    (*a, *b) = (cos * *a - sin * *b, sin * *a + cos * *b);
+                }
+                coupled.pop();
+                finished.push(Pair { value: last.value + gap * sin * sin, ..last });
+                let support = if last.support == pair.support { pair.support } else { Support::Both };
+                pair = Pair { value: (pair.value - gap * sin * sin).max(last.value), weight: length, support, ..pair };
+            }
+        }
+        coupled.push(pair);
+    }
+    (coupled, finished)
+}

@@ -1,0 +1,41 @@
+//! The symmetric eigenproblem: reduce to tridiagonal form, divide and conquer, transform back.
+//!
+//! This is most of the time of a fit of square data. faer's own solver leaves the first step on
+//! narrow vectors and the secular equations on none, and takes twice as long.
+
+mod divide;
+mod secular;
+mod tridiagonal;
+
+use super::vector::{largest_by, unit_for, update};
+use super::{column, column_mut, zeros, Buffer, Reborrow, ReborrowMut, Spectrum, View, Whole};
+use crate::{Context, Error, Result};
+
+/// The eigenvalues and eigenvectors of a column-major symmetric matrix.
+pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
+    let order = matrix.nrows();
+    let context = if order < 96 { context.sequential() } else { context };
+    let largest = (0..order).map(|j| largest_by(column(matrix, j), f64::abs)).fold(0.0, f64::max);
+    let unit = unit_for(largest);
+    let padded = order.next_multiple_of(tridiagonal::BLOCK);
+    let (mut first, mut second) = (Buffer::default(), Buffer::default());
+    let mut reflectors = first.shaped(padded, padded);
+    for j in 0..order {
+        let top = j - j % tridiagonal::BLOCK;
+        let target = &mut column_mut(reflectors.rb_mut(), j)[top..order];
+        update(target, &column(matrix, j)[top..], move |_, value| value * unit);
+    }
+    let mut form = tridiagonal::reduce(context, reflectors.rb_mut(), order)?;
+    if !form.diagonal.iter().chain(&form.below).all(|value| value.is_finite()) {
+        return Err(Error::DecompositionFailed);
+    }
+    let (mut unsorted, mut vectors) = (second.shaped(order, order), zeros(order, order));
+    divide::solve(context, &mut form.diagonal, &form.below, unsorted.rb_mut(), vectors.whole_mut())?;
+    tridiagonal::transform_back(context, reflectors, &form.weights, unsorted.rb_mut())?;
+    let mut ranks: Vec<usize> = (0..order).collect();
+    ranks.sort_by(|&a, &b| form.diagonal[b].total_cmp(&form.diagonal[a]));
+    for (j, &rank) in ranks.iter().enumerate() {
+        column_mut(vectors.whole_mut(), j).copy_from_slice(column(unsorted.rb(), rank));
+    }
+    Ok(Spectrum { values: ranks.iter().map(|&rank| form.diagonal[rank] / unit).collect(), vectors })
+}

@@ -1,0 +1,190 @@
+//! Householder reduction to tridiagonal form, and its inverse on eigenvectors.
+
+use std::ops::Range;
+
+use pulp::{Simd, WithSimd};
+
+use crate::context::chunks;
+use crate::linalg::triangular::divide_by_transpose;
+use crate::linalg::vector::{dot, transform, update};
+use crate::linalg::{
+    add_cross_product, column, column_mut, multiply, split_rows, zeros, Buffer, Reborrow, ReborrowMut, Update, View,
+    ViewMut, Whole,
+};
+use crate::{Context, Result};
+
+/// The matrix is held as its lower triangle of square blocks, padded to a whole number of them.
+pub const BLOCK: usize = 8;
+/// Rows left below which a step is too short to share among threads.
+const PARALLEL_ROWS: usize = 288;
+
+pub struct Tridiagonal {
+    pub diagonal: Vec<f64>,
+    pub below: Vec<f64>,
+    /// Step `k` reflected by `I - weights[k] v v'`, and left `v` below the diagonal in column `k`.
+    pub weights: Vec<f64>,
+}
+
+/// Each step's rank-two update is put off until the next step's product, so that the matrix, which
+/// is too large for cache, is visited once for both.
+pub fn reduce(context: Context, mut matrix: ViewMut, order: usize) -> Result<Tridiagonal> {
+    let padded = matrix.nrows();
+    let mut form = Tridiagonal { diagonal: Vec::new(), below: Vec::new(), weights: Vec::new() };
+    let mut storage = Buffer::default();
+    let (mut vectors, mut images) = storage.shaped(padded, 3 + context.threads()).split_at_col_mut(3);
+    for k in 0..order {
+        context.checkpoint()?;
+        let mut columns = vectors.rb_mut().col_iter_mut().map(|vector| column_mut(vector.as_mat_mut(), 0));
+        let [u, w, v] = std::array::from_fn(|_| columns.next().unwrap_or_default());
+        let current = &mut column_mut(matrix.rb_mut(), k)[k..];
+        let (u_k, w_k) = (std::mem::take(&mut u[k]), std::mem::take(&mut w[k]));
+        form.diagonal.push(current[0] - 2.0 * u_k * w_k);
+        if k + 1 == order {
+            break;
+        }
+        let current = &mut current[1..];
+        update(current, &u[k + 1..], move |value, u| value - u * w_k);
+        update(current, &w[k + 1..], move |value, w| value - w * u_k);
+        let (below, weight) = make_reflector(current);
+        form.below.push(below);
+        form.weights.push(weight);
+        v[k] = 0.0;
+        v[k + 1..].copy_from_slice(current);
+        let top = k + 1 - (k + 1) % BLOCK;
+        let rest = matrix.rb_mut().submatrix_mut(top, top, padded - top, padded - top);
+        let image = update_and_multiply(context, rest, [&u[top..], &w[top..], &v[top..]], images.rb_mut().subrows_mut(top, padded - top))?;
+        let (image, v) = (&image[k + 1 - top..], &v[k + 1..]);
+        let along = weight * weight * dot(image, v) / 2.0;
+        update(&mut w[k + 1..], image, move |_, image| weight * image);
+        update(&mut w[k + 1..], v, move |w, v| w - along * v);
+        u[k + 1..].copy_from_slice(v);
+    }
+    Ok(form)
+}
+
+/// Replaces `x` by the vector of the reflection that maps it onto its first axis. Returns where on
+/// that axis, and the reflection's weight.
+fn make_reflector(x: &mut [f64]) -> (f64, f64) {
+    let (head, rest) = (x[0], dot(&x[1..], &x[1..]));
+    // The matrix has a norm near one, so this much is nothing, and squaring it again would underflow.
+    if rest < 1e-100 {
+        x.fill(0.0);
+        return (head, 1.0);
+    }
+    let target = -(head * head + rest).sqrt().copysign(head);
+    let factor = 1.0 / (head - target);
+    transform(x, move |value| value * factor);
+    x[0] = 1.0;
+    (target, (target - head) / target)
+}
+
+/// Subtracts `u w' + w u'` from the matrix, and returns its product with `v`, held in `images`.
+fn update_and_multiply<'a>(context: Context, matrix: ViewMut, vectors: [&[f64]; 3], mut images: ViewMut<'a>) -> Result<&'a [f64]> {
+    let order = matrix.nrows();
+    let count = (order / (PARALLEL_ROWS / 2)).clamp(1, context.threads());
+    // Ranges of columns that hold equal parts of the triangle.
+    let edge = |part: usize| {
+        let share = 1.0 - (1.0 - part as f64 / count as f64).sqrt();
+        (share * (order / BLOCK) as f64).round() as usize * BLOCK
+    };
+    let ranges: Vec<Range<usize>> = (0..count).map(|part| edge(part)..edge(part + 1)).collect();
+    let parts = split_rows(matrix.transpose_mut(), &ranges).into_iter().zip(images.rb_mut().col_iter_mut());
+    context.map(parts.zip(&ranges), |context, ((part, image), range)| {
+        let image = column_mut(image.as_mat_mut(), 0);
+        pulp::Arch::new().dispatch(Sweep { part: part.transpose_mut(), first: range.start, vectors, image });
+        context.checkpoint()
+    })?;
+    let (total, others) = images.split_at_col_mut(1);
+    let total = column_mut(total, 0);
+    (0..count - 1).for_each(|part| update(total, column(others.rb(), part), |total, part| total + part));
+    Ok(total)
+}
+
+/// One thread's columns of [`update_and_multiply`].
+struct Sweep<'a> {
+    part: ViewMut<'a>,
+    first: usize,
+    vectors: [&'a [f64]; 3],
+    image: &'a mut [f64],
+}
+
+impl Sweep<'_> {
+    #[inline(always)]
+    fn run<S: Simd, const WIDTH: usize>(self, simd: S) {
+        let Self { mut part, first, vectors, image } = self;
+        image.fill(0.0);
+        for group in (0..part.ncols()).step_by(WIDTH) {
+            let j = first + group;
+            let top = j - j % BLOCK;
+            let [u, w, v] = vectors.map(|vector| S::as_simd_f64s(&vector[top..]).0);
+            let (length, in_diagonal_block) = (u.len(), BLOCK / S::F64_LANES);
+            let (w, v) = (&w[..length], &v[..length]);
+            let mut columns = part.rb_mut().subcols_mut(group, WIDTH).col_iter_mut();
+            let columns: [&mut [S::f64s]; WIDTH] = std::array::from_fn(|_| {
+                let values = columns.next().map(|values| column_mut(values.as_mat_mut(), 0)).unwrap_or_default();
+                &mut S::as_mut_simd_f64s(&mut values[top..]).0[..length]
+            });
+            let mut across = [[simd.splat_f64s(0.0); 3]; WIDTH];
+            for (c, across) in across.iter_mut().enumerate() {
+                let [u, w, v] = vectors.map(|vector| vector[j + c]);
+                *across = [simd.splat_f64s(-u), simd.splat_f64s(-w), simd.splat_f64s(v)];
+            }
+            let mut sums = [simd.splat_f64s(0.0); WIDTH];
+            let rows = &mut S::as_mut_simd_f64s(&mut image[top..]).0[..length];
+            for i in 0..length {
+                let mut row = rows[i];
+                for c in 0..WIDTH {
+                    let [minus_u, minus_w, v_c] = across[c];
+                    let value = simd.mul_add_e_f64s(u[i], minus_w, simd.mul_add_e_f64s(w[i], minus_u, columns[c][i]));
+                    columns[c][i] = value;
+                    sums[c] = simd.mul_add_e_f64s(value, v[i], sums[c]);
+                    row = simd.mul_add_e_f64s(value, v_c, row);
+                }
+                // A diagonal block is stored whole, so its mirror image must not count again.
+                if i >= in_diagonal_block {
+                    rows[i] = row;
+                }
+            }
+            for (c, sum) in sums.into_iter().enumerate() {
+                image[j + c] += simd.reduce_sum_f64s(sum);
+            }
+        }
+    }
+}
+
+impl WithSimd for Sweep<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        if S::REGISTER_COUNT >= 32 {
+            self.run::<S, 4>(simd);
+        } else {
+            self.run::<S, 2>(simd);
+        }
+    }
+}
+
+/// Applies the reflections that [`reduce`] left in `reflectors`, many at a time (Puglisi, 1992).
+pub fn transform_back(context: Context, mut reflectors: ViewMut, weights: &[f64], mut vectors: ViewMut) -> Result<()> {
+    let order = vectors.nrows();
+    let groups: Vec<_> = chunks(0..weights.len(), (order / 64 * 8).clamp(24, 96)).collect();
+    let (mut solved, mut coordinates) = (Buffer::default(), Buffer::default());
+    for group in groups.into_iter().rev() {
+        context.checkpoint()?;
+        let (top, width) = (group.start, group.len());
+        let mut block = reflectors.rb_mut().submatrix_mut(top, top, order - top, width);
+        (0..width).for_each(|j| column_mut(block.rb_mut(), j)[..=j].fill(0.0));
+        let block: View = block.rb();
+        let mut factor = zeros(width, width);
+        add_cross_product(context, factor.whole_mut(), block);
+        factor.set_partial_diagonal(weights[group].iter().map(|weight| 1.0 / weight));
+        let mut solved = solved.shaped(order - top, width);
+        solved.copy_from(block);
+        divide_by_transpose(context, solved.rb_mut(), factor.whole())?;
+        let (rows, mut coordinates) = (vectors.rb_mut().subrows_mut(top, order - top), coordinates.shaped(width, order));
+        multiply(context, coordinates.rb_mut(), Update::Replace, block.transpose(), rows.rb());
+        multiply(context, rows, Update::Subtract, solved.rb(), coordinates.rb());
+    }
+    Ok(())
+}
