@@ -180,9 +180,7 @@ impl Oriented<'_> {
         let tasks = self.tasks(context, block_length);
         // With the basis on the left, a wide product runs in the faster of the two kernels.
         let mut transposed = Buffer::default();
-        let mut transposed = transposed.shaped(basis.ncols(), basis.nrows());
-        transposed.copy_from(basis.transpose());
-        let transposed = transposed.rb();
+        let transposed = transposed.transposed(basis);
         context.map(
             split_rows(target, &tasks).into_iter().zip(tasks),
             |context, (mut target, range)| {

@@ -12,8 +12,8 @@ pub struct Product<'a> {
     pub update: Update,
     pub left: View<'a>,
     pub right: View<'a>,
-    /// Tiles wholly above the diagonal are skipped.
-    pub lower_only: bool,
+    /// For rows of a symmetric matrix, the index of the first. Tiles above the diagonal are skipped.
+    pub first_row: Option<usize>,
 }
 
 impl Product<'_> {
@@ -34,13 +34,24 @@ impl Product<'_> {
     }
 
     #[inline(always)]
-    fn store(&mut self, row: usize, column: usize, value: f64) {
-        let cell = &mut self.target[(row, column)];
-        *cell = match self.update {
-            Update::Replace => value,
-            Update::Add => *cell + value,
-            Update::Subtract => *cell - value,
-        };
+    fn top_row(&self, column: usize) -> usize {
+        self.first_row.map_or(0, |first| column.saturating_sub(first))
+    }
+
+    /// Updates the tile at `row` and `column`, as far as the target reaches, from the columns of
+    /// `values`, which have `height` cells and start `stride` apart.
+    #[inline(always)]
+    fn store(&mut self, (row, column): (usize, usize), values: &[f64], height: usize, stride: usize) {
+        let (height, step) = (height.min(self.target.nrows() - row), self.target.row_stride());
+        let (replace, sign) = (self.update == Update::Replace, if self.update == Update::Subtract { -1.0 } else { 1.0 });
+        for (values, column) in values.chunks_exact(stride).zip(column..self.target.ncols()) {
+            let start = self.target.rb_mut().ptr_at_mut(row, column);
+            for (i, &value) in values[..height].iter().enumerate() {
+                // SAFETY: the rows and columns were cut to those of the target.
+                let cell = unsafe { &mut *start.offset(i as isize * step) };
+                *cell = if replace { value } else { *cell + sign * value };
+            }
+        }
     }
 
     /// Each cell is a dot product, with vectors along the summed dimension.
@@ -53,7 +64,7 @@ impl Product<'_> {
             // An edge tile repeats its last line and discards the repeats.
             let right: [_; COLUMNS] =
                 std::array::from_fn(|j| self.right.ptr_at(0, (column + j).min(columns - 1)));
-            for row in (if self.lower_only { column } else { 0 }..rows).step_by(ROWS) {
+            for row in (self.top_row(column)..rows).step_by(ROWS) {
                 let left: [_; ROWS] =
                     std::array::from_fn(|i| self.left.ptr_at((row + i).min(rows - 1), 0));
                 let mut sums = [[simd.splat_f64s(0.0); ROWS]; COLUMNS];
@@ -72,11 +83,7 @@ impl Product<'_> {
                         totals[j][i] = simd.reduce_sum_f64s(sums[j][i]);
                     }
                 }
-                for (j, totals) in totals.iter().enumerate().take(columns - column) {
-                    for (i, &total) in totals.iter().enumerate().take(rows - row) {
-                        self.store(row + i, column + j, total);
-                    }
-                }
+                self.store((row, column), totals.as_flattened(), ROWS, ROWS);
             }
         }
     }
@@ -98,7 +105,7 @@ impl Product<'_> {
     #[inline(always)]
     fn outer_panel<S: Simd, const COLUMNS: usize>(&mut self, simd: S, column: usize) -> usize {
         let (rows, lanes) = (self.target.nrows(), S::F64_LANES);
-        let mut row = if self.lower_only { column - column % lanes } else { 0 };
+        let mut row = self.top_row(column) / lanes * lanes;
         while row < rows {
             row += match (rows - row) / lanes {
                 3.. => self.outer_tile::<S, 3, COLUMNS>(simd, row, column, lanes),
@@ -169,11 +176,7 @@ impl Product<'_> {
             // A copy, so that indexing it does not force the sums out of their registers.
             let spilled = std::hint::black_box(sums);
             let values: &[f64] = pulp::bytemuck::cast_slice(spilled.as_flattened());
-            for i in 0..height {
-                for j in 0..COLUMNS {
-                    self.store(row + i, column + j, values[j * VECTORS * S::F64_LANES + i]);
-                }
-            }
+            self.store((row, column), values, height, VECTORS * S::F64_LANES);
         }
         height
     }
@@ -186,11 +189,24 @@ impl WithSimd for Product<'_> {
     fn with_simd<S: Simd>(mut self, simd: S) {
         match (self.has_inner_form(), S::REGISTER_COUNT >= 32) {
             (false, _) => self.outer(simd),
-            (true, true) if self.lower_only => self.inner::<S, 5, 5>(simd),
-            (true, true) => self.inner::<S, 6, 4>(simd),
+                        (true, true) if self.first_row.is_none() && self.target.ncols() % 5 != 0 => self.inner::<S, 6, 4>(simd),
+            (true, true) => self.inner::<S, 5, 5>(simd),
             (true, false) => self.inner::<S, 3, 4>(simd),
         }
     }
+}
+
+/// Whether the vectors are wide enough for the kernels to match faer's on products of any shape.
+pub fn are_widest() -> bool {
+    struct Lanes;
+    impl WithSimd for Lanes {
+        type Output = usize;
+
+        fn with_simd<S: Simd>(self, _: S) -> usize {
+            S::F64_LANES
+        }
+    }
+    pulp::Arch::new().dispatch(Lanes) >= 8
 }
 
 /// # Safety

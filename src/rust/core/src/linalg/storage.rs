@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use faer::reborrow::{IntoConst, ReborrowMut};
+
+use super::vector::vectorised;
+
 /// An owned, column-major matrix.
 pub type Matrix = nalgebra::DMatrix<f64>;
 /// A borrowed matrix with any strides.
@@ -104,5 +108,28 @@ impl Buffer {
         }
         let skip = self.values.as_ptr().align_offset(64).min(CACHE_LINE);
         view_mut(&mut self.values[skip..][..stride * columns], stride, columns).subrows_mut(0, rows)
+    }
+
+    /// The transpose of a column-major view, itself column-major.
+    pub fn transposed(&mut self, source: View) -> View<'_> {
+        let (rows, columns) = source.shape();
+        let mut target = self.shaped(columns, rows);
+        let whole = columns - columns % CACHE_LINE;
+        for first in (0..whole).step_by(CACHE_LINE) {
+            let lines: [&[f64]; CACHE_LINE] = std::array::from_fn(|j| &column(source, first + j)[..rows]);
+            let mut band = target.rb_mut().subrows_mut(first, CACHE_LINE);
+            vectorised(
+                #[inline(always)]
+                move || {
+                    for i in 0..rows {
+                        // SAFETY: the band's columns are contiguous, and one cache line long, and
+                        // each line was cut to `rows`.
+                        unsafe { band.rb_mut().ptr_at_mut(0, i).cast::<[f64; CACHE_LINE]>().write(std::array::from_fn(|j| *lines[j].get_unchecked(i))) };
+                    }
+                },
+            );
+        }
+        target.rb_mut().subrows_mut(whole, columns - whole).copy_from(source.subcols(whole, columns - whole).transpose());
+        target.into_const()
     }
 }
