@@ -41,9 +41,18 @@ impl Product<'_> {
     /// Updates the tile at `row` and `column`, as far as the target reaches, from the columns of
     /// `values`, which have `height` cells and start `stride` apart.
     #[inline(always)]
-    fn store(&mut self, (row, column): (usize, usize), values: &[f64], height: usize, stride: usize) {
+    fn store(
+        &mut self,
+        (row, column): (usize, usize),
+        values: &[f64],
+        height: usize,
+        stride: usize,
+    ) {
         let (height, step) = (height.min(self.target.nrows() - row), self.target.row_stride());
-        let (replace, sign) = (self.update == Update::Replace, if self.update == Update::Subtract { -1.0 } else { 1.0 });
+        let (replace, sign) = (
+            self.update == Update::Replace,
+            if self.update == Update::Subtract { -1.0 } else { 1.0 },
+        );
         for (values, column) in values.chunks_exact(stride).zip(column..self.target.ncols()) {
             let start = self.target.rb_mut().ptr_at_mut(row, column);
             for (i, &value) in values[..height].iter().enumerate() {
@@ -189,7 +198,9 @@ impl WithSimd for Product<'_> {
     fn with_simd<S: Simd>(mut self, simd: S) {
         match (self.has_inner_form(), S::REGISTER_COUNT >= 32) {
             (false, _) => self.outer(simd),
-                        (true, true) if self.first_row.is_none() && self.target.ncols() % 5 != 0 => self.inner::<S, 6, 4>(simd),
+            (true, true) if self.first_row.is_none() && self.target.ncols() % 5 != 0 => {
+                self.inner::<S, 6, 4>(simd)
+            }
             (true, true) => self.inner::<S, 5, 5>(simd),
             (true, false) => self.inner::<S, 3, 4>(simd),
         }

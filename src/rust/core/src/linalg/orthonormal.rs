@@ -6,8 +6,8 @@ use rand::{Rng, SeedableRng};
 use super::triangular::divide_by_transpose;
 use super::vector::dot;
 use super::{
-    add_cross_product, cholesky, column, column_mut, multiply, product, zeros, Matrix,
-    Reborrow, ReborrowMut, Update, View, ViewMut, Whole,
+    add_cross_product, cholesky, column, column_mut, multiply, product, zeros, Matrix, Reborrow,
+    ReborrowMut, Update, View, ViewMut, Whole,
 };
 use crate::{Context, Error, Result};
 

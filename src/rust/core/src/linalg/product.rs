@@ -103,25 +103,48 @@ fn in_halves(context: Context, job: Product) {
     };
     if depth > 2 * rows.max(columns) || first_row.is_some() && rows <= 48 {
         let mut rest = zeros(rows, columns);
-        let ((left, left_rest), (right, right_rest)) = (left.split_at_col(half(depth)), right.split_at_row(half(depth)));
+        let ((left, left_rest), (right, right_rest)) =
+            (left.split_at_col(half(depth)), right.split_at_row(half(depth)));
         let rest_update = if update == Update::Subtract { update } else { Update::Add };
         run(
             Product { target: target.rb_mut(), update, left, right, first_row },
-            Product { target: rest.whole_mut(), update: rest_update, left: left_rest, right: right_rest, first_row },
+            Product {
+                target: rest.whole_mut(),
+                update: rest_update,
+                left: left_rest,
+                right: right_rest,
+                first_row,
+            },
         );
         target += rest.whole();
     } else if rows >= columns || first_row.is_some() {
         // Rows of a triangle grow longer, so equal areas need more of the early ones.
-        let balanced = |first: usize| ((first.pow(2) + (first + rows).pow(2)) as f64 / 2.0).sqrt() as usize - first;
+        let balanced = |first: usize| {
+            ((first.pow(2) + (first + rows).pow(2)) as f64 / 2.0).sqrt() as usize - first
+        };
         let cut = first_row.map_or(half(rows), |first| balanced(first).next_multiple_of(8));
-        let ((top, bottom), (left, left_bottom)) = (target.split_at_row_mut(cut), left.split_at_row(cut));
+        let ((top, bottom), (left, left_bottom)) =
+            (target.split_at_row_mut(cut), left.split_at_row(cut));
         let needed = first_row.map_or(columns, |first| first + cut);
         run(
-            Product { target: top.subcols_mut(0, needed), update, left, right: right.subcols(0, needed), first_row },
-            Product { target: bottom, update, left: left_bottom, right, first_row: first_row.map(|first| first + cut) },
+            Product {
+                target: top.subcols_mut(0, needed),
+                update,
+                left,
+                right: right.subcols(0, needed),
+                first_row,
+            },
+            Product {
+                target: bottom,
+                update,
+                left: left_bottom,
+                right,
+                first_row: first_row.map(|first| first + cut),
+            },
         );
     } else {
-        let ((first, last), (right, right_last)) = (target.split_at_col_mut(half(columns)), right.split_at_col(half(columns)));
+        let ((first, last), (right, right_last)) =
+            (target.split_at_col_mut(half(columns)), right.split_at_col(half(columns)));
         run(
             Product { target: first, update, left, right, first_row },
             Product { target: last, update, left, right: right_last, first_row },
@@ -132,7 +155,8 @@ fn in_halves(context: Context, job: Product) {
 /// Runs the kernel on blocks of `left` that stay in cache while all of `right` goes by.
 fn in_blocks(job: Product) {
     // The outer form is the faster, and worth a transposed copy of a block that is used often.
-    let repack = job.has_inner_form() && job.target.ncols() >= REPACK_FROM && job.target.nrows() >= 24;
+    let repack =
+        job.has_inner_form() && job.target.ncols() >= REPACK_FROM && job.target.nrows() >= 24;
     let (inner, mut packed) = (job.has_inner_form() && !repack, Buffer::default());
     let Product { mut target, update, left, right, first_row } = job;
     let (rows, columns, depth) = (target.nrows(), target.ncols(), left.ncols());
@@ -149,14 +173,19 @@ fn in_blocks(job: Product) {
     };
     let depth_step = depth.div_ceil(depth.div_ceil(deepest)).next_multiple_of(8);
     let tile = if inner { 30 } else { 24 };
-    let row_step = rows.div_ceil(rows.div_ceil((cached / depth_step).max(1))).next_multiple_of(tile);
+    let row_step =
+        rows.div_ceil(rows.div_ceil((cached / depth_step).max(1))).next_multiple_of(tile);
     for part in chunks(0..rows, row_step) {
         let needed = first_row.map_or(columns, |first| first + part.end);
         for slab in chunks(0..depth, depth_step) {
             let left = left.rb().submatrix(part.start, slab.start, part.len(), slab.len());
             Product {
                 target: target.rb_mut().submatrix_mut(part.start, 0, part.len(), needed),
-                update: if slab.start > 0 && update == Update::Replace { Update::Add } else { update },
+                update: if slab.start > 0 && update == Update::Replace {
+                    Update::Add
+                } else {
+                    update
+                },
                 left: if repack { packed.transposed(left.transpose()) } else { left },
                 right: right.rb().submatrix(slab.start, 0, slab.len(), needed),
                 first_row: first_row.map(|first| first + part.start),

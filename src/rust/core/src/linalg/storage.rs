@@ -116,7 +116,8 @@ impl Buffer {
         let mut target = self.shaped(columns, rows);
         let whole = columns - columns % CACHE_LINE;
         for first in (0..whole).step_by(CACHE_LINE) {
-            let lines: [&[f64]; CACHE_LINE] = std::array::from_fn(|j| &column(source, first + j)[..rows]);
+            let lines: [&[f64]; CACHE_LINE] =
+                std::array::from_fn(|j| &column(source, first + j)[..rows]);
             let mut band = target.rb_mut().subrows_mut(first, CACHE_LINE);
             vectorised(
                 #[inline(always)]
@@ -124,12 +125,20 @@ impl Buffer {
                     for i in 0..rows {
                         // SAFETY: the band's columns are contiguous, and one cache line long, and
                         // each line was cut to `rows`.
-                        unsafe { band.rb_mut().ptr_at_mut(0, i).cast::<[f64; CACHE_LINE]>().write(std::array::from_fn(|j| *lines[j].get_unchecked(i))) };
+                        unsafe {
+                            band.rb_mut()
+                                .ptr_at_mut(0, i)
+                                .cast::<[f64; CACHE_LINE]>()
+                                .write(std::array::from_fn(|j| *lines[j].get_unchecked(i)))
+                        };
                     }
                 },
             );
         }
-        target.rb_mut().subrows_mut(whole, columns - whole).copy_from(source.subcols(whole, columns - whole).transpose());
+        target
+            .rb_mut()
+            .subrows_mut(whole, columns - whole)
+            .copy_from(source.subcols(whole, columns - whole).transpose());
         target.into_const()
     }
 }

@@ -1,7 +1,9 @@
 //! Triangular solves with many right-hand sides.
 
 use super::vector::{transform, update};
-use super::{column, column_mut, multiply, split_rows, Reborrow, ReborrowMut, Update, View, ViewMut};
+use super::{
+    column, column_mut, multiply, split_rows, Reborrow, ReborrowMut, Update, View, ViewMut,
+};
 use crate::context::chunks;
 use crate::{Context, Result};
 
@@ -11,7 +13,8 @@ pub fn divide_by_transpose(context: Context, block: ViewMut, lower: View) -> Res
     let cached = ((48 << 10) / width.max(1)).clamp(240, 960);
     context.map(split_rows(block, &context.split(rows, 96, cached)), |context, mut part| {
         for panel in chunks(0..width, 8) {
-            let (solved, mut next) = part.rb_mut().subcols_mut(0, panel.end).split_at_col_mut(panel.start);
+            let (solved, mut next) =
+                part.rb_mut().subcols_mut(0, panel.end).split_at_col_mut(panel.start);
             let coupling = lower.submatrix(panel.start, 0, panel.len(), panel.start);
             multiply(context, next.rb_mut(), Update::Subtract, solved.rb(), coupling.transpose());
             substitute(next, lower.submatrix(panel.start, panel.start, panel.len(), panel.len()));

@@ -12,7 +12,13 @@ use crate::{Context, Error, Result};
 const LEAF: usize = 16;
 
 /// Replaces `diagonal` by the eigenvalues, in no order, and writes their vectors to the zeroed `vectors`.
-pub fn solve(context: Context, diagonal: &mut [f64], below: &[f64], mut vectors: ViewMut, mut scratch: ViewMut) -> Result<()> {
+pub fn solve(
+    context: Context,
+    diagonal: &mut [f64],
+    below: &[f64],
+    mut vectors: ViewMut,
+    mut scratch: ViewMut,
+) -> Result<()> {
     let order = diagonal.len();
     if order <= LEAF {
         return iterate(diagonal, below, vectors);
@@ -68,7 +74,14 @@ struct Pair {
 }
 
 /// From the eigenpairs of two halves to those of the whole, which adds a matrix of rank one.
-fn merge(context: Context, values: &mut [f64], link: f64, half: usize, mut vectors: ViewMut, mut packed: ViewMut) -> Result<()> {
+fn merge(
+    context: Context,
+    values: &mut [f64],
+    link: f64,
+    half: usize,
+    mut vectors: ViewMut,
+    mut packed: ViewMut,
+) -> Result<()> {
     let order = values.len();
     let pair = |column: usize| {
         let (weight, support) = if column < half {
@@ -76,13 +89,22 @@ fn merge(context: Context, values: &mut [f64], link: f64, half: usize, mut vecto
         } else {
             (link.signum() * vectors[(half, column)], Support::Lower)
         };
-        Pair { value: values[column], weight: weight * std::f64::consts::FRAC_1_SQRT_2, column, support }
+        Pair {
+            value: values[column],
+            weight: weight * std::f64::consts::FRAC_1_SQRT_2,
+            column,
+            support,
+        }
     };
     let mut pairs: Vec<Pair> = (0..order).map(pair).collect();
     pairs.sort_by(|a, b| a.value.total_cmp(&b.value));
     let (mut coupled, finished) = deflate(pairs, 2.0 * link.abs(), vectors.rb_mut());
     let count = coupled.len();
-    let secular = Secular::solve(context, coupled.iter().map(|pair| (pair.value, pair.weight)), 2.0 * link.abs())?;
+    let secular = Secular::solve(
+        context,
+        coupled.iter().map(|pair| (pair.value, pair.weight)),
+        2.0 * link.abs(),
+    )?;
     let mut by_support: Vec<usize> = (0..count).collect();
     by_support.sort_by_key(|&index| coupled[index].support);
     coupled = by_support.iter().map(|&index| coupled[index]).collect();
@@ -102,10 +124,24 @@ fn merge(context: Context, values: &mut [f64], link: f64, half: usize, mut vecto
     let (top, bottom) = vectors.subcols_mut(0, count).split_at_row_mut(half);
     let (packed, rotation) = (packed.rb(), rotation.rb());
     context.join(
-        |context| multiply(context, top, Update::Replace, packed.submatrix(0, 0, half, upper), rotation.subrows(0, upper)),
+        |context| {
+            multiply(
+                context,
+                top,
+                Update::Replace,
+                packed.submatrix(0, 0, half, upper),
+                rotation.subrows(0, upper),
+            )
+        },
         |context| {
             let left = packed.submatrix(half, lower, order - half, count - lower);
-            multiply(context, bottom, Update::Replace, left, rotation.subrows(lower, count - lower));
+            multiply(
+                context,
+                bottom,
+                Update::Replace,
+                left,
+                rotation.subrows(lower, count - lower),
+            );
         },
     );
     Ok(())
@@ -125,7 +161,8 @@ fn deflate(pairs: Vec<Pair>, strength: f64, mut vectors: ViewMut) -> (Vec<Pair>,
         }
         if let Some(&last) = coupled.last() {
             let length = (last.weight.powi(2) + pair.weight.powi(2)).sqrt();
-            let (cos, sin, gap) = (pair.weight / length, last.weight / length, pair.value - last.value);
+            let (cos, sin, gap) =
+                (pair.weight / length, last.weight / length, pair.value - last.value);
             if (gap * cos * sin).abs() <= tolerance {
                 let (first, second) = vectors.rb_mut().two_cols_mut(last.column, pair.column);
                 for (a, b) in first.iter_mut().zip(second.iter_mut()) {
@@ -133,8 +170,14 @@ fn deflate(pairs: Vec<Pair>, strength: f64, mut vectors: ViewMut) -> (Vec<Pair>,
                 }
                 coupled.pop();
                 finished.push(Pair { value: last.value + gap * sin * sin, ..last });
-                let support = if last.support == pair.support { pair.support } else { Support::Both };
-                pair = Pair { value: (pair.value - gap * sin * sin).max(last.value), weight: length, support, ..pair };
+                let support =
+                    if last.support == pair.support { pair.support } else { Support::Both };
+                pair = Pair {
+                    value: (pair.value - gap * sin * sin).max(last.value),
+                    weight: length,
+                    support,
+                    ..pair
+                };
             }
         }
         coupled.push(pair);

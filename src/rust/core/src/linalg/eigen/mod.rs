@@ -30,7 +30,13 @@ pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
         return Err(Error::DecompositionFailed);
     }
     let (mut unsorted, mut vectors) = (second.shaped(order, order), zeros(order, order));
-    divide::solve(context, &mut form.diagonal, &form.below, unsorted.rb_mut(), vectors.whole_mut())?;
+    divide::solve(
+        context,
+        &mut form.diagonal,
+        &form.below,
+        unsorted.rb_mut(),
+        vectors.whole_mut(),
+    )?;
     tridiagonal::transform_back(context, reflectors, &form.weights, unsorted.rb_mut())?;
     let mut ranks: Vec<usize> = (0..order).collect();
     ranks.sort_by(|&a, &b| form.diagonal[b].total_cmp(&form.diagonal[a]));

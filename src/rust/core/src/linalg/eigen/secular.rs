@@ -25,11 +25,17 @@ pub struct Secular {
 
 impl Secular {
     /// From the increasing entries of `D`, each with its entry of `z`, which must not be zero.
-    pub fn solve(context: Context, entries: impl Iterator<Item = (f64, f64)>, strength: f64) -> Result<Self> {
+    pub fn solve(
+        context: Context,
+        entries: impl Iterator<Item = (f64, f64)>,
+        strength: f64,
+    ) -> Result<Self> {
         let (poles, weights): (Vec<f64>, Vec<f64>) = entries.unzip();
         let squares: Vec<f64> = weights.iter().map(|weight| strength * weight * weight).collect();
         let roots = context.map(context.split(poles.len(), 32, 256), |context, range| {
-            let find = |index| pulp::Arch::new().dispatch(RootFinder { poles: &poles, squares: &squares, index });
+            let find = |index| {
+                pulp::Arch::new().dispatch(RootFinder { poles: &poles, squares: &squares, index })
+            };
             context.checkpoint().map(|()| range.map(find).collect::<Vec<Root>>())
         })?;
         Ok(Self { poles, weights, roots: roots.concat() })
@@ -43,30 +49,41 @@ impl Secular {
     /// orthogonal however close those are (Gu and Eisenstat, 1994).
     fn consistent_weights(&self) -> Vec<f64> {
         let mut squares = vec![1.0; self.poles.len()];
-        for (i, (&Root { origin, offset }, &own)) in self.roots.iter().zip(&self.poles).enumerate() {
+        for (i, (&Root { origin, offset }, &own)) in self.roots.iter().zip(&self.poles).enumerate()
+        {
             let before = squares[i];
-            update(&mut squares, &self.poles, move |square, pole| square * (((origin - pole) + offset) / (own - pole)));
+            update(&mut squares, &self.poles, move |square, pole| {
+                square * (((origin - pole) + offset) / (own - pole))
+            });
             squares[i] = before * ((origin - own) + offset);
         }
-        squares.iter().zip(&self.weights).map(|(square, weight)| square.abs().sqrt().copysign(*weight)).collect()
+        squares
+            .iter()
+            .zip(&self.weights)
+            .map(|(square, weight)| square.abs().sqrt().copysign(*weight))
+            .collect()
     }
 
     /// Writes the eigenvectors, with their entries in the given order.
     pub fn write_vectors(&self, context: Context, order: &[usize], target: ViewMut) -> Result<()> {
-        let reordered = |values: &[f64]| order.iter().map(|&index| values[index]).collect::<Vec<f64>>();
+        let reordered =
+            |values: &[f64]| order.iter().map(|&index| values[index]).collect::<Vec<f64>>();
         let (poles, weights) = (reordered(&self.poles), reordered(&self.consistent_weights()));
         let ranges = context.split(order.len(), 64, 256);
-        context.map(split_rows(target.transpose_mut(), &ranges).into_iter().zip(ranges), |context, (part, range)| {
-            let mut part = part.transpose_mut();
-            for (j, &Root { origin, offset }) in self.roots[range].iter().enumerate() {
-                let vector = column_mut(part.rb_mut(), j);
-                vector.copy_from_slice(&weights);
-                update(vector, &poles, move |weight, pole| weight / ((pole - origin) - offset));
-                let inverse_length = 1.0 / dot(vector, vector).sqrt();
-                transform(vector, move |entry| entry * inverse_length);
-            }
-            context.checkpoint()
-        })?;
+        context.map(
+            split_rows(target.transpose_mut(), &ranges).into_iter().zip(ranges),
+            |context, (part, range)| {
+                let mut part = part.transpose_mut();
+                for (j, &Root { origin, offset }) in self.roots[range].iter().enumerate() {
+                    let vector = column_mut(part.rb_mut(), j);
+                    vector.copy_from_slice(&weights);
+                    update(vector, &poles, move |weight, pole| weight / ((pole - origin) - offset));
+                    let inverse_length = 1.0 / dot(vector, vector).sqrt();
+                    transform(vector, move |entry| entry * inverse_length);
+                }
+                context.checkpoint()
+            },
+        )?;
         Ok(())
     }
 }
@@ -86,12 +103,14 @@ impl WithSimd for RootFinder<'_> {
     fn with_simd<S: Simd>(self, simd: S) -> Root {
         let Self { poles, squares, index } = self;
         let next = poles.get(index + 1).copied();
-        let width = next.map_or_else(|| 2.0 * squares.iter().sum::<f64>(), |next| next - poles[index]);
+        let width =
+            next.map_or_else(|| 2.0 * squares.iter().sum::<f64>(), |next| next - poles[index]);
         let mut root = Root { origin: poles[index], offset: width / 2.0 };
         let (mut low, mut high) = (0.0, width);
         for step in 0..MOST_STEPS {
             let (left, left_slope) = partial_sums(simd, &poles[..=index], &squares[..=index], root);
-            let (right, right_slope) = partial_sums(simd, &poles[index + 1..], &squares[index + 1..], root);
+            let (right, right_slope) =
+                partial_sums(simd, &poles[index + 1..], &squares[index + 1..], root);
             let value = 1.0 + left + right;
             if let (0, true, Some(next)) = (step, value < 0.0, next) {
                 (root, high) = (Root { origin: next, offset: -root.offset }, 0.0);
@@ -100,22 +119,35 @@ impl WithSimd for RootFinder<'_> {
                 break;
             }
             *(if value < 0.0 { &mut low } else { &mut high }) = root.offset;
-            let (before, after) = (poles[index] - root.origin, next.map_or(0.0, |next| next - root.origin));
+            let (before, after) =
+                (poles[index] - root.origin, next.map_or(0.0, |next| next - root.origin));
             let (to_before, to_after) = (before - root.offset, after - root.offset);
             let constant = value - to_before * left_slope - to_after * right_slope;
-            let (first, second) = (to_before * to_before * left_slope, to_after * to_after * right_slope);
+            let (first, second) =
+                (to_before * to_before * left_slope, to_after * to_after * right_slope);
             let guess = match next {
                 None => first / constant,
                 Some(_) => {
-                    let (a, b) = (constant * (before + after) + first + second, first * after + second * before);
+                    let (a, b) = (
+                        constant * (before + after) + first + second,
+                        first * after + second * before,
+                    );
                     let radical = (a * a - 4.0 * b * constant).abs().sqrt();
-                    if a <= 0.0 { (a - radical) / (2.0 * constant) } else { 2.0 * b / (a + radical) }
+                    if a <= 0.0 {
+                        (a - radical) / (2.0 * constant)
+                    } else {
+                        2.0 * b / (a + radical)
+                    }
                 }
             };
             if (guess - root.offset).abs() <= 2.0 * f64::EPSILON * root.offset.abs() {
                 break;
             }
-            let offset = if step < PATIENCE && low < guess && guess < high { guess } else { (low + high) / 2.0 };
+            let offset = if step < PATIENCE && low < guess && guess < high {
+                guess
+            } else {
+                (low + high) / 2.0
+            };
             if offset <= low || offset >= high {
                 break;
             }
@@ -128,8 +160,10 @@ impl WithSimd for RootFinder<'_> {
 /// The sum of `squares / (poles - at)`, and its derivative.
 #[inline(always)]
 fn partial_sums<S: Simd>(simd: S, poles: &[f64], squares: &[f64], at: Root) -> (f64, f64) {
-    let ((poles, last_poles), (squares, last_squares)) = (S::as_simd_f64s(poles), S::as_simd_f64s(squares));
-    let (origin, offset, one) = (simd.splat_f64s(at.origin), simd.splat_f64s(at.offset), simd.splat_f64s(1.0));
+    let ((poles, last_poles), (squares, last_squares)) =
+        (S::as_simd_f64s(poles), S::as_simd_f64s(squares));
+    let (origin, offset, one) =
+        (simd.splat_f64s(at.origin), simd.splat_f64s(at.offset), simd.splat_f64s(1.0));
     let (mut sum, mut slope) = (simd.splat_f64s(0.0), simd.splat_f64s(0.0));
     for (&pole, &square) in poles.iter().zip(squares) {
         let inverse = simd.div_f64s(one, simd.sub_f64s(simd.sub_f64s(pole, origin), offset));

@@ -8,8 +8,8 @@ use crate::context::chunks;
 use crate::linalg::triangular::divide_by_transpose;
 use crate::linalg::vector::{dot, transform, update};
 use crate::linalg::{
-    add_cross_product, column, column_mut, multiply, split_rows, zeros, Buffer, Reborrow, ReborrowMut, Update, View,
-    ViewMut, Whole,
+    add_cross_product, column, column_mut, multiply, split_rows, zeros, Buffer, Reborrow,
+    ReborrowMut, Update, View, ViewMut, Whole,
 };
 use crate::{Context, Result};
 
@@ -31,10 +31,12 @@ pub fn reduce(context: Context, mut matrix: ViewMut, order: usize) -> Result<Tri
     let padded = matrix.nrows();
     let mut form = Tridiagonal { diagonal: Vec::new(), below: Vec::new(), weights: Vec::new() };
     let mut storage = Buffer::default();
-    let (mut vectors, mut images) = storage.shaped(padded, 3 + context.threads()).split_at_col_mut(3);
+    let (mut vectors, mut images) =
+        storage.shaped(padded, 3 + context.threads()).split_at_col_mut(3);
     for k in 0..order {
         context.checkpoint()?;
-        let mut columns = vectors.rb_mut().col_iter_mut().map(|vector| column_mut(vector.as_mat_mut(), 0));
+        let mut columns =
+            vectors.rb_mut().col_iter_mut().map(|vector| column_mut(vector.as_mat_mut(), 0));
         let [u, w, v] = std::array::from_fn(|_| columns.next().unwrap_or_default());
         let current = &mut column_mut(matrix.rb_mut(), k)[k..];
         let (u_k, w_k) = (std::mem::take(&mut u[k]), std::mem::take(&mut w[k]));
@@ -52,7 +54,12 @@ pub fn reduce(context: Context, mut matrix: ViewMut, order: usize) -> Result<Tri
         v[k + 1..].copy_from_slice(current);
         let top = k + 1 - (k + 1) % BLOCK;
         let rest = matrix.rb_mut().submatrix_mut(top, top, padded - top, padded - top);
-        let image = update_and_multiply(context, rest, [&u[top..], &w[top..], &v[top..]], images.rb_mut().subrows_mut(top, padded - top))?;
+        let image = update_and_multiply(
+            context,
+            rest,
+            [&u[top..], &w[top..], &v[top..]],
+            images.rb_mut().subrows_mut(top, padded - top),
+        )?;
         let (image, v) = (&image[k + 1 - top..], &v[k + 1..]);
         let along = weight * weight * dot(image, v) / 2.0;
         update(&mut w[k + 1..], image, move |_, image| weight * image);
@@ -79,7 +86,12 @@ fn make_reflector(x: &mut [f64]) -> (f64, f64) {
 }
 
 /// Subtracts `u w' + w u'` from the matrix, and returns its product with `v`, held in `images`.
-fn update_and_multiply<'a>(context: Context, matrix: ViewMut, vectors: [&[f64]; 3], mut images: ViewMut<'a>) -> Result<&'a [f64]> {
+fn update_and_multiply<'a>(
+    context: Context,
+    matrix: ViewMut,
+    vectors: [&[f64]; 3],
+    mut images: ViewMut<'a>,
+) -> Result<&'a [f64]> {
     let order = matrix.nrows();
     let count = (order / (PARALLEL_ROWS / 2)).clamp(1, context.threads());
     // Ranges of columns that hold equal parts of the triangle.
@@ -88,15 +100,22 @@ fn update_and_multiply<'a>(context: Context, matrix: ViewMut, vectors: [&[f64]; 
         (share * (order / BLOCK) as f64).round() as usize * BLOCK
     };
     let ranges: Vec<Range<usize>> = (0..count).map(|part| edge(part)..edge(part + 1)).collect();
-    let parts = split_rows(matrix.transpose_mut(), &ranges).into_iter().zip(images.rb_mut().col_iter_mut());
+    let parts =
+        split_rows(matrix.transpose_mut(), &ranges).into_iter().zip(images.rb_mut().col_iter_mut());
     context.map(parts.zip(&ranges), |context, ((part, image), range)| {
         let image = column_mut(image.as_mat_mut(), 0);
-        pulp::Arch::new().dispatch(Sweep { part: part.transpose_mut(), first: range.start, vectors, image });
+        pulp::Arch::new().dispatch(Sweep {
+            part: part.transpose_mut(),
+            first: range.start,
+            vectors,
+            image,
+        });
         context.checkpoint()
     })?;
     let (total, others) = images.split_at_col_mut(1);
     let total = column_mut(total, 0);
-    (0..count - 1).for_each(|part| update(total, column(others.rb(), part), |total, part| total + part));
+    (0..count - 1)
+        .for_each(|part| update(total, column(others.rb(), part), |total, part| total + part));
     Ok(total)
 }
 
@@ -121,7 +140,10 @@ impl Sweep<'_> {
             let (w, v) = (&w[..length], &v[..length]);
             let mut columns = part.rb_mut().subcols_mut(group, WIDTH).col_iter_mut();
             let columns: [&mut [S::f64s]; WIDTH] = std::array::from_fn(|_| {
-                let values = columns.next().map(|values| column_mut(values.as_mat_mut(), 0)).unwrap_or_default();
+                let values = columns
+                    .next()
+                    .map(|values| column_mut(values.as_mat_mut(), 0))
+                    .unwrap_or_default();
                 &mut S::as_mut_simd_f64s(&mut values[top..]).0[..length]
             });
             let mut across = [[simd.splat_f64s(0.0); 3]; WIDTH];
@@ -135,7 +157,11 @@ impl Sweep<'_> {
                 let mut row = rows[i];
                 for c in 0..WIDTH {
                     let [minus_u, minus_w, v_c] = across[c];
-                    let value = simd.mul_add_e_f64s(u[i], minus_w, simd.mul_add_e_f64s(w[i], minus_u, columns[c][i]));
+                    let value = simd.mul_add_e_f64s(
+                        u[i],
+                        minus_w,
+                        simd.mul_add_e_f64s(w[i], minus_u, columns[c][i]),
+                    );
                     columns[c][i] = value;
                     sums[c] = simd.mul_add_e_f64s(value, v[i], sums[c]);
                     row = simd.mul_add_e_f64s(value, v_c, row);
@@ -166,7 +192,12 @@ impl WithSimd for Sweep<'_> {
 }
 
 /// Applies the reflections that [`reduce`] left in `reflectors`, many at a time (Puglisi, 1992).
-pub fn transform_back(context: Context, mut reflectors: ViewMut, weights: &[f64], mut vectors: ViewMut) -> Result<()> {
+pub fn transform_back(
+    context: Context,
+    mut reflectors: ViewMut,
+    weights: &[f64],
+    mut vectors: ViewMut,
+) -> Result<()> {
     let order = vectors.nrows();
     let groups: Vec<_> = chunks(0..weights.len(), (order / 64 * 8).clamp(24, 96)).collect();
     let (mut solved, mut coordinates) = (Buffer::default(), Buffer::default());
@@ -182,7 +213,8 @@ pub fn transform_back(context: Context, mut reflectors: ViewMut, weights: &[f64]
         let mut solved = solved.shaped(order - top, width);
         solved.copy_from(block);
         divide_by_transpose(context, solved.rb_mut(), factor.whole())?;
-        let (rows, mut coordinates) = (vectors.rb_mut().subrows_mut(top, order - top), coordinates.shaped(width, order));
+        let (rows, mut coordinates) =
+            (vectors.rb_mut().subrows_mut(top, order - top), coordinates.shaped(width, order));
         multiply(context, coordinates.rb_mut(), Update::Replace, block.transpose(), rows.rb());
         multiply(context, rows, Update::Subtract, solved.rb(), coordinates.rb());
     }
