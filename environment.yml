@@ -24,7 +24,6 @@ dependencies:
   - r-duckdb
   - r-generics
   - r-ggplot2
-  - r-ggrepel
   - r-knitr
   - r-matrix
   - r-plotly

@@ -27,6 +27,10 @@ variance_table <- function(fit, k) {
 
 # Each component's share of the total variance; NA where the solver did not compute it.
 variance_shares <- function(fit) {
+  # With gaps, shares are of the observed sum of squares, and do not follow from `sdev`.
+  if (!is.null(fit$details$shares)) {
+    return(fit$details$shares)
+  }
   total_sd <- fit$details$total_sd
   (fit$sdev / if (identical(total_sd, 0)) 1 else total_sd)^2
 }

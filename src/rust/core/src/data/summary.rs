@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use super::{Gaps, Sample};
 use crate::context::chunks;
-use crate::linalg::vector::{largest_by, sum, sum_by, unit_for};
+use crate::linalg::vector::{largest_by, shifted_sums, sum, unit_for};
 use crate::{Context, Error, Result};
 
 /// Rows that are summarised while they sit in the first-level cache.
-const CHUNK: usize = 2048;
+const CHUNK: usize = 4096;
+/// Visits to a chunk. One is the rule; a poor first guess of its mean or size costs another each.
+const MOST_ATTEMPTS: usize = 5;
 /// Values that are worth a task of their own.
 const TASK_VALUES: usize = 1 << 17;
 
@@ -58,37 +60,32 @@ impl ColumnSummary {
 
     /// Summarises values that are all counted. A value that is not finite gives a NaN spread.
     fn of(values: &[f64], weights: Option<&[f64]>) -> Self {
-        match weights {
-            None => Self::weighted(values, values, values.len() as f64, |_| 1.0),
-            Some(weights) => Self::weighted(values, weights, sum(weights), |weight| weight),
-        }
-    }
-
-    #[inline(always)]
-    fn weighted(
-        values: &[f64],
-        weights: &[f64],
-        total: f64,
-        weigh: impl Fn(f64) -> f64 + Copy,
-    ) -> Self {
+        let total = weights.map_or(values.len() as f64, sum);
         if total == 0.0 {
             return Self::default();
         }
         // Measured from a member, the mean of equal values is exactly that value.
-        let first = values[0];
-        let shift = first + sum_by(values, weights, |value, w| weigh(w) * (value - first)) / total;
-        let offset = sum_by(values, weights, |value, w| weigh(w) * (value - shift)) / total;
-        let squares = |unit: f64| {
-            sum_by(values, weights, |value, w| {
-                weigh(w) * (((value - shift) - offset) * unit).powi(2)
-            })
-        };
-        let plain = squares(1.0);
-        if (1e-200..1e200).contains(&plain) {
-            return Self::new(total, shift, offset, plain.sqrt());
+        let head = &values[..values.len().min(8)];
+        let mut shift =
+            head[0] + head.iter().map(|value| value - head[0]).sum::<f64>() / head.len() as f64;
+        let (mut unit, mut summary) = (1.0, Self::default());
+        for _ in 0..MOST_ATTEMPTS {
+            let (sum, squares) = shifted_sums(values, weights, shift, unit);
+            let centred = squares - sum * (sum / total);
+            summary = Self::new(total, shift, sum / total / unit, centred.abs().sqrt() / unit);
+            if !(1e-200..1e200).contains(&squares) {
+                let better = unit_for(largest_by(values, |value| (value - shift).abs()));
+                if better != std::mem::replace(&mut unit, better) {
+                    continue;
+                }
+            }
+            // Otherwise the shift was so far from the mean that the subtraction lost digits.
+            if centred >= squares / 2.0 || summary.mean == shift {
+                break;
+            }
+            shift = summary.mean;
         }
-        let unit = unit_for(largest_by(values, |value| (value - shift).abs()));
-        Self::new(total, shift, offset, squares(unit).sqrt() / unit)
+        summary
     }
 }
 

@@ -4,13 +4,15 @@ use super::{fix_signs, SignRule, Solution, Solver};
 use crate::data::{project, summarise, Oriented, Sample, Standardisation, Standardised, Table};
 use crate::linalg::vector::update;
 use crate::linalg::{
-    column, column_mut, orthonormalise, product, to_matrix, view, Reborrow, ReborrowMut, View,
-    ViewMut, Whole,
+    column, column_mut, is_orthonormal, orthonormalise, product, to_matrix, view, Reborrow,
+    ReborrowMut, View, ViewMut, Whole,
 };
 use crate::{Context, Result};
 
 /// Wide loadings are `Z'u / s`, which is orthonormal as it stands down to this share of the first `s`.
 const ORTHONORMAL_DOWN_TO: f64 = 0.05;
+/// Down to this share it often is, and checking costs half as much as mending.
+const OFTEN_ORTHONORMAL_DOWN_TO: f64 = 0.01;
 /// Below this share of the first `s`, `Z'u` is only rounding error.
 const NULL_BELOW: f64 = 1e-14;
 
@@ -132,13 +134,17 @@ fn write_wide_loadings(
     for j in solution.unmeasured.clone() {
         solution.values[j] *= loadings.rb().col(j).norm_l2();
     }
-    let sound = match solution.solver {
-        Solver::Exact => solution.values[..kept]
-            .iter()
-            .take_while(|&&value| value > ORTHONORMAL_DOWN_TO * first)
-            .count(),
-        _ => 0,
+    let above =
+        |share: f64| solution.values[..kept].partition_point(|&value| value > share * first);
+    let (mut sound, likely) = match solution.solver {
+        Solver::Exact => (above(ORTHONORMAL_DOWN_TO), above(OFTEN_ORTHONORMAL_DOWN_TO)),
+        _ => (0, 0),
     };
+    if likely > (sound + kept) / 2
+        && is_orthonormal(context, loadings.rb().subcols(0, likely), 5e-13)
+    {
+        sound = likely;
+    }
     if sound < kept {
         context.begin("Orthogonalising the loadings", 0);
         let (leading, trailing) = loadings.split_at_col_mut(sound);

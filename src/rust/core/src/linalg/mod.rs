@@ -12,7 +12,7 @@ pub mod vector;
 pub use decompose::{cholesky, right_singular, root_factor, Spectrum};
 pub use eigen::symmetric_eigen;
 pub use faer::reborrow::{Reborrow, ReborrowMut};
-pub use orthonormal::{fill_random, orthonormalise};
+pub use orthonormal::{fill_random, is_orthonormal, orthonormalise};
 pub use product::{add_cross_product, mirror_lower, multiply, product, Update};
 pub use storage::{
     column, column_mut, prefer_huge_pages, split_rows, to_matrix, view, view_mut, zeros, Buffer,

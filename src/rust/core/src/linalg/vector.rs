@@ -1,5 +1,7 @@
 //! Loops over slices, compiled for each instruction set and chosen at run time.
 
+use pulp::{Simd, WithSimd};
+
 /// Independent accumulators, which let the compiler vectorise a sum without reordering it.
 const LANES: usize = 16;
 
@@ -53,6 +55,42 @@ pub fn sum(values: &[f64]) -> f64 {
 
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     sum_by(a, b, |a, b| a * b)
+}
+
+/// The weighted sums of `(value - shift) * unit` and of its square, in one visit.
+pub fn shifted_sums(values: &[f64], weights: Option<&[f64]>, shift: f64, unit: f64) -> (f64, f64) {
+    struct Sums<'a>(&'a [f64], Option<&'a [f64]>, f64, f64);
+    impl WithSimd for Sums<'_> {
+        type Output = (f64, f64);
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) -> (f64, f64) {
+            let Self(values, weights, shift, unit) = self;
+            let (vectors, rest) = S::as_simd_f64s(values);
+            let weight_vectors =
+                weights.map(|weights| &S::as_simd_f64s(weights).0[..vectors.len()]);
+            let (shifts, units) = (simd.splat_f64s(shift), simd.splat_f64s(unit));
+            // Two sets of sums take turns, so that neither waits for its last addition.
+            let [mut sums, mut squares] = [[simd.splat_f64s(0.0); 2]; 2];
+            for (i, &vector) in vectors.iter().enumerate() {
+                prefetch(values, i * S::F64_LANES + 256);
+                let plain = simd.mul_f64s(simd.sub_f64s(vector, shifts), units);
+                let weighted =
+                    weight_vectors.map_or(plain, |weights| simd.mul_f64s(plain, weights[i]));
+                sums = [sums[1], simd.add_f64s(sums[0], weighted)];
+                squares = [squares[1], simd.mul_add_e_f64s(weighted, plain, squares[0])];
+            }
+            let mut sum = simd.reduce_sum_f64s(simd.add_f64s(sums[0], sums[1]));
+            let mut square = simd.reduce_sum_f64s(simd.add_f64s(squares[0], squares[1]));
+            for i in values.len() - rest.len()..values.len() {
+                let plain = (values[i] - shift) * unit;
+                let weighted = weights.map_or(plain, |weights| plain * weights[i]);
+                (sum, square) = (sum + weighted, square + weighted * plain);
+            }
+            (sum, square)
+        }
+    }
+    pulp::Arch::new().dispatch(Sums(values, weights, shift, unit))
 }
 
 /// The largest of `size` over the values, ignoring NaN; zero for none.
