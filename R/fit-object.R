@@ -17,6 +17,13 @@
 #   na_codes              values that the engine is to read as missing in new rows
 #   missing               if there were gaps: the `method`, and the `cells`, their `share` and the
 #                         incomplete `rows` among the rows that were given a positive weight
+#   observed              for NIPALS and EM, the cells of each row that `residual_ss` is over
+#   shares, passes        for those too: each component's share of the observed sum of squares, and
+#                         the passes over the data that the iteration took
+#   gap_rule              how the fit scored its own incomplete rows; see `gap_rule()`
+#   robust                for robust fits: the rows `retained`, their number `n`, and what
+#                         `robust_limits()` needs
+#   dropped               positions of the constant columns that were dropped
 # A field that is absent is NULL, so a later version may add fields without a new format.
 
 fit_format <- 1L

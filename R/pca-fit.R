@@ -19,10 +19,45 @@
 #' All give the same values, loadings and signs, within the accuracy that [ferropca-package] states.
 #' A solver that cannot converge is an error that gives the residual reached.
 #'
+#' # Weights
+#' Means, scales and variances are those of [cov.wt()]. Tests and limits use the effective sample
+#' size, `sum(w)^2 / sum(w^2)`. A supplementary row that can't be scored, because it has a gap that
+#' `missing` does not provide for or an infinite value, has `NA` scores.
+#'
+#' # Missing values
+#' `NA`, `NaN` and the `na_codes` are gaps; the zeros of a sparse matrix are not. `print()` shows how
+#' many there were.
+#'
+#' | `missing` | The fit | Shares of variance are of |
+#' |---|---|---|
+#' | `"omit"` | uses the complete rows; the others keep their place, with `NA` scores | the complete rows |
+#' | `"mean"` | reads each gap as its column's mean, which weakens correlations | the data so filled |
+#' | `"nipals"` | finds one component after another by least squares on the observed cells, keeping loadings and scores orthogonal (Wold, 1966) | the observed cells |
+#' | `"em"` | is that of the data as [pca_impute()] fills it: regularised iterative PCA (Josse and Husson, 2012) | the observed cells |
+#'
+#' `"em"` is the better choice unless you need to match other NIPALS software. For both, scales come
+#' from each column's observed cells, and the cumulative share of `j` components is one minus the
+#' part of the observed sum of squares that `fitted(fit, k = j)` leaves. Without gaps both give the
+#' exact fit. Except under `"omit"`, each column needs two observed values and each row one.
+#'
+#' # Robust fits
+#' `robust = TRUE` follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide
+#' data. It starts from the half of the rows that stand out least in any of about 300 directions,
+#' and then refits, up to 15 times, to the rows whose T2 and Q are within their 99.5% limits. So it
+#' withstands outliers in nearly half of the rows, and loses little on clean data. It draws nothing
+#' from R's random numbers.
+#'
+#' The centre, scales and shares of variance are those of the retained rows, corrected for the
+#' trimming. Every row is scored, and [pca_outliers()] uses robust limits. A minority that forms a
+#' distinct group, such as one species of several, counts as outlying.
+#'
+#' It needs `k + 6` rows. It can be combined with `missing = "omit"` and with weights of 0 and 1;
+#' other weights, and filling gaps, are refused.
+#'
 #' @param x A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, or a
 #'   one-sided formula.
 #' @param k `NULL` for all components, or a whole number of them. More than the data has is capped,
-#'   with a message.
+#'   with a message. NIPALS, EM and robust fits need it.
 #' @param ... For a formula, the options below. Otherwise empty: an unknown option is an error.
 #' @param center `TRUE` for the column means, `FALSE`, or one number per variable.
 #' @param scale `FALSE`; `TRUE` for the standard deviations; `"pareto"` for their square roots; or
@@ -58,6 +93,10 @@
 #'
 #' pca_fit(iris, variance = 0.95)
 #' pca_fit(~ mpg + log(disp) + log(hp), mtcars, k = 2, scale = TRUE)
+#'
+#' pca_fit(state.x77, k = 2, scale = TRUE, weights = "Population")
+#' pca_fit(airquality[1:4], k = 2, scale = TRUE, missing = "em")
+#' pca_fit(stackloss, k = 2, robust = TRUE)
 #' @export
 pca_fit <- function(x, ...) {
   UseMethod("pca_fit")
@@ -96,9 +135,16 @@ pca_fit.default <- function(
     scores = scores,
     call = call
   )
+  input <- read_input(x, options, call)
+  fit_data(input$data, input$options, call)
+}
+
+# The `data` and `options` for `fit_data()`, from a matrix or data frame.
+read_input <- function(x, options, call) {
   check_present(x, "x", call)
+  reserved <- weights_name(options)
   options$weights <- find_weights(x, options, "x", call)
-  fit_data(split_variables(x, id, if (is.character(weights)) weights, call = call), options, call)
+  list(data = split_variables(x, options$id, reserved, call = call), options = options)
 }
 
 #' @rdname pca_fit
@@ -154,9 +200,7 @@ fit_options <- function(
   check_weights(weights, call)
   check_choice(missing, missing_methods, "missing", call)
   check_flag(robust, "robust", call)
-  if (robust || missing %in% c("nipals", "em")) {
-    abort_ferropca("NIPALS, EM and robust fits are not available yet.", call = call)
-  }
+  check_method(k, variance, missing, robust, call)
   c(
     list(
       k = k,
@@ -173,6 +217,30 @@ fit_options <- function(
     ),
     solver_options(call)
   )
+}
+
+check_method <- function(k, variance, missing, robust, call) {
+  if (robust && !missing %in% c("error", "omit")) {
+    abort_ferropca(
+      c(
+        "Can't combine {.code robust = TRUE} with {.code missing = \"{missing}\"}.",
+        i = "Outliers would shape the filled values. Use {.code missing = \"omit\"}."
+      ),
+      call = call
+    )
+  }
+  if (is.null(k) && (robust || is_iterative(missing))) {
+    abort_ferropca(
+      c(
+        "{.arg k} must be given with
+         {.code {if (robust) 'robust = TRUE' else paste('missing =', deparse(missing))}}.",
+        i = if (!is.null(variance)) {
+          "This fit depends on {.arg k}, so {.arg variance} can't choose it."
+        }
+      ),
+      call = call
+    )
+  }
 }
 
 solver_options <- function(call) {
@@ -200,16 +268,17 @@ fit_data <- function(data, options, call) {
   table <- data$table
   gaps <- if (options$missing != "error") count_gaps(table, call)
   details <- list(na_codes = options$na_codes)
+  solve <- if (options$robust) solve_robust else solve_classical
   if (any(gaps$by_row > 0)) {
     details$missing <- gap_record(options$missing, gaps, table)
     if (options$missing == "omit") {
       table <- omit_incomplete(table, gaps, call)
     } else {
       check_enough_observed(table, gaps, call)
-      table$fill_gaps <- TRUE
+      solve <- if (options$missing == "mean") solve_filled else solve_incomplete
     }
   }
-  found <- run_solver(engine_fit, table, options, call)
+  found <- solve(table, options, call)
   if (inherits(found, "ferropca_failure")) {
     return(fit_without_constants(data, options, found$columns, call))
   }
@@ -220,25 +289,37 @@ fit_data <- function(data, options, call) {
   }
   details$weights <- table$weights
   details$n_effective <- effective_sample_size(table$weights)
-  new_ferropca(found, options, counted_rows(table), data, details, is.null(options$weights))
+  classical <- is.null(options$weights) && !options$robust && !is_iterative(options$missing)
+  new_ferropca(found, options, counted_rows(table), data, c(details, found$details), classical)
 }
 
-# What the engine found; or its failure, if that is constant columns that may be dropped.
-run_solver <- function(routine, table, options, call) {
-  advice <- fit_advice
+# Each solver returns what `new_ferropca()` takes, with any `details` of its own; or the engine's
+# failure, if that is constant columns that may be dropped.
+solve_classical <- function(table, options, call) {
+  run_solver(engine_fit, table, options, call)
+}
+
+solve_filled <- function(table, options, call) {
+  table$fill_gaps <- TRUE
+  found <- solve_classical(table, options, call)
+  found$details <- list(gap_rule = list(means = found$means))
+  found
+}
+
+run_solver <- function(routine, table, options, call, advice = list()) {
+  advice <- c(advice, fit_advice[setdiff(names(fit_advice), names(advice))])
   if (options$missing != "error") {
-    advice$non_finite <- "Remove it, or list it in {.arg na_codes} if it stands for a missing value."
+    advice$non_finite <- "Remove it, or list it in {.arg na_codes} if it means missing."
   } else if (!is.null(options$na_codes)) {
-    advice$non_finite <- paste("The values in {.arg na_codes} count as missing.", advice$non_finite)
+    advice$non_finite <- paste(advice$non_finite, "The values in {.arg na_codes} count as missing.")
   }
-  droppable <- if (options$constant == "drop") "constant"
   call_engine(
     routine,
     table,
     options,
     table = table,
     advice = advice,
-    recover = droppable,
+    recover = if (options$constant == "drop") "constant",
     call = call
   )
 }
@@ -260,12 +341,15 @@ fit_without_constants <- function(data, options, constant, call) {
       call = call
     )
   }
-  inform_ferropca(
-    "Dropped {length(constant)} constant column{?s}: {quote_names(data$table$names, constant)}."
+  cli::cli_inform(
+    "Dropped {length(constant)} constant column{?s}: {quote_names(data$table$names, constant)}.",
+    class = c("ferropca_dropped", "ferropca_message")
   )
   data$table <- select_columns(data$table, -constant)
   if (is.numeric(options$center)) {
     options$center <- options$center[-constant]
   }
-  fit_data(data, options, call)
+  fit <- fit_data(data, options, call)
+  fit$details$dropped <- constant
+  fit
 }

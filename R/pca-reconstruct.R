@@ -1,7 +1,8 @@
 #' Rebuild rows from their components
 #'
 #' `pca_reconstruct()` and `fitted()` give the rows as the first `k` components describe them.
-#' `residuals()` gives what those leave out, so that the two add up to the data.
+#' `residuals()` gives what those leave out, so that the two add up to the data. For a row with
+#' gaps, the first two give a value for every cell, and `residuals()` is missing where the data is.
 #'
 #' @param fit,object A fit from [pca_fit()] or [pca_cov()]. `pca_reconstruct()` also takes one from
 #'   [prcomp()], [princomp()] or their twins.

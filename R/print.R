@@ -94,9 +94,55 @@ describe_fit <- function(fit) {
       " solver)",
       if (is.null(fit[["x"]])) ", no scores"
     ),
+    describe_weights(details),
+    describe_gaps(details),
+    if (!is.null(details$robust)) {
+      sprintf(
+        "Robust: rests on %s; %s left out as outlying",
+        count_of(details$robust$n, "row"),
+        format_count(details$n - details$robust$n)
+      )
+    },
     if (!is.null(details$aside)) {
       cli::format_inline("Set aside: {quote_names(names(details$aside))}")
     }
+  )
+}
+
+describe_weights <- function(details) {
+  if (is.null(details$weights)) {
+    return(NULL)
+  }
+  omitted <- if (identical(details$missing$method, "omit")) details$missing$rows else 0
+  supplementary <- length(details$weights) - details$n - omitted
+  parts <- c(
+    if (details$n_effective < details$n) {
+      paste(
+        "effective sample size",
+        formatC(details$n_effective, format = "f", digits = 1, big.mark = ",")
+      )
+    },
+    if (supplementary > 0) count_of(supplementary, "supplementary row")
+  )
+  if (length(parts) > 0L) paste("Weights:", toString(parts))
+}
+
+describe_gaps <- function(details) {
+  gaps <- details$missing
+  if (!isTRUE(gaps$cells > 0)) {
+    return(NULL)
+  }
+  sprintf(
+    "Missing: %s (%s) in %s; %s",
+    count_of(gaps$cells, "cell"),
+    if (gaps$share < 5e-4) "under 0.1%" else format_percent(gaps$share),
+    count_of(gaps$rows, "row"),
+    switch(
+      gaps$method,
+      omit = "rows omitted",
+      mean = "filled with column means",
+      "shares are of observed cells"
+    )
   )
 }
 
@@ -153,7 +199,8 @@ dominance_hint <- function(fit) {
       quote_names(rownames(fit$rotation), which.max(sds)),
       " has ",
       format_percent(share),
-      " of the variance, so it dominates the fit. If the columns have different units, use `scale = TRUE`."
+      " of the variance, so it dominates the fit. ",
+      "If the columns have different units, use `scale = TRUE`."
     ))
   )
 }

@@ -11,7 +11,7 @@ pca_cov(cov, k = NULL, ..., center = NULL, scale = FALSE, n = NULL)
 also gives the defaults of \code{center} and \code{n}.}
 
 \item{k}{\code{NULL} for all components, or a whole number of them. More than the data has is capped,
-with a message.}
+with a message. NIPALS, EM and robust fits need it.}
 
 \item{...}{Must be empty.}
 

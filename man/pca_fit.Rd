@@ -33,7 +33,7 @@ one-sided formula.}
 \item{...}{For a formula, the options below. Otherwise empty: an unknown option is an error.}
 
 \item{k}{\code{NULL} for all components, or a whole number of them. More than the data has is capped,
-with a message.}
+with a message. NIPALS, EM and robust fits need it.}
 
 \item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
 
@@ -100,6 +100,44 @@ All give the same values, loadings and signs, within the accuracy that \link{fer
 A solver that cannot converge is an error that gives the residual reached.
 }
 
+\section{Weights}{
+Means, scales and variances are those of \code{\link[=cov.wt]{cov.wt()}}. Tests and limits use the effective sample
+size, \code{sum(w)^2 / sum(w^2)}. A supplementary row that can't be scored, because it has a gap that
+\code{missing} does not provide for or an infinite value, has \code{NA} scores.
+}
+
+\section{Missing values}{
+\code{NA}, \code{NaN} and the \code{na_codes} are gaps; the zeros of a sparse matrix are not. \code{print()} shows how
+many there were.\tabular{lll}{
+   \code{missing} \tab The fit \tab Shares of variance are of \cr
+   \code{"omit"} \tab uses the complete rows; the others keep their place, with \code{NA} scores \tab the complete rows \cr
+   \code{"mean"} \tab reads each gap as its column's mean, which weakens correlations \tab the data so filled \cr
+   \code{"nipals"} \tab finds one component after another by least squares on the observed cells, keeping loadings and scores orthogonal (Wold, 1966) \tab the observed cells \cr
+   \code{"em"} \tab is that of the data as \code{\link[=pca_impute]{pca_impute()}} fills it: regularised iterative PCA (Josse and Husson, 2012) \tab the observed cells \cr
+}
+
+
+\code{"em"} is the better choice unless you need to match other NIPALS software. For both, scales come
+from each column's observed cells, and the cumulative share of \code{j} components is one minus the
+part of the observed sum of squares that \code{fitted(fit, k = j)} leaves. Without gaps both give the
+exact fit. Except under \code{"omit"}, each column needs two observed values and each row one.
+}
+
+\section{Robust fits}{
+\code{robust = TRUE} follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide
+data. It starts from the half of the rows that stand out least in any of about 300 directions,
+and then refits, up to 15 times, to the rows whose T2 and Q are within their 99.5\% limits. So it
+withstands outliers in nearly half of the rows, and loses little on clean data. It draws nothing
+from R's random numbers.
+
+The centre, scales and shares of variance are those of the retained rows, corrected for the
+trimming. Every row is scored, and \code{\link[=pca_outliers]{pca_outliers()}} uses robust limits. A minority that forms a
+distinct group, such as one species of several, counts as outlying.
+
+It needs \code{k + 6} rows. It can be combined with \code{missing = "omit"} and with weights of 0 and 1;
+other weights, and filling gaps, are refused.
+}
+
 \examples{
 fit <- pca_fit(USArrests, scale = TRUE)
 fit
@@ -107,4 +145,8 @@ predict(fit, USArrests[1:3, ])
 
 pca_fit(iris, variance = 0.95)
 pca_fit(~ mpg + log(disp) + log(hp), mtcars, k = 2, scale = TRUE)
+
+pca_fit(state.x77, k = 2, scale = TRUE, weights = "Population")
+pca_fit(airquality[1:4], k = 2, scale = TRUE, missing = "em")
+pca_fit(stackloss, k = 2, robust = TRUE)
 }

@@ -28,7 +28,8 @@ A numeric matrix in the original units, with a column for each of the fit's vari
 }
 \description{
 \code{pca_reconstruct()} and \code{fitted()} give the rows as the first \code{k} components describe them.
-\code{residuals()} gives what those leave out, so that the two add up to the data.
+\code{residuals()} gives what those leave out, so that the two add up to the data. For a row with
+gaps, the first two give a value for every cell, and \code{residuals()} is missing where the data is.
 }
 \examples{
 fit <- pca_fit(USArrests, k = 2, scale = TRUE)

@@ -9,8 +9,8 @@
 \arguments{
 \item{object}{A fit from \code{\link[=pca_fit]{pca_fit()}} or \code{\link[=pca_cov]{pca_cov()}}.}
 
-\item{newdata}{A matrix, data frame or sparse matrix, or a vector for one row. Columns are matched
-by name if the fit has names, and others are ignored. Omit it for the fit's own scores.}
+\item{newdata}{A matrix, data frame or sparse matrix, or a vector for one row. Columns are
+matched by name if the fit has names, and others are ignored. Omit it for the fit's own scores.}
 
 \item{...}{Must be empty.}
 
@@ -22,7 +22,14 @@ A numeric matrix of scores, with a row for each row and a column for each compon
 \description{
 Centres and scales the rows as the fit's data was, and projects them on its components.
 }
+\details{
+A row with gaps, which include the fit's \code{na_codes}, is scored from its observed cells. A fit made
+with \code{missing = "mean"}, \code{"nipals"} or \code{"em"} treats it as it did its own incomplete rows. Any other
+gives each gap its most likely value, given the rest of the row and all of the fit's components.
+A row with no observed cell is an error, or has \code{NA} scores if the fit omitted incomplete rows.
+}
 \examples{
 fit <- pca_fit(USArrests[1:40, ], k = 2, scale = TRUE)
 predict(fit, USArrests[41:50, 4:1])
+predict(fit, c(Murder = 13, Assault = NA, UrbanPop = 58, Rape = 21))
 }

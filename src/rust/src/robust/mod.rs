@@ -1,7 +1,48 @@
-//! Entry points for `ferropca_core`: robust.
+//! The entry point for fits that resist outliers.
 
 use extendr_api::prelude::*;
+use ferropca_core::fit::robust::{fit_robust, Location, ResidualRoots, RobustFit};
+use ferropca_core::linalg::Whole;
+
+use crate::arguments::Fields;
+use crate::failure::{respond, Outcome};
+use crate::fit::{fit_result, request};
+use crate::results::{numbered, vector, Output};
+use crate::runner::Runner;
+use crate::table::{work, Data};
+
+fn locations(roots: &[ResidualRoots], which: fn(&ResidualRoots) -> Location) -> Outcome<List> {
+    let (centers, spreads): (Vec<_>, Vec<_>) =
+        roots.iter().map(which).map(|location| (location.center, location.spread)).unzip();
+    Ok(list!(center = vector(&centers)?, spread = vector(&spreads)?))
+}
+
+// `found` as for any fit; the rows `retained`; and for those and for new rows, the distribution of
+// the cube root of Q on one, two and so on components.
+#[extendr]
+fn engine_fit_robust(table: List, options: List, session: List) -> Robj {
+    respond(|| {
+        let (data, options) = (Data::new(&table)?, Fields::new(&options));
+        let (table, request) = (data.table()?, request(&options)?);
+        let (sample, k) = (data.sample(&table), options.count("k").unwrap_or(usize::MAX));
+        let RobustFit { pca, retained, residual_roots } = Runner::new(&session)
+            .run(work(&table, 1000), |context| fit_robust(context, sample, k, &request))?;
+        let (names, components) =
+            (data.fields.or_null("names"), numbered("PC", pca.scores.ncols()));
+        let rotation = Output::copy_of(pca.loadings.whole())?
+            .into_matrix(names.clone(), components.clone())?;
+        let scores = Output::copy_of(pca.scores.whole())?
+            .into_matrix(data.fields.or_null("row_names"), components)?;
+        Ok(list!(
+            found = fit_result(&pca.summary, names, rotation, scores, vector(&pca.residuals)?)?,
+            retained = vector(&retained)?,
+            own_q_roots = locations(&residual_roots, |roots| roots.retained)?,
+            new_q_roots = locations(&residual_roots, |roots| roots.new)?
+        ))
+    })
+}
 
 extendr_module! {
     mod robust;
+    fn engine_fit_robust;
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::context::{chunks, split_slice};
-use crate::data::Sample;
+use crate::data::{Sample, Table};
 use crate::linalg::vector::{sum_by, update};
 use crate::{Context, Result};
 
@@ -71,17 +71,25 @@ fn count_stored(
     let Sample { table, weights, .. } = sample;
     let count_column = |column: usize| {
         context.checkpoint()?;
-        let (rows, values) = table.stored(column);
-        let position = |end: usize| rows.partition_point(|&row| (row as usize) < end);
         let mut count = 0.0;
-        for at in position(range.start)..position(range.end) {
-            if values[at].is_nan() || table.missing_codes().contains(&values[at]) {
-                let row = rows[at] as usize;
-                by_row[row - range.start] += 1.0;
-                count += f64::from(weights.is_none_or(|weights| weights.values()[row] > 0.0));
-            }
+        for row in stored_gaps(table, column, range.clone()) {
+            by_row[row - range.start] += 1.0;
+            count += f64::from(weights.is_none_or(|weights| weights.values()[row] > 0.0));
         }
         Ok(count)
     };
     (0..table.columns()).map(count_column).collect()
+}
+
+/// The rows within `range` at which a sparse column stores a missing value.
+pub fn stored_gaps<'a>(
+    table: &'a Table,
+    column: usize,
+    range: Range<usize>,
+) -> impl Iterator<Item = usize> + 'a {
+    let (rows, values) = table.stored(column);
+    let position = |end: usize| rows.partition_point(|&row| (row as usize) < end);
+    (position(range.start)..position(range.end))
+        .filter(|&at| values[at].is_nan() || table.missing_codes().contains(&values[at]))
+        .map(|at| rows[at] as usize)
 }

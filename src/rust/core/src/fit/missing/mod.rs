@@ -1,5 +1,133 @@
 //! Data with gaps: counting them, fitting around them, and scoring and filling incomplete rows.
+//!
+//! Every pass reads the data in place, a tile at a time, so nothing is stored for each gap.
 
 mod census;
+mod em;
+mod fill;
+mod fixed_point;
+mod nipals;
+mod score;
+mod systems;
+#[cfg(test)]
+mod tests;
+mod tiles;
 
 pub use census::Census;
+pub use fill::{fill_gaps, Filled};
+pub use score::{score_rows, RowOutputs};
+
+use super::{fit, Keep, Request};
+use crate::data::{
+    summarise, ColumnSummary, Gaps, Preprocessing, Sample, Scaling, Standardisation, Weights,
+};
+use crate::linalg::Matrix;
+use crate::{memory, Context, Result};
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Method {
+    Nipals,
+    Em,
+}
+
+/// How a row's scores follow from its observed cells.
+pub enum Rule {
+    /// The scores of the row once each gap holds its conditional mean, given the share of each
+    /// component's variance that is noise. There must be fewer components than columns, or noise.
+    Conditional { noise_shares: Vec<f64> },
+    /// The same for a fit with a component for every column, given their standard deviations.
+    Saturated { sdev: Vec<f64> },
+    /// One component after another, by least squares on what the earlier ones left. Score `h` then
+    /// loses `overlaps[(l, h)]` times each earlier score `l`.
+    Sequential { overlaps: Matrix },
+}
+
+pub struct IncompleteFit {
+    /// From the observed cells, but for the centre of an EM fit.
+    pub standardisation: Standardisation,
+    pub sdev: Vec<f64>,
+    pub loadings: Matrix,
+    pub rule: Rule,
+    pub passes: usize,
+}
+
+/// Where an iteration starts: the components of the data with its gaps at the column means.
+struct Start {
+    standardisation: Standardisation,
+    /// Singular values, in the solvers' units.
+    values: Vec<f64>,
+    loadings: Matrix,
+    /// The root of the sum of squares, in the same units.
+    total: f64,
+}
+
+/// Fits the leading `k` components, or as many as there are, to the observed cells.
+pub fn fit_incomplete(
+    context: Context,
+    sample: Sample,
+    method: Method,
+    k: usize,
+    request: &Request,
+) -> Result<IncompleteFit> {
+    let sample = Sample { gaps: Gaps::FillWithMean, ..sample };
+    let (rows, columns) = (sample.table.rows(), sample.table.columns());
+    let k = k.min(columns).min(sample.counted_rows());
+    let per_column = fixed_point::VECTORS_HELD + 2 * context.threads();
+    let held = (2 * rows + per_column * columns) as f64 * (k + 1) as f64;
+    memory::reserve(context, held + systems::doubles_needed(context, k))?;
+    let start = Start::new(context, sample, k, request)?;
+    match method {
+        Method::Nipals => nipals::fit(context, sample, start, request),
+        Method::Em => em::fit(context, sample, start, request),
+    }
+}
+
+impl Start {
+    fn new(context: Context, sample: Sample, k: usize, request: &Request) -> Result<Self> {
+        let preprocessing = request.preprocessing;
+        let divisor = sample.divisor(preprocessing.divisor);
+        let summaries = as_if_complete(context, sample, divisor)?;
+        let standardisation = Standardisation::from_summaries(
+            &summaries,
+            sample.total_weight(),
+            divisor,
+            preprocessing,
+        )?;
+        let scaling = Scaling::Given(&standardisation.scale);
+        let filled = Request {
+            preprocessing: Preprocessing { scaling, ..preprocessing },
+            keep: Keep::Leading(k),
+            scores: false,
+            ..*request
+        };
+        let found = fit(context, sample, &filled)?;
+        let length = |sdev: &f64| sdev * standardisation.unit * divisor.sqrt();
+        Ok(Self {
+            values: found.summary.sdev[..k].iter().map(length).collect(),
+            total: length(&found.summary.standardisation.total_sd),
+            loadings: found.loadings,
+            standardisation,
+        })
+    }
+}
+
+/// Summaries whose spreads, over the root of `divisor`, are the deviations of the observed cells.
+fn as_if_complete(context: Context, sample: Sample, divisor: f64) -> Result<Vec<ColumnSummary>> {
+    let mut summaries = summarise(context, sample)?;
+    let squared = sample.weights.map(|weights| {
+        Weights::new(&weights.values().iter().map(|weight| weight * weight).collect::<Vec<_>>())
+    });
+    // Only the total of the squared weights is wanted, over each column's observed cells.
+    let squares = match &squared {
+        Some(squared) => summarise(context, Sample { weights: Some(squared), ..sample })?,
+        None => summaries.clone(),
+    };
+    for (summary, squares) in summaries.iter_mut().zip(squares) {
+        let own = summary.weight - squares.weight / summary.weight;
+        // When one weight dwarfs the rest the subtraction leaves nothing to go by.
+        if own > 1e-8 * summary.weight {
+            summary.spread *= (divisor / own).sqrt();
+        }
+    }
+    Ok(summaries)
+}

@@ -1,0 +1,114 @@
+# NIPALS and EM fits, and scoring rows that have gaps.
+
+is_iterative <- function(method) {
+  isTRUE(method %in% c("nipals", "em"))
+}
+
+# A solver for `fit_data()`.
+solve_incomplete <- function(table, options, call) {
+  advice <- list(
+    not_converged = paste0(
+      "The observed cells may be too few to settle so many components. Try a smaller {.arg k}",
+      if (options$missing == "nipals") ", or {.code missing = \"em\"}",
+      "."
+    ),
+    memory = "Give a smaller {.arg k}."
+  )
+  result <- run_solver(engine_fit_incomplete, table, options, call, advice)
+  if (inherits(result, "ferropca_failure")) {
+    return(result)
+  }
+  found <- result$found
+  kept <- seq_len(ncol(found$rotation))
+  left <- result$squares_left
+  explained <- if (left[1L] > 0) cummax(pmax(1 - left[-1L] / left[1L], 0)) else 0 * kept
+  found$solver <- options$missing
+  # Such that the variance left over has the share that the observed cells show.
+  if (max(explained) > 0) {
+    found$total_sd <- root_sum_of_squares(found$sdev[kept]) / sqrt(max(explained))
+  }
+  if (isTRUE(options$center)) {
+    # The observed cells alone may put a column's variance below its part in the components.
+    parts <- (found$rotation * rep(found$sdev[kept], each = table$columns))^2
+    found$sds <- pmax(found$sds, sqrt(unname(rowSums(parts))) * unname(found$scale))
+  }
+  found$details <- list(
+    shares = diff(c(0, explained))[seq_along(found$sdev)],
+    gap_rule = with_flipped_overlaps(result$rule, found$rotation),
+    passes = result$passes
+  )
+  if (options$scores) {
+    found$x <- result$rows$scores
+    found$residual_ss <- result$rows$residual_ss
+    found$details$observed <- result$rows$observed
+  }
+  found
+}
+
+# How the engine is to score a row with gaps: as the fit did its own, if it had any. Otherwise each
+# gap gets its conditional mean, taking what the components leave out as noise of equal size in all
+# other directions (Tipping and Bishop, 1999).
+gap_rule <- function(fit) {
+  details <- fit$details
+  if (!is.null(details$gap_rule)) {
+    return(with_flipped_overlaps(details$gap_rule, fit$rotation))
+  }
+  sdev <- fit$sdev[seq_len(ncol(fit$rotation))]
+  others <- nrow(fit$rotation) - length(sdev)
+  if (others == 0L) {
+    return(list(sdev = sdev))
+  }
+  if (sdev[1L] == 0) {
+    return(list(noise_shares = rep(1, length(sdev))))
+  }
+  variances <- (sdev / sdev[1L])^2
+  noise <- ((details$total_sd / sdev[1L])^2 - sum(variances)) / others
+  # A little noise keeps the equations of a row with few cells regular.
+  noise <- max(noise, 1e-9 * min(variances[variances > 1e-20]), na.rm = TRUE)
+  list(noise_shares = pmin(noise / variances, 1))
+}
+
+# NIPALS's overlaps are stored as if each component's largest loading were positive, so that they
+# stay right when `pca_align()` flips a component. This converts them, either way.
+with_flipped_overlaps <- function(rule, loadings) {
+  if (!is.null(rule$overlaps)) {
+    signs <- apply(loadings, 2L, function(vector) sign(vector[which.max(abs(vector))]))
+    rule$overlaps <- rule$overlaps * tcrossprod(signs)
+  }
+  rule
+}
+
+# As `project_rows()`, whether or not there are gaps. Adds the `observed` cells of each row.
+project_incomplete <- function(fit, table, model, call) {
+  rows <- call_engine(
+    engine_project_incomplete,
+    table,
+    model,
+    gap_rule(fit),
+    table = table,
+    call = call
+  )
+  empty <- which(rows$observed == 0)
+  if (length(empty) > 0L && !identical(fit$details$missing$method, "omit")) {
+    abort_empty_rows(table, empty, call)
+  }
+  for (row in which(!is.finite(rows$scores[, 1L]) & rows$observed > 0)) {
+    refuse_infinite(table, row, call)
+  }
+  if (length(empty) > 0L) {
+    rows$scores[empty, ] <- NA_real_
+    rows$residual_ss[empty] <- NA_real_
+  }
+  rows
+}
+
+refuse_infinite <- function(table, row, call) {
+  cells <- table_row(table, row)
+  column <- which.max(abs(cells))
+  failure <- if (is.infinite(cells[column])) {
+    list(kind = "non_finite", row = row, column = column, value = cells[column])
+  } else {
+    list(kind = "out_of_range", column = column)
+  }
+  raise_failure(failure, table, NULL, call)
+}

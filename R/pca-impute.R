@@ -1,0 +1,143 @@
+#' Fill the gaps in data from its components
+#'
+#' Fits `k` components to the observed cells, as [pca_fit()] does, and puts in each gap the value
+#' that they give it.
+#'
+#' @details
+#' The default, `"em"`, shrinks each component by its share of noise, so too large a `k` costs
+#' little, and a row with few observed cells is filled with values near the column means. Use
+#' `scale = TRUE` if the columns have different units.
+#'
+#' Filled values are best guesses, with none of the noise that real ones have. Later tests and
+#' intervals that treat them as observed will be too confident. The method assumes that being
+#' missing does not depend on the missing value itself, which fails for values under a detection
+#' limit.
+#'
+#' @param x A numeric matrix, a data frame, or a sparse matrix of the Matrix package, whose zeros are
+#'   observed values.
+#' @param k A whole number of components. It is not needed for `missing = "mean"`.
+#' @param ... Must be empty.
+#' @param missing `"em"`, `"nipals"` or `"mean"`: the method, as [pca_fit()] describes it.
+#' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`.
+#' @inheritParams pca_fit
+#' @return `x`, with its class and attributes, and with the gaps in its numeric columns filled.
+#'   Observed cells, `id` columns and columns that are not numeric are untouched. Integers and
+#'   logicals become doubles where they had gaps.
+#' @examples
+#' head(airquality)
+#' head(pca_impute(airquality, k = 2, scale = TRUE, id = c("Month", "Day")))
+#' @export
+pca_impute <- function(
+  x,
+  k = NULL,
+  ...,
+  missing = "em",
+  center = TRUE,
+  scale = FALSE,
+  id = NULL,
+  weights = NULL,
+  na_codes = NULL
+) {
+  call <- environment()
+  check_dots_empty(...)
+  check_choice(missing, c("em", "nipals", "mean"))
+  options <- fit_options(
+    k %||% if (missing == "mean") 1L,
+    center = center,
+    scale = scale,
+    id = id,
+    weights = weights,
+    missing = missing,
+    na_codes = na_codes,
+    constant = "drop",
+    scores = FALSE,
+    call = call
+  )
+  input <- read_input(x, options, call)
+  table <- input$data$table
+  table$na_codes <- options$na_codes
+  # A constant column is filled with its value, so there is no loss to tell of.
+  fit <- withCallingHandlers(
+    fit_data(input$data, input$options, call),
+    ferropca_dropped = function(message) invokeRestart("muffleMessage")
+  )
+  if (is.null(fit$details$missing)) {
+    return(x)
+  }
+  gaps <- gap_values(fit, table, call)
+  if (is.data.frame(x)) {
+    fill_frame(x, gaps, c(input$data$id, weights_name(options)))
+  } else {
+    columns <- table$selection %||% seq_len(table$columns)
+    fill_matrix(x, gaps$rows, rep.int(columns, gaps$counts), gaps$values)
+  }
+}
+
+# The `rows` and `values` of the gaps, column after column, and their `counts` by column.
+gap_values <- function(fit, table, call) {
+  fitted <- setdiff_positions(seq_len(table$columns), fit$details$dropped)
+  rule <- gap_rule(fit)
+  coefficients <- project_rows(fit, select_columns(table, fitted), call = call)$scores
+  if (is.null(rule$overlaps)) {
+    signal <- 1 - (rule$noise_shares %||% 1)
+    coefficients <- coefficients * rep(signal, each = table$rows)
+  }
+  model <- list(
+    center = numeric(table$columns),
+    scale = rep(1, table$columns),
+    rotation = matrix(0, table$columns, ncol(coefficients))
+  )
+  model$center[fitted] <- rule$means %||% fit_center(fit)
+  model$scale[fitted] <- fit_scale(fit)
+  model$rotation[fitted, ] <- fit$rotation
+  counted <- (fit$details$weights %||% 1) > 0
+  for (column in fit$details$dropped) {
+    model$center[column] <- stats::median(table_column(table, column)[counted], na.rm = TRUE)
+  }
+  call_engine(engine_fill_gaps, table, coefficients, model, call = call)
+}
+
+fill_matrix <- function(x, rows, columns, values) {
+  if (is.null(dim(x))) {
+    return(fill_cells(x, rows, values))
+  }
+  if (!isS4(x)) {
+    return(fill_cells(x, rows + (columns - 1) * nrow(x), values))
+  }
+  # Filled values are neither symmetric nor logical, whatever the observed ones are.
+  x <- methods::as(methods::as(x, "generalMatrix"), "dMatrix")
+  x[cbind(rows, columns)] <- values
+  x
+}
+
+# `others` names the numeric columns that are not variables.
+fill_frame <- function(x, gaps, others) {
+  positions <- which(vapply(x, is_variable, NA) & !names(x) %in% others)
+  widths <- vapply(.subset(x, positions), function(column) length(column) %/% nrow(x), 0)
+  owner <- rep.int(rep.int(positions, widths), gaps$counts)
+  cells <- gaps$rows + rep.int(sequence(widths) - 1, gaps$counts) * nrow(x)
+  # As a bare list, since a data frame's own methods would copy or check it for every column.
+  filled <- unclass(x)
+  runs <- rle(owner)
+  ends <- cumsum(runs$lengths)
+  for (run in seq_along(ends)) {
+    own <- seq.int(to = ends[run], length.out = runs$lengths[run])
+    position <- runs$values[run]
+    filled[[position]] <- fill_cells(filled[[position]], cells[own], gaps$values[own])
+  }
+  class(filled) <- class(x)
+  filled
+}
+
+fill_cells <- function(x, cells, values) {
+  if (inherits(x, "integer64")) {
+    # Doubles could not hold every observed value.
+    x[cells] <- round(values)
+    return(x)
+  }
+  classes <- oldClass(x)
+  x <- unclass(x)
+  x[cells] <- values
+  oldClass(x) <- classes
+  x
+}
