@@ -51,11 +51,16 @@ pca_variables <- function(fit, supplementary = NULL, ..., k = NULL) {
   )
 }
 
+# The loadings, each at the length of its component's standard deviation.
+component_coordinates <- function(fit, k = ncol(fit$rotation)) {
+  leading_columns(fit$rotation, k) * rep(fit$sdev[seq_len(k)], each = nrow(fit$rotation))
+}
+
 # Matrices with a row for each variable.
 active_variables <- function(fit, k) {
   loading <- leading_columns(fit$rotation, k)
   sdev <- fit$sdev[seq_len(k)]
-  coordinate <- loading * rep(sdev, each = nrow(loading))
+  coordinate <- component_coordinates(fit, k)
   spread <- variable_spreads(fit)
   cosine <- coordinate / spread$about_center
   correlation <- if (is.null(spread$offset)) {

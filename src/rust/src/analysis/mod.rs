@@ -3,8 +3,10 @@
 use extendr_api::prelude::*;
 
 mod reading;
+mod retention;
 
 extendr_module! {
     mod analysis;
     use reading;
+    use retention;
 }

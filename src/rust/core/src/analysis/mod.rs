@@ -1,7 +1,28 @@
 //! Reading a fit: how many components to keep, what they mean, and which rows lie far out.
 
+pub mod cross_validation;
 pub mod distances;
+mod eigenvalues;
+pub mod partial_correlations;
+pub mod permutation;
 pub mod tables;
+
+use rand::rngs::SmallRng;
+use rand::{RngCore, SeedableRng};
+
+use crate::data::Sample;
 
 /// Rows whose running sums stay in the first-level cache while the columns go by.
 const CACHED_ROWS: usize = 1024;
+
+/// One of many independent random streams from a seed, so that no draw depends on the threads.
+fn random_stream(seed: u64, path: [usize; 3]) -> SmallRng {
+    let step = |seed: u64, index: usize| SmallRng::seed_from_u64(seed).next_u64() ^ index as u64;
+    SmallRng::seed_from_u64(path.into_iter().fold(seed, step))
+}
+
+/// The positions of the rows that have weight.
+fn counted_rows(sample: Sample<'_>) -> impl Iterator<Item = usize> + '_ {
+    (0..sample.table.rows())
+        .filter(move |&row| sample.weights.is_none_or(|w| w.values()[row] > 0.0))
+}

@@ -1,0 +1,112 @@
+# The rules of `pca_retain()` that go back to the data: permuting, holding out and partialling.
+
+# Operations that a rule may spend by default, unless its least work takes more.
+retention_budget <- 3e10
+
+# Roughly the operations in finding the variances once.
+decomposition_work <- function(study) {
+  short <- as.double(study$count)
+  as.double(study$n) * study$table$columns * (short + 60) + 12 * short^3
+}
+
+# The preprocessing and seed for the engine. Only the centre is estimated again in a replicate.
+resampling_plan <- function(study, ...) {
+  fit <- study$fit
+  center <- if (has_mean_center(fit)) TRUE else fit_center(fit)
+  list(center = center, scale = fit_scale(fit), seed = study$seed, ...)
+}
+
+rule_parallel <- function(study) {
+  affordable <- floor(retention_budget / decomposition_work(study))
+  replicates <- study$replicates %||% min(max(affordable, 5), 200)
+  components <- seq_len(study$max_k)
+  plan <- resampling_plan(study, replicates = replicates, k = study$max_k)
+  table <- study$table
+  sdev <- call_engine(engine_permuted_sdev, table, plan, table = table, call = study$call)
+  unit <- study$fit$sdev[1L]
+  permuted <- matrix((sdev / unit)^2, replicates, byrow = TRUE)
+  thresholds <- upper_bounds(permuted, study$level)
+  table <- new_frame(
+    component = components,
+    variance = study$fit$sdev[components]^2,
+    mean = colMeans(permuted) * unit^2,
+    threshold = thresholds * unit^2
+  )
+  passed <- exceeds(study$variances[components], thresholds)
+  leading_run(passed, study, table, replicates = as.integer(replicates))
+}
+
+# For each column, the value that one more draw stays under with probability `level`.
+upper_bounds <- function(draws, level) {
+  count <- nrow(draws)
+  position <- level * (count + 1)
+  if (count < 20L || position < 1 || position >= count) {
+    means <- colMeans(draws)
+    sds <- sqrt(colSums((draws - rep(means, each = count))^2) / (count - 1))
+    return(means + stats::qt(level, count - 1) * sqrt(1 + 1 / count) * sds)
+  }
+  sorted <- matrix(draws[order(col(draws), draws)], count)
+  below <- floor(position)
+  sorted[below, ] + (position - below) * (sorted[below + 1, ] - sorted[below, ])
+}
+
+rule_cross_validation <- function(study) {
+  n <- study$n
+  folds <- min(n, 10)
+  training <- study$freedom - ceiling(n / folds)
+  most <- min(study$table$columns - 1L, training, study$rank)
+  if (study$table$columns < 2L || n < 5L) {
+    not_applicable("Needs at least 2 variables and 5 rows.")
+  }
+  affordable <- floor(retention_budget / 6 / decomposition_work(study))
+  held_out <- min(max(affordable, ceiling(100 * folds / n)), folds)
+  table <- study$table
+  plan <- resampling_plan(study, unit = study$fit$sdev[1L], folds = folds, held_out = held_out)
+  search_minimum(study, most, function(k) {
+    errors <- call_engine(
+      engine_prediction_errors,
+      table,
+      c(plan, k = k),
+      table = table,
+      call = study$call
+    )
+    new_frame(k = 0:k, error = errors / errors[1L])
+  })
+}
+
+rule_map <- function(study) {
+  if (study$table$columns < 2L) {
+    not_applicable("Needs at least 2 variables.")
+  }
+  skip_unless_asked(study, most_variables = 3000)
+  if (!study$asked) {
+    all_variances(study)
+  }
+  fit <- correlation_fit(study)
+  rank <- real_components(fit)
+  if (rank < min(study$n - 1L, study$table$columns) && rank <= study$table$columns / 2) {
+    not_applicable("No noise is left after ", count_of(rank, "component"), " to be correlated.")
+  }
+  coordinates <- component_coordinates(fit, rank)
+  search_minimum(study, rank - 1L, function(k) {
+    means <- call_engine(engine_partial_correlations, coordinates, as.integer(k), call = study$call)
+    new_frame(k = 0:k, square = means[c(TRUE, FALSE)], fourth_power = means[c(FALSE, TRUE)])
+  })
+}
+
+# `evaluate(k)` gives a table of 0 to k components and their criterion. The search widens until the
+# minimum is well inside it. Of values that differ only by rounding, the first wins.
+search_minimum <- function(study, most, evaluate) {
+  limit <- min(most, study$max_k)
+  k <- min(limit, max(30L, if (study$max_k < study$count) limit))
+  repeat {
+    table <- evaluate(k)
+    criterion <- table[[2L]]
+    best <- which(criterion <= min(criterion) + 1e-13 * criterion[1L])[1L] - 1L
+    if (k == limit || best < 0.8 * k) {
+      cut_short <- best == limit && (limit < most || length(study$variances) < study$count)
+      return(rule_result(best, table, if (cut_short) "At least: raise `max_k` to look further."))
+    }
+    k <- min(3L * k, limit)
+  }
+}

@@ -1,0 +1,78 @@
+//! Entry points for the rules that choose a number of components.
+
+use extendr_api::prelude::*;
+use ferropca_core::analysis::{cross_validation, partial_correlations, permutation};
+
+use crate::arguments::{matrix, Fields};
+use crate::failure::{respond, Failure, Outcome};
+use crate::fit::preprocessing;
+use crate::results::vector;
+use crate::runner::Runner;
+use crate::table::{work, Data};
+
+fn number(plan: &Fields, name: &str) -> Outcome<f64> {
+    plan.number(name).ok_or_else(|| Failure::internal(format!("`{name}` is absent")))
+}
+
+// The leading standard deviations of one permutation, and then of the next.
+#[extendr]
+fn engine_permuted_sdev(table: List, plan: List, session: List) -> Robj {
+    respond(|| {
+        let (data, fields) = (Data::new(&table)?, Fields::new(&plan));
+        let table = data.table()?;
+        let plan = permutation::Plan {
+            preprocessing: preprocessing(&fields)?,
+            replicates: number(&fields, "replicates")? as usize,
+            components: number(&fields, "k")? as usize,
+            seed: number(&fields, "seed")? as u64,
+        };
+        let each = work(&table, 4 * table.rows().min(table.columns())) + 1e4;
+        let sample = data.sample(&table);
+        let found = Runner::new(&session).run(each * plan.replicates as f64, |context| {
+            permutation::permuted_sdev(context, sample, plan)
+        })?;
+        vector(&found.concat())
+    })
+}
+
+#[extendr]
+fn engine_prediction_errors(table: List, plan: List, session: List) -> Robj {
+    respond(|| {
+        let (data, fields) = (Data::new(&table)?, Fields::new(&plan));
+        let table = data.table()?;
+        let plan = cross_validation::Plan {
+            preprocessing: preprocessing(&fields)?,
+            unit: number(&fields, "unit")?,
+            folds: number(&fields, "folds")? as usize,
+            held_out: number(&fields, "held_out")? as usize,
+            components: number(&fields, "k")? as usize,
+            seed: number(&fields, "seed")? as u64,
+        };
+        let (each, sample) =
+            (work(&table, 4 * table.rows().min(table.columns())), data.sample(&table));
+        vector(&Runner::new(&session).run(each * plan.held_out as f64, |context| {
+            cross_validation::prediction_errors(context, sample, plan)
+        })?)
+    })
+}
+
+// The mean square and fourth power after removing no component, then after one, and so on.
+#[extendr]
+fn engine_partial_correlations(coordinates: Robj, most: i32, session: List) -> Robj {
+    respond(|| {
+        let coordinates = matrix(&coordinates)?;
+        let work = (coordinates.nrows() as f64).powi(2)
+            * (coordinates.ncols() as f64 + 10.0 * most as f64);
+        let found = Runner::new(&session).run(work, |context| {
+            partial_correlations::mean_powers(context, coordinates, most as usize)
+        })?;
+        vector(found.as_flattened())
+    })
+}
+
+extendr_module! {
+    mod retention;
+    fn engine_partial_correlations;
+    fn engine_permuted_sdev;
+    fn engine_prediction_errors;
+}
