@@ -25,6 +25,10 @@
 #' The tests are derived for normal data, and on correlations the three tests of equality are only a
 #' guide. With many rows they find differences too small to matter.
 #'
+#' Permuted columns keep their variances, so parallel analysis drops a component that is real but
+#' holds less than a column does. That is likeliest with few, unscaled variables. `cross_validation`
+#' and `gavish_donoho` look at what is left over instead, and `print()` says when both find more.
+#'
 #' A rule that does not apply is `NA`, with its reason, and the others go on. `parallel` and
 #' `cross_validation` are random, and follow [set.seed()] at any number of threads.
 #'
@@ -290,6 +294,14 @@ describe_recommendation <- function(x) {
     ", by ",
     source,
     ".",
-    if (x$k == 0L) " No component stands out from noise."
+    if (x$k == 0L) " No component stands out from noise.",
+    if (may_be_shadowed(x)) {
+      " Strong components can hide weaker ones from it, and here both cross_validation and gavish_donoho find more."
+    }
   )
+}
+
+may_be_shadowed <- function(x) {
+  others <- x$rules$k[match(c("cross_validation", "gavish_donoho"), x$rules$rule)]
+  x$details$recommended == "parallel" && isTRUE(all(others > x$k))
 }

@@ -54,7 +54,7 @@ pca_rotate <- function(fit, k = NULL, ..., method = "varimax", power = 4) {
   inverse <- solve(rotmat)
   to_scores <- t(inverse) / fit$sdev[seq_len(k)]
   variance <- unname(variances(rotmat))
-  proportion <- variance * variance_shares(fit)[1L]
+  proportion <- variance / sum(variance) * sum(variance_shares(fit)[seq_len(k)])
   structure(
     list(
       loadings = unrotated %*% rotmat * unit,

@@ -48,7 +48,7 @@ first_accepted <- function(table, study) {
   if (length(accepted) > 0L) {
     return(rule_result(table$k[accepted[1L]], table))
   }
-  rule_result(nrow(table), table, "Every smaller number is rejected; this one can't be tested.")
+  rule_result(nrow(table), table, "Every number that can be tested is rejected.")
 }
 
 rule_likelihood_ratio <- function(study) {
