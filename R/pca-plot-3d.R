@@ -79,7 +79,7 @@ row_traces <- function(view, components) {
         name = plotly_text(name),
         text = I(points$hover[rows]),
         hoverinfo = "text",
-        marker = c(marker, size = 2.2 * style$size, opacity = max(style$alpha, 0.7)),
+        marker = c(marker, size = 1.9 * style$size, opacity = max(style$alpha, 0.7)),
         showlegend = is.factor(values) || !all(own)
       )
     )
@@ -169,7 +169,7 @@ layout_3d <- function(view, titles) {
       yaxis = axis(2L),
       zaxis = axis(3L),
       aspectmode = "manual",
-      aspectratio = as.list(1.4 * spans / longest),
+      aspectratio = as.list(1.15 * spans / longest),
       camera = list(eye = list(x = 1, y = -1.8, z = 0.9), center = list(x = 0, y = 0, z = -0.12))
     ),
     legend = list(

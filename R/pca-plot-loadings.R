@@ -63,7 +63,7 @@ pca_plot_loadings <- function(
     type,
     circle = draw_circle(circle_view(fit, components, top, supplementary, call)),
     lines = draw_loading_lines(fit, components, variable_axis(fit, along, call)),
-    bars = draw_fit_loading_bars(fit, components, top)
+    bars = draw_loading_bars(fit, components, top)
   )
 }
 
@@ -134,13 +134,17 @@ draw_loading_lines <- function(fit, components, axis) {
     axis_titles(fit, components)
   )
   table$x <- rep(axis$values, length(components))
+  main <- plot_colours[["main"]]
   long <- length(axis$values) > 2000L
   if (long) {
     table <- frame_rows(table, outline_rows(table$x, table$loading, table$component))
   }
   new_plot(table, x = "x", y = "loading") +
     zero_lines(vertical = FALSE) +
-    ggplot2::geom_line(colour = plot_colours[["main"]], linewidth = if (long) 0.3 else 0.6) +
+    (if (length(axis$values) > 1L) {
+      ggplot2::geom_line(colour = main, linewidth = if (long) 0.3 else 0.6)
+    }) +
+    (if (length(axis$values) < 30L) ggplot2::geom_point(colour = main)) +
     ggplot2::facet_wrap("panel", ncol = if (length(components) > 4L) 2L else 1L) +
     plot_titles(axis$title, "Loading")
 }
@@ -154,29 +158,24 @@ outline_rows <- function(x, y, series, bins = 1000L) {
   sort(sorted[!duplicated(key[sorted]) | !duplicated(key[sorted], fromLast = TRUE)])
 }
 
-draw_fit_loading_bars <- function(fit, components, top) {
+# With `grouped`, variables are listed under the component on which they load most.
+draw_loading_bars <- function(fit, components, top, prefix = "PC", grouped = FALSE) {
   leading <- leading_variables(fit, components, top)
+  loadings <- leading$loadings
   labels <- variable_labels(fit, leading$positions)
-  titles <- axis_titles(fit, components)
-  table <- long_loadings(leading$loadings, leading$positions, labels, components, titles)
-  draw_loading_bars(table, order(leading$loadings[, 1L]), leading$note)
-}
-
-# `order` lists the table's variables from the bottom of the plot to the top.
-draw_loading_bars <- function(table, order, notes) {
+  titles <- axis_titles(fit, components, prefix)
+  table <- long_loadings(loadings, leading$positions, labels, components, titles)
+  home <- if (grouped) max.col(abs(loadings), "first") else rep(1L, nrow(loadings))
+  order <- order(-home, loadings[cbind(seq_along(home), home)])
   table$position <- factor(table$variable, table$variable[order])
   table$sign <- ifelse(table$loading < 0, "negative", "positive")
   new_plot(table, x = "loading", y = "position") +
-    ggplot2::geom_col(map_columns(fill = "sign"), width = 0.72, orientation = "y") +
+    horizontal_bars("sign", c(positive = group_palette[1L], negative = group_palette[2L])) +
     ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["guide"]], linewidth = 0.35) +
-    ggplot2::scale_fill_manual(
-      values = c(positive = group_palette[1L], negative = group_palette[2L]),
-      guide = "none"
-    ) +
     ggplot2::scale_x_continuous(n.breaks = 4) +
     ggplot2::scale_y_discrete(labels = table$label[order]) +
     ggplot2::facet_wrap("panel", ncol = min(nlevels(table$panel), 4L)) +
-    plot_titles("Loading", NULL, notes) +
+    plot_titles("Loading", NULL, leading$note) +
     ggplot2::theme(panel.spacing.x = ggplot2::unit(1.2, "lines"))
 }
 
@@ -192,7 +191,7 @@ circle_view <- function(fit, components, top, supplementary = NULL, call = calle
   leading <- leading_variables(fit, components, top)
   variables <- new_frame(
     variable = positions,
-    label = c(variable_labels(fit), display_text(table$variable[first][-seq_len(count)])),
+    label = display_text(table$variable[first]),
     x = places[first],
     y = places[table$component == components[2L]],
     named = positions %in% leading$positions | positions > count,

@@ -138,7 +138,7 @@ outlier_titles <- function(type, k, rooted) {
   components <- count_of(k, "component")
   titles <- c(
     t2 = paste("Hotelling's T\u00b2 on", components),
-    q = paste("Q, off", components),
+    q = paste("Residual Q after", components),
     mahalanobis = "Mahalanobis distance"
   )
   chosen <- if (type == "distances") titles[c("t2", "q")] else c("Row", titles[[type]])
@@ -154,12 +154,14 @@ outlier_notes <- function(outlier, named, unplaced, crowded, level, type) {
     "Dashed: its limit in the test of outliers that passes %s of clean rows."
   )
   c(
-    paste(
-      sprintf(limits, format_level(level)),
-      sprintf("Beyond: %s of %s.", format_count(flagged), count_of(length(outlier), "row"))
+    sprintf(limits, format_level(level)),
+    paste0(
+      sprintf("Flagged: %s of %s", format_count(flagged), count_of(length(outlier), "row")),
+      if (named > 0L && named < flagged) paste0(", of which the worst ", named, " are named"),
+      "."
     ),
     if (crowded) "Shading shows the density of all rows, and points the worst.",
-    if (named > 0L && named < flagged) paste0("Labels name the worst ", named, "."),
+
     if (unplaced > 0L) paste0("Left out: ", count_of(unplaced, "row"), " without distances.")
   )
 }
@@ -180,11 +182,12 @@ draw_outliers <- function(view) {
       map_columns(colour = "outlier", shape = "outlier"),
       size = style$size,
       alpha = style$alpha,
+      stroke = 0.2,
       show.legend = FALSE
     ) +
     label_layer(label_table(view$points)) +
     ggplot2::scale_colour_manual(values = stats::setNames(group_palette[1:2], statuses)) +
-    ggplot2::scale_shape_manual(values = stats::setNames(c(16, 17), statuses)) +
+    ggplot2::scale_shape_manual(values = stats::setNames(c(19, 17), statuses)) +
     (if (!both) {
       row_axis()
     } else if (view$rooted[["x"]]) {

@@ -16,7 +16,7 @@
 #' @param colour,color What colours the rows: the name of a column that the fit set aside, a vector
 #'   with one value for each row, one colour such as `"grey40"`, or `FALSE`. By default, the first
 #'   set-aside column that makes two to eight groups. Numbers and dates get a gradient; use
-#'   [factor()] if they are codes for groups.
+#'   `factor()` if they are codes for groups.
 #' @param label What names the rows: the name of a set-aside column, a vector, `TRUE` for the row
 #'   names or numbers, or `FALSE`. By default, the row names if there are any.
 #' @param ellipse `FALSE`; `TRUE` for the ellipse that holds `level` of a normal distribution fitted
@@ -72,7 +72,12 @@ pca_plot_scores <- function(
   if (t2) {
     view <- add_t2_limit(view, fit, components, level, !is.null(newdata), call)
   }
-  titles <- c(if (!plane) "Row", axis_titles(fit, components))
+  draw_scores(view, axis_titles(fit, components))
+}
+
+draw_scores <- function(view, titles) {
+  plane <- length(titles) == 2L
+  titles <- c(if (!plane) "Row", titles)
   extent <- view_extent(view)
   rows_plot(view, zero_lines(vertical = plane)) +
     label_layer(label_table(view$points)) +
@@ -124,46 +129,54 @@ rows_plot <- function(view, below) {
   new_plot(points, x = "x", y = "y") +
     (if (!is.null(view$cells)) density_layers(view$cells)) +
     below +
-    ellipse_layers(view) +
+    ellipse_tint(view$ellipses) +
     point_layers(points, view$colour$fixed) +
+    ellipse_outlines(view) +
     (if (!is.null(values)) colour_scale(values, view$colour$title)) +
     (if (nlevels(values) > length(group_palette)) group_name_layer(points))
 }
 
-ellipse_layers <- function(view) {
-  ellipses <- view$ellipses
-  tint <- quote(ggplot2::after_scale(ggplot2::alpha(colour, 0.1)))
-  list(
-    if (!is.null(ellipses$colour)) {
-      mapping <- map_columns(group = "group", colour = "colour", fill = tint)
-      ggplot2::geom_polygon(mapping, ellipses, linewidth = 0.4, show.legend = FALSE)
-    } else if (!is.null(ellipses)) {
-      ggplot2::geom_path(data = ellipses, colour = plot_colours[["ink"]], linewidth = 0.4)
-    },
-    if (!is.null(view$t2)) {
-      ggplot2::geom_path(
-        map_columns(group = "group"),
-        view$t2,
-        colour = plot_colours[["muted"]],
-        linetype = "dashed",
-        linewidth = 0.45
-      )
-    }
-  )
+ellipse_tint <- function(ellipses) {
+  if (!is.null(ellipses$colour)) {
+    tint <- quote(ggplot2::after_scale(ggplot2::alpha(colour, 0.1)))
+    mapping <- map_columns(group = "group", colour = "colour", fill = tint)
+    ggplot2::geom_polygon(mapping, ellipses, linetype = "blank", show.legend = FALSE)
+  }
 }
 
-role_shapes <- c("Fitted rows" = 16, "Supplementary rows" = 21, "New rows" = 23)
+ellipse_outlines <- function(view) {
+  crowded <- nrow(view$all) > 1000L
+  outline <- function(data, colour, ...) {
+    if (is.null(data)) {
+      return(NULL)
+    }
+    path <- function(mapping, ...) ggplot2::geom_path(mapping, data, ..., show.legend = FALSE)
+    plain <- map_columns(group = "group")
+    list(
+      # A white edge keeps the line visible over a mass of points.
+      if (crowded) path(plain, colour = "white", linewidth = 1.2),
+      if (is.null(data$colour)) {
+        path(plain, colour = plot_colours[[colour]], linewidth = 0.5, ...)
+      } else {
+        path(map_columns(group = "group", colour = "colour"), linewidth = 0.5)
+      }
+    )
+  }
+  c(outline(view$ellipses, "ink"), outline(view$t2, "accent", linetype = "dashed"))
+}
+
+role_shapes <- c("Fitted rows" = 19, "Supplementary rows" = 21, "New rows" = 23)
 
 point_layers <- function(points, fixed) {
   mixed <- any(points$role != "Fitted rows")
   layer <- function(rows, colour, ...) {
     mapping <- map_columns(colour = if (is.null(colour)) "colour", shape = if (mixed) "role")
-    style <- c(list(...), if (!mixed) list(shape = 16), if (!is.null(colour)) list(colour = colour))
+    style <- c(list(...), if (!mixed) list(shape = 19), if (!is.null(colour)) list(colour = colour))
     do.call(ggplot2::geom_point, c(list(mapping, if (mixed) points[rows, ]), style))
   }
   own <- points$role == "Fitted rows"
   style <- point_style(sum(own))
-  layers <- list(layer(own, fixed, size = style$size, alpha = style$alpha))
+  layers <- list(layer(own, fixed, size = style$size, alpha = style$alpha, stroke = 0.2))
   if (!mixed) {
     return(layers)
   }

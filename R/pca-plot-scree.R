@@ -58,7 +58,9 @@ scree_view <- function(fit, k, default = 10L, call = caller_env()) {
       "."
     )
   }
-  list(table = table, shares = shares, total = fit$details$total_sd^2, notes = note)
+  # With gaps the shares are of the observed cells, and no axis turns them into variances.
+  total <- if (is.null(fit$details$shares)) fit$details$total_sd^2
+  list(table = table, shares = shares, total = total, notes = note)
 }
 
 # `k`, with the `threshold` of parallel analysis as shares, if there is one.
@@ -67,7 +69,28 @@ retention_choice <- function(retain, fit, call) {
     check_count(retain, min = 0, max = length(fit$sdev), null = TRUE, arg = "retain", call = call)
     return(list(k = retain))
   }
-  abort_argument(retain, "a result of `pca_retain()`, or a whole number", "retain", call)
+  if (!inherits(retain, "ferropca_retention")) {
+    abort_argument(retain, "a result of `pca_retain()`, or a whole number", "retain", call)
+  }
+  if (!has_same_variances(retain, fit)) {
+    abort_ferropca(
+      c(
+        "{.arg retain} has other variances than the fit.",
+        i = "Give {.fn pca_retain} the same data, {.arg center} and {.arg scale}; or use {.code retain = {retain$k}}."
+      ),
+      call = call
+    )
+  }
+  threshold <- retain$details$scree$threshold * divisor_ratio(fit) / fit$details$total_sd^2
+  list(k = if (!is.na(retain$k)) retain$k, threshold = threshold)
+}
+
+# Thresholds mean nothing beside the variances of other data, or of another scaling.
+has_same_variances <- function(retention, fit) {
+  variances <- retention$details$scree$variance
+  shared <- seq_len(min(length(variances), ncol(fit$rotation)))
+  expected <- fit$sdev[shared]^2 / divisor_ratio(fit)
+  isTRUE(all(abs(variances[shared] - expected) <= 1e-6 * expected[1L]))
 }
 
 draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
@@ -103,7 +126,7 @@ draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
       } else {
         "Cumulative share of variance"
       },
-      c(view$notes, choice$note)
+      view$notes
     ) +
     legend_on_top() +
     ggplot2::theme(panel.grid.major.x = ggplot2::element_blank())
@@ -165,7 +188,7 @@ scree_values <- function(table, type) {
 
 scree_references <- function(table, kaiser, choice) {
   shown <- nrow(table)
-  threshold <- utils::head(choice$threshold, shown)
+  threshold <- utils::head(choice$threshold[!is.na(choice$threshold)], shown)
   lines <- rbind(
     if (!is.null(kaiser)) {
       data.frame(x = c(0.5, shown + 0.5), y = kaiser, rule = "Mean variance (Kaiser)")

@@ -207,7 +207,7 @@ base_rows <- function(view, ...) {
     pch = by_row(given[["pch"]]) %||% role_shapes[points$role],
     col = by_row(given[["col"]]) %||% key$colours,
     bg = "white",
-    cex = by_row(given[["cex"]]) %||% (style$size / 2.3)
+    cex = by_row(given[["cex"]]) %||% (style$size / 2.8)
   )
   if (length(key$labels) > 0L && length(key$labels) <= 24L && is.null(given[["col"]])) {
     base_legend(points, key, view$colour$title)

@@ -32,15 +32,15 @@ resolve_components <- function(fit, components, default = 2L, most = default, ca
 }
 
 # "PC1 (62.0%)". The share is of all the variance, whatever the fit kept.
-axis_titles <- function(fit, components) {
+axis_titles <- function(fit, components, prefix = "PC") {
   shares <- variance_shares(fit)[components]
-  paste0("PC", components, ifelse(is.na(shares), "", paste0(" (", format_share(shares), ")")))
+  paste0(prefix, components, ifelse(is.na(shares), "", paste0(" (", format_share(shares), ")")))
 }
 
 format_share <- function(share) {
   small <- !is.na(share) & share > 0 & share < 0.001
   text <- format_percent(share)
-  text[small] <- paste0(vapply(100 * share[small], format, "", digits = 2), "%")
+  text[small] <- paste0(vapply(100 * share[small], format, "", digits = 2, scientific = 3), "%")
   text
 }
 
@@ -63,8 +63,7 @@ labels_at <- function(labels, positions) {
 }
 
 variable_labels <- function(fit, positions = seq_len(nrow(fit$rotation))) {
-  labels <- rownames(fit$rotation)
-  if (is.null(labels)) sprintf("V%d", positions) else labels_at(labels, positions)
+  display_text(labels_of_variables(fit)[positions])
 }
 
 # The positions of the `count` largest values, largest first.

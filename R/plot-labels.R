@@ -42,11 +42,17 @@ label_options <- function(label, obstacles, region, taken) {
   boxes <- cbind(x - half[1L], x + half[1L], y - half[2L], y + half[2L])
   near <- abs(obstacles$x - label$x) < 0.9 + label$width & abs(obstacles$y - label$y) < 1
   near <- which(near & (obstacles$x != label$x | obstacles$y != label$y))
-  dots <- point_boxes(obstacles$x[near], obstacles$y[near], 0.025)
+  within <- function(radius) {
+    sqrt(rowSums(overlaps(boxes, point_boxes(obstacles$x[near], obstacles$y[near], radius))))
+  }
   cost <- 16 *
     distance +
-    (if (directed) 1 else 4) * sqrt(rowSums(overlaps(boxes, dots))) +
-    if (directed) abs(turns) * 1.2 else abs(sin(2 * turns)) / 3 + abs(turns) / 20
+    if (directed) {
+      within(0.025) + 1.2 * abs(turns)
+    } else {
+      # A label that only touches another point could still be taken for its name.
+      3.5 * within(0.025) + within(0.06) + abs(sin(2 * turns)) / 3 + abs(turns) / 20
+    }
   usable <- boxes[, 1L] >= region[1L] &
     boxes[, 2L] <= region[2L] &
     boxes[, 3L] >= region[3L] &
@@ -217,15 +223,15 @@ label_grobs <- function(data, strong) {
   x <- if (length(shown) > 0L) inches(placed$x[shown])
   y <- if (length(shown) > 0L) inches(placed$y[shown])
   grid::grobTree(
+    if (length(shown) > 0L) {
+      backing <- grid::gpar(col = NA, fill = "#FFFFFF99")
+      grid::rectGrob(x, y, inches(labels$width[shown]), inches(labels$height[shown]), gp = backing)
+    },
     if (length(led) > 0L) {
       ends <- lapply(list(labels$x, labels$y, placed$edge_x, placed$edge_y), function(x) {
         inches(x[led])
       })
       do.call(grid::segmentsGrob, c(ends, list(gp = grid::gpar(col = muted, lwd = 0.5))))
-    },
-    if (length(shown) > 0L) {
-      backing <- grid::gpar(col = NA, fill = "#FFFFFF99")
-      grid::rectGrob(x, y, inches(labels$width[shown]), inches(labels$height[shown]), gp = backing)
     },
     if (length(shown) > 0L) {
       colours <- ifelse(bold[shown], strong, plot_colours[["ink"]])

@@ -22,7 +22,7 @@ plot_colours <- c(
   grid = "#ECEEF1"
 )
 
-density_palette <- c("#BFD9EC", "#5FA5D3", "#0072B2", "#06294A")
+density_palette <- c("#BFD9EC", "#7DB6DB", "#2F8BC2", "#005C93")
 
 group_colours <- function(count) {
   if (count <= length(group_palette)) {
@@ -115,6 +115,15 @@ limit_line <- function(...) {
   line(..., colour = plot_colours[["accent"]], linetype = "dashed", linewidth = 0.5)
 }
 
+# Bars along x, filled by the `colours` named after the values of a column.
+horizontal_bars <- function(column, colours) {
+  list(
+    ggplot2::geom_col(map_columns(fill = column), width = 0.72, orientation = "y"),
+    ggplot2::scale_fill_manual(values = colours, guide = "none"),
+    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
+  )
+}
+
 legend_on_top <- function() {
   ggplot2::theme(legend.position = "top", legend.justification = "left")
 }
@@ -173,12 +182,16 @@ density_layers <- function(cells, title = "Rows") {
       inherit.aes = FALSE
     ),
     ggplot2::scale_fill_gradientn(
-      name = title,
+      name = paste0(title, "\nper cell"),
       colours = density_palette,
-      breaks = 0:12,
-      labels = format_count(10^(0:12))
+      breaks = log10(if (max(cells$count) < 100) c(1, 3, 10, 30) else 10^(0:12)),
+      labels = antilog_labels
     )
   )
+}
+
+antilog_labels <- function(logs) {
+  format_count(10^logs)
 }
 
 # Arrows to (x, y) from the origin, or from the height `from`.

@@ -1,0 +1,104 @@
+# The parts of the report's page. All text goes through htmltools, which escapes it, and none is
+# ever read as Markdown or R.
+
+html_tag <- function(name, ...) {
+  htmltools::tag(name, list(...))
+}
+
+# `sections` is a named list of lists with a `title` and a `body`.
+html_page <- function(title, description, findings, sections) {
+  style <- readLines(system.file("report", "report.css", package = "ferropca", mustWork = TRUE))
+  link <- function(id, section) html_tag("a", href = paste0("#", id), section$title)
+  part <- function(id, section) {
+    html_tag("section", id = id, html_tag("h2", section$title), section$body)
+  }
+  head <- htmltools::tagList(
+    html_tag("meta", charset = "utf-8"),
+    html_tag("meta", name = "viewport", content = "width=device-width, initial-scale=1"),
+    html_tag(
+      "meta",
+      `http-equiv` = "Content-Security-Policy",
+      content = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    ),
+    html_tag("title", title),
+    html_tag("style", htmltools::HTML(paste(style, collapse = "\n")))
+  )
+  body <- html_tag(
+    "body",
+    html_tag(
+      "header",
+      html_tag("h1", title),
+      lapply(description, html_tag, name = "p"),
+      html_tag("nav", unname(Map(link, names(sections), sections)))
+    ),
+    part(
+      "findings",
+      list(title = "Findings", body = html_tag("ul", lapply(findings, html_tag, name = "li")))
+    ),
+    unname(Map(part, names(sections), sections)),
+    html_tag("footer", paste0("Made with ferropca ", utils::packageVersion("ferropca"), "."))
+  )
+  c(
+    "<!DOCTYPE html>",
+    "<html lang=\"en\">",
+    "<head>",
+    as.character(head),
+    "</head>",
+    as.character(body),
+    "</html>"
+  )
+}
+
+html_paragraph <- function(...) {
+  html_tag("p", paste(c(...), collapse = " "))
+}
+
+html_absent <- function(reason) {
+  html_tag("p", class = "absent", paste("Not shown.", reason))
+}
+
+# `columns` is a named list of character vectors. Those at the positions `text` are not numbers.
+html_table <- function(columns, caption, text = 1L) {
+  columns <- Filter(Negate(is.null), columns)
+  row <- function(cells, name) {
+    cell <- function(i) html_tag(name, class = if (i %in% text) "text", cells[[i]])
+    html_tag("tr", lapply(seq_along(cells), cell))
+  }
+  rows <- lapply(seq_along(columns[[1L]]), function(i) row(lapply(columns, `[[`, i), "td"))
+  table <- html_tag(
+    "table",
+    html_tag("caption", paste(caption, collapse = " ")),
+    html_tag("thead", row(names(columns), "th")),
+    html_tag("tbody", rows)
+  )
+  html_tag("div", class = "table", table)
+}
+
+# The plot as an embedded image, `height` inches high.
+html_figure <- function(plot, description, height = 4.6) {
+  force(plot)
+  file <- tempfile(fileext = ".png")
+  on.exit(unlink(file))
+  with_png(file, 7.2, height, print(plot))
+  html_tag("figure", html_tag("img", src = knitr::image_uri(file), alt = description))
+}
+
+# Leaves the user's own device current, even if drawing fails.
+with_png <- function(file, width, height, code) {
+  previous <- grDevices::dev.cur()
+  grDevices::png(gsub("%", "%%", file, fixed = TRUE), width, height, units = "in", res = 192)
+  device <- grDevices::dev.cur()
+  on.exit({
+    grDevices::dev.off(device)
+    if (previous > 1L) grDevices::dev.set(previous)
+  })
+  code
+}
+
+format_fixed <- function(x, digits = 2L) {
+  ifelse(is.na(x), "", formatC(round(x, digits) + 0, format = "f", digits = digits))
+}
+
+format_significant <- function(x) {
+  ifelse(is.na(x), "", vapply(x, format, "", digits = 3L, big.mark = ","))
+}

@@ -1,0 +1,309 @@
+# The sections of the report. Each takes a `report_study()`, and returns its `body` and `findings`.
+
+scaling_finding <- function(fit) {
+  hint <- dominance_hint(fit)
+  if (length(hint) > 0L) gsub("`", "", trimws(paste(hint, collapse = " ")), fixed = TRUE)
+}
+
+no_data_reason <- "This needs the data in memory, and a fit keeps no copy of it."
+
+# How the rows that the checks use differ from those of the fit.
+unweighted_caveat <- function(fit) {
+  details <- fit$details
+  gaps <- isTRUE(details$missing$cells > 0)
+  weighted <- !is.null(details$robust) ||
+    isTRUE(details$n_effective < details$n) ||
+    isTRUE(length(details$weights) > details$n + (details$missing$rows %||% 0))
+  c(
+    if (gaps) "Only complete rows take part in this.",
+    if (weighted) "All rows count alike here, unlike in the fit."
+  )
+}
+
+suitability_section <- function(study) {
+  if (is.null(study$variables)) {
+    return(list(body = html_absent(no_data_reason)))
+  }
+  found <- try_on_variables(pca_suitability, study$fit, study$variables)
+  if (inherits(found, "error")) {
+    stop(found)
+  }
+  test <- found$sphericity
+  p_value <- if (test$p.value < 0.001) "p < 0.001" else paste("p =", signif(test$p.value, 2L))
+  verdict <- if (test$p.value < 0.05) {
+    "The variables are correlated"
+  } else {
+    "There is no evidence that the variables are correlated, so the components may be noise"
+  }
+  adequacy <- if (!is.na(found$kmo)) {
+    paste0(
+      "The Kaiser-Meyer-Olkin measure is ",
+      format_fixed(found$kmo),
+      if (found$kmo < 0.6) ", under" else ", which meets",
+      " the usual minimum of 0.6."
+    )
+  }
+  list(
+    findings = paste(c(paste0(verdict, " (", p_value, ")."), adequacy), collapse = " "),
+    body = list(
+      html_paragraph(
+        "Components summarise only what variables have in common.",
+        sprintf(
+          "Bartlett's test of no correlation gives a chi-squared of %s on %s of freedom (%s).",
+          format_fixed(test$statistic, 1L),
+          count_of(test$parameter, "degree"),
+          p_value
+        ),
+        adequacy,
+        "A variable with a low measure shares little with the rest.",
+        unweighted_caveat(study$fit)
+      ),
+      if (!is.na(found$kmo)) {
+        html_figure(
+          autoplot.ferropca_suitability(found, top = 15),
+          "The Kaiser-Meyer-Olkin measure of each variable",
+          bars_height(min(length(found$msa), 15L))
+        )
+      }
+    )
+  )
+}
+
+bars_height <- function(bars) {
+  1.3 + 0.23 * bars
+}
+
+retention_section <- function(study) {
+  fit <- study$fit
+  k <- study$k
+  ruled <- inherits(study$retention, "ferropca_retention")
+  drawn_in <- ruled && identical(study$retention$k, k) && has_same_variances(study$retention, fit)
+  known <- !is.na(fit$details$total_sd)
+  scree <- pca_plot_scree(fit, kaiser = known, retain = if (drawn_in) study$retention else k)
+  table <- utils::head(scree$data, 12L)
+  findings <- retention_findings(study, ruled)
+  list(
+    findings = findings,
+    body = list(
+      html_paragraph(findings, if (ruled) unweighted_caveat(fit)),
+      html_figure(scree, "Scree plot", 4.2),
+      html_table(
+        list(
+          Component = component_names(nrow(table)),
+          `Standard deviation` = format_significant(table$sdev),
+          Variance = format_significant(table$variance),
+          Share = if (known) format_share(table$proportion),
+          Cumulative = if (known) format_share(table$cumulative)
+        ),
+        "Variance of the leading components"
+      ),
+      if (ruled) {
+        rules_table(study$retention)
+      } else {
+        reason <- if (is.null(study$retention)) no_data_reason else refusal_text(study$retention)
+        html_tag("p", class = "absent", paste("The rules of retention were not run.", reason))
+      }
+    )
+  )
+}
+
+retention_findings <- function(study, ruled) {
+  k <- study$k
+  share <- pca_variance(study$fit)$cumulative[k]
+  described <- paste0(
+    "This report describes ",
+    count_of(k, "component"),
+    if (!is.na(share)) paste0(", with ", format_share(share), " of the variance"),
+    "."
+  )
+  if (!ruled || is.na(study$retention$k)) {
+    return(described)
+  }
+  retention <- study$retention
+  rule <- rule_titles[[retention$details$recommended]]
+  others <- stats::na.omit(retention$rules$k[retention$rules$rule != retention$details$recommended])
+  advice <- if (retention$k == 0L) {
+    "finds no component that stands out from noise"
+  } else {
+    paste("recommends", count_of(retention$k, "component"))
+  }
+  spread <- if (length(others) > 0L) {
+    paste("; the other rules give", paste(unique(range(others)), collapse = " to "))
+  }
+  paste0(rule, " ", advice, spread, ". ", described)
+}
+
+rules_table <- function(retention) {
+  rules <- retention$rules
+  notes <- unname(retention$details$notes[rules$rule])
+  html_table(
+    list(
+      Rule = unname(rule_titles[rules$rule]),
+      Keeps = ifelse(is.na(rules$k), "", rules$k),
+      Note = if (!all(is.na(notes))) ifelse(is.na(notes), "", as_text(notes))
+    ),
+    "What each rule would keep",
+    text = c(1L, 3L)
+  )
+}
+
+loadings_section <- function(study) {
+  fit <- study$fit
+  components <- seq_len(min(study$k, 6L))
+  leading <- leading_variables(fit, components, 20L)
+  cells <- lapply(components, function(j) format_fixed(leading$loadings[, j], 3L))
+  names(cells) <- component_names(length(components))
+  type <- loadings_type(fit, NULL)
+  guide <- c(
+    circle = "Variables that point the same way rise together, and those that reach the circle are
+      fully described by these two components.",
+    lines = "Peaks show where along the variables each component draws its variation from.",
+    bars = "Variables with loadings of the same sign rise together."
+  )
+  list(
+    findings = vapply(utils::head(components, 3L), component_finding, "", fit),
+    body = list(
+      html_paragraph("Each component is a weighted sum of the variables.", guide[[type]]),
+      html_figure(pca_plot_loadings(fit), "Loading plot", 5.2),
+      html_table(
+        c(list(Variable = variable_labels(fit, leading$positions)), cells),
+        c("Loadings.", leading$note)
+      ),
+      if (real_components(fit) > 0L) {
+        html_figure(
+          pca_plot_contributions(fit, components),
+          "Contributions of the variables",
+          bars_height(min(nrow(fit$rotation), 15L)) + if (study$k > 1L) 0.5 else 0
+        )
+      }
+    )
+  )
+}
+
+# Names the variables whose loadings are at least half of the largest.
+component_finding <- function(component, fit) {
+  title <- axis_titles(fit, component)
+  if (component > real_components(fit)) {
+    return(paste(title, "has no variance."))
+  }
+  loadings <- fit$rotation[, component]
+  side <- function(sign) {
+    strong <- sum(sign * loadings >= max(abs(loadings)) / 2)
+    names <- variable_labels(fit, largest(sign * loadings, if (strong > 5L) 4L else strong))
+    if (strong > 0L) join_words(c(names, if (strong > 5L) paste(format_count(strong - 4L), "more")))
+  }
+  sides <- c(
+    paste("rises with", side(1), recycle0 = TRUE),
+    paste("falls with", side(-1), recycle0 = TRUE)
+  )
+  paste0(title, " ", paste(sides, collapse = "; it "), ".")
+}
+
+scores_section <- function(study) {
+  fit <- study$fit
+  fit_scores(fit)
+  colour <- study$colour
+  grouped <- is.factor(colour$values)
+  given <- colour$values %||% if (!identical(colour$fixed, plot_colours[["main"]])) colour$fixed
+  if (!is.null(colour$values)) {
+    # As a set-aside column, the values give their title to the legend.
+    fit$details$aside <- stats::setNames(list(colour$values), colour$title)
+    given <- colour$title
+  }
+  plane <- ncol(fit$rotation) >= 2L
+  ellipse <- plane && grouped && nlevels(colour$values) <= length(group_palette)
+  scores <- pca_plot_scores(fit, colour = given %||% FALSE, ellipse = ellipse)
+  list(
+    findings = if (grouped) group_finding(fit, colour, study$k),
+    body = list(
+      html_paragraph("Rows that lie close together are alike on these components."),
+      html_figure(scores, "Score plot", 5.2),
+      if (plane && !has_smooth_loadings(fit)) {
+        list(
+          html_paragraph(
+            "In the biplot, a row lies far along an arrow if it is high on that variable."
+          ),
+          html_figure(pca_plot_biplot(fit, colour = given %||% FALSE), "Biplot", 5.8)
+        )
+      }
+    )
+  )
+}
+
+group_finding <- function(fit, colour, k) {
+  groups <- pca_groups(fit, colour$values, k = k)
+  tests <- abs(groups$v_test)
+  if (all(is.na(tests))) {
+    return(NULL)
+  }
+  # The threshold allows for having looked at every group on every component.
+  if (max(tests, na.rm = TRUE) < stats::qnorm(0.025 / sum(!is.na(tests)), lower.tail = FALSE)) {
+    return(paste0("The groups of ", colour$title, " do not differ clearly on what is described."))
+  }
+  groups <- groups[groups$component == groups$component[which.max(tests)], ]
+  paste0(
+    "The groups of ",
+    colour$title,
+    " differ most on PC",
+    groups$component[1L],
+    ", where ",
+    groups$group[which.max(groups$centroid)],
+    " lies highest and ",
+    groups$group[which.min(groups$centroid)],
+    " lowest."
+  )
+}
+
+outliers_section <- function(study) {
+  fit <- study$fit
+  found <- pca_outliers(fit, study$k, level = study$level)
+  limits <- attr(found, "limits")
+  excess <- pmax(found$t2 / limits$t2, found$q / limits$q, na.rm = TRUE)
+  flagged <- sum(found$outlier, na.rm = TRUE)
+  rows <- sum(!is.na(found$outlier))
+  worst <- found[largest(replace(excess, !found$outlier, NA), 15L), ]
+  names <- display_text(worst$label)
+  listed <- utils::head(if (is.null(rownames(fit$x))) paste("row", names) else names, 3L)
+  finding <- paste0(
+    "The test of outliers flags ",
+    if (flagged == 0L) "none" else format_count(flagged),
+    " of ",
+    count_of(rows, "row"),
+    ", where chance alone would flag about ",
+    format_significant(signif(rows * (1 - study$level), 2L)),
+    if (flagged > 3L) {
+      ". The farthest out are "
+    } else if (flagged > 0L) {
+      ": "
+    },
+    if (flagged > 0L) join_words(listed),
+    "."
+  )
+  has_q <- !is.na(limits$q)
+  list(
+    findings = finding,
+    body = list(
+      html_paragraph(
+        "T\u00b2 measures how extreme a row is along the components.",
+        if (has_q) {
+          "Q measures how far it lies off them, by breaking the usual relations between variables."
+        },
+        finding
+      ),
+      html_figure(pca_plot_outliers(fit, study$k, level = study$level), "Outlier plot"),
+      if (flagged > 0L) {
+        columns <- list(names, format_significant(worst$t2), if (has_q) format_significant(worst$q))
+        html_table(
+          stats::setNames(columns, c("Row", "T\u00b2", "Q")),
+          paste0(
+            if (flagged > 15L) "The worst 15. ",
+            "The limit of T\u00b2 is ",
+            format_significant(limits$t2),
+            if (has_q) paste(", and that of Q is", format_significant(limits$q)),
+            "."
+          )
+        )
+      }
+    )
+  )
+}

@@ -1,0 +1,41 @@
+skip_if_not_installed("ggplot2")
+
+biplot_parts <- function(plot) {
+  points <- drawn(plot, "GeomPoint")[[1]]
+  arrows <- drawn(plot, "GeomSegment")[[1]]
+  # The arrows are read off their own axis, as a reader would.
+  unstretch <- plot$scales$get_scales("x")$secondary.axis$trans
+  list(rows = cbind(points$x, points$y), arrows = unstretch(cbind(arrows$xend, arrows$yend)))
+}
+
+test_that("in every scaling, rows times arrows are the fitted values", {
+  fit <- pca_fit(USArrests, k = 2, scale = TRUE)
+  for (scaling in c("distance", "correlation", "symmetric")) {
+    plot <- pca_plot_biplot(fit, scaling = scaling)
+    parts <- biplot_parts(plot)
+    expect_equal(tcrossprod(parts$rows, parts$arrows), unname(tcrossprod(fit$x, fit$rotation)))
+    expect_equal(plot$coordinates$ratio, 1)
+  }
+  expect_setequal(drawn_labels(plot), unlist(dimnames(USArrests)))
+  expect_draws(plot)
+})
+
+test_that("the scalings keep distances and correlations", {
+  fit <- pca_fit(USArrests, scale = TRUE)
+  expect_equal(biplot_parts(pca_plot_biplot(fit))$rows, unname(fit$x[, 1:2]))
+  arrows <- biplot_parts(pca_plot_biplot(fit, scaling = "correlation"))$arrows
+  expect_equal(arrows, unname(cor(USArrests, fit$x[, 1:2])))
+})
+
+test_that("of many variables the leading ones are drawn, and the caption says so", {
+  x <- random_matrix(20, 2000)
+  x[, c(5, 1500)] <- 50 * x[, c(5, 1500)]
+  plot <- pca_plot_biplot(pca_fit(x, k = 2), top = 2)
+  expect_equal(drawn_labels(plot), c("v5", "v1500"))
+  expect_match(caption(plot), "2 of 2,000 variables")
+})
+
+test_that("a biplot needs two components and a known scaling", {
+  expect_ferropca_error(pca_plot_biplot(pca_fit(USArrests, k = 1)), "needs 2 components")
+  expect_ferropca_error(pca_plot_biplot(pca_fit(USArrests), scaling = 1), "`scaling`")
+})

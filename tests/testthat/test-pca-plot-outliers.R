@@ -1,0 +1,48 @@
+skip_if_not_installed("ggplot2")
+
+test_that("the lines drawn are those that decide which rows are outliers", {
+  x <- random_matrix(300, 8)
+  fit <- pca_fit(x[1:150, ], k = 3)
+  for (newdata in list(NULL, x[151:300, ])) {
+    found <- pca_outliers(fit, newdata = newdata, level = 0.9)
+    plot <- pca_plot_outliers(fit, newdata = newdata, level = 0.9, max_labels = 150)
+    points <- drawn(plot, "GeomPoint")[[1]]
+    expect_equal(cbind(points$x, points$y), cbind(found$t2, found$q))
+    beyond <- points$x > drawn(plot, "GeomVline")[[1]]$xintercept |
+      points$y > drawn(plot, "GeomHline")[[1]]$yintercept
+    expect_equal(beyond, found$outlier)
+    expect_equal(drawn_labels(plot), found$label[found$outlier])
+  }
+  expect_draws(plot)
+})
+
+test_that("a fit with all components shows the Mahalanobis distance by row", {
+  plot <- pca_plot_outliers(pca_fit(USArrests))
+  expected <- sqrt(mahalanobis(USArrests, colMeans(USArrests), cov(USArrests)))
+  expect_equal(drawn(plot, "GeomPoint")[[1]]$y, unname(expected))
+  limit <- drawn(plot, "GeomHline")[[1]]$yintercept
+  expect_equal(limit, sqrt(49^2 / 50 * qbeta(0.95, 2, 45 / 2)))
+  expect_equal(drawn_labels(plot), names(which(expected > limit)))
+  expect_draws(plot)
+})
+
+test_that("a gross outlier gets a root scale, and many rows a density", {
+  x <- random_matrix(3000, 5)
+  fit <- pca_fit(x, k = 2)
+  x[9, ] <- 40
+  plot <- pca_plot_outliers(fit, newdata = x, max_points = 1000, max_labels = 1)
+  expect_match(plot$labels$y, "root scale")
+  expect_equal(drawn_labels(plot), "9")
+  cells <- Filter(function(layer) inherits(layer$geom, "GeomRect"), plot$layers)[[1]]$data
+  expect_equal(sum(cells$count), 3000)
+  expect_gte(max(cells$ymax), max(plot$data$y))
+  expect_draws(plot)
+})
+
+test_that("a distance that the fit lacks is refused, in the user's call", {
+  expect_ferropca_error(pca_plot_outliers(pca_fit(USArrests), type = "q"), "smaller `k`")
+  top <- pca_fit(USArrests, k = 2)
+  expect_ferropca_error(pca_plot_outliers(top, type = "mahalanobis"), "all components")
+  error <- expect_ferropca_error(pca_plot_outliers(top, k = 3), "only 2")
+  expect_equal(error$call[[1]], quote(pca_plot_outliers))
+})

@@ -1,0 +1,82 @@
+test_that("plot() and screeplot() show shares of all the variance", {
+  fit <- pca_fit(random_matrix(), k = 3)
+  text <- page_text(table <- plot(fit, npcs = 3, main = "Title"))
+  expect_equal(table, pca_variance(fit))
+  expect_true(all(c("5.9%", "Title") %in% text))
+  expect_true("5.9%" %in% page_text(screeplot(fit, type = "l")))
+})
+
+test_that("biplot() has the coordinates of stats::biplot(), and names everything", {
+  fit <- pca_fit(USArrests, k = 2, scale = TRUE)
+  for (scale in c(0, 0.5, 1)) {
+    for (unit_variance in c(FALSE, TRUE)) {
+      text <- page_text(found <- biplot(fit, scale = scale, pc.biplot = unit_variance))
+      lambda <- (fit$sdev[1:2] * sqrt(50))^scale / if (unit_variance) sqrt(50) else 1
+      expect_equal(as.matrix(found$rows[c("x", "y")]), t(t(fit$x) / lambda), ignore_attr = TRUE)
+      arrows <- as.matrix(found$variables[c("x", "y")])
+      expect_equal(arrows, t(t(fit$rotation) * lambda), ignore_attr = TRUE)
+    }
+  }
+  expect_true(all(c(unlist(dimnames(USArrests)), "PC1 (62.0%)") %in% text))
+})
+
+test_that("biplot() takes the usual options", {
+  fit <- pca_fit(USArrests, scale = TRUE)
+  text <- page_text(expect_silent(biplot(
+    fit,
+    2:3,
+    xlabs = state.abb,
+    ylabs = letters[1:4],
+    col = c("grey", "red"),
+    cex = c(0.6, 0.8),
+    expand = 1.1,
+    main = "Title",
+    xlab = "Across",
+    xlim = c(-1, 1)
+  )))
+  expect_true(all(c("TX", "a", "Title", "Across", "PC3 (8.9%)") %in% text))
+})
+
+test_that("scores have a legend, and many of them a density", {
+  fit <- quiet_fit(iris)
+  text <- page_text(points <- plot(fit, which = "scores"))
+  expect_equal(points$y, unname(fit$x[, 2]))
+  expect_true(all(levels(iris$Species) %in% text))
+  many <- pca_fit(random_matrix(30000, 2))
+  expect_match(page_text(plot(many, which = "scores")), "all 30,000 rows", all = FALSE)
+})
+
+test_that("a fit without scores has a biplot of its variables", {
+  text <- page_text(found <- biplot(pca_cov(cor(USArrests))))
+  expected <- cor(USArrests, pca_fit(USArrests, scale = TRUE)$x[, 1])
+  expect_equal(found$variables$x, as.vector(expected))
+  expect_match(text, "no scores", all = FALSE)
+})
+
+test_that("base plots load no optional package and leave par() alone", {
+  skip_on_cran()
+  output <- run_in_new_process({
+    pdf(NULL)
+    before <- par("mar", "pty", "las", "cex", "xpd")
+    fit <- pca_fit(USArrests, k = 2)
+    plot(fit)
+    screeplot(fit)
+    biplot(fit)
+    cat(
+      "ggplot2" %in% loadedNamespaces(),
+      identical(par("mar", "pty", "las", "cex", "xpd"), before)
+    )
+  })
+  expect_equal(output, "FALSE TRUE")
+})
+
+test_that("bad arguments are named", {
+  local_device()
+  fit <- pca_fit(USArrests, k = 2)
+  expect_ferropca_error(plot(fit, which = "pie"), "`which`")
+  expect_ferropca_error(screeplot(fit, npcs = 0), "`npcs`")
+  expect_ferropca_error(screeplot(fit, type = "pie"), "`type`")
+  expect_ferropca_error(biplot(fit, choices = "a"), "`choices`")
+  expect_ferropca_error(biplot(fit, scale = 2), "`scale`")
+  expect_ferropca_error(biplot(fit, ylabs = 1:2), "`ylabs`")
+})
