@@ -2,7 +2,9 @@
 
 scaling_finding <- function(fit) {
   hint <- dominance_hint(fit)
-  if (length(hint) > 0L) gsub("`", "", trimws(paste(hint, collapse = " ")), fixed = TRUE)
+  if (length(hint) > 0L) {
+    sub("`(.*)`(.*)`(scale = TRUE)`", "\\1\\2\\3", trimws(paste(hint, collapse = " ")))
+  }
 }
 
 no_data_reason <- "This needs the data in memory, and a fit keeps no copy of it."

@@ -80,3 +80,30 @@ test_that("bad arguments are named", {
   expect_ferropca_error(biplot(fit, scale = 2), "`scale`")
   expect_ferropca_error(biplot(fit, ylabs = 1:2), "`ylabs`")
 })
+
+test_that("base plots work on every kind of fit", {
+  x <- random_matrix(30, 4)
+  gaps <- replace(x, c(3, 50), NA)
+  fits <- suppressMessages(list(
+    pca_fit(x, k = 1),
+    pca_fit(x, k = 1, scores = FALSE),
+    pca_fit(x[, 1, drop = FALSE]),
+    pca_fit(x[1:2, ]),
+    pca_fit(matrix(1, 5, 3)),
+    pca_fit(x * 1e-149),
+    pca_fit(x, weights = 0:29),
+    pca_fit(gaps, missing = "omit"),
+    pca_fit(gaps, 1, missing = "nipals"),
+    pca_fit(gaps, 2, missing = "em"),
+    pca_fit(x, 2, robust = TRUE),
+    pca_fit(volcano),
+    pca_cov(cov(x))
+  ))
+  for (fit in fits) {
+    share <- sprintf("%.1f%%", 100 * pca_variance(fit)$proportion[1])
+    title <- paste0("PC1 (", share, ")")
+    expect_true(share %in% page_text(expect_silent(plot(fit))))
+    expect_true(title %in% page_text(expect_silent(biplot(fit))))
+    expect_true(title %in% page_text(expect_silent(plot(fit, which = "loadings"))))
+  }
+})

@@ -1,0 +1,110 @@
+for (package in c("ggplot2", "htmltools", "knitr")) {
+  skip_if_not_installed(package)
+}
+skip_if_not(capabilities("png"))
+
+read_page <- function(file) {
+  paste(readLines(file, encoding = "UTF-8"), collapse = "\n")
+}
+
+report_of <- function(...) {
+  file <- withr::local_tempfile(fileext = ".html")
+  withr::with_seed(1, suppressMessages(pca_report(file = file, ...)))
+  read_page(file)
+}
+
+matches <- function(page, pattern) {
+  regmatches(page, gregexpr(pattern, page, perl = TRUE))[[1]]
+}
+
+# Text that would do something as HTML, Markdown, inline R or a message's template.
+active_names <- c(
+  "<script>alert(1)</script>",
+  "`r stop('ran')`",
+  "**bold** [a](b) $x$",
+  "{stop('ran')} %s \"><b>"
+)
+
+test_that("the report is one page, whose findings are those of the data", {
+  local_device()
+  device <- dev.cur()
+  page <- report_of(USArrests, scale = TRUE, k = 2)
+  expect_equal(dev.cur(), device)
+  expect_length(matches(page, "<img src=\"data:image/png;base64,[^\"]{5000,}\" alt="), 7)
+  expect_length(matches(page, "(src|href)=\"(?!data:|#)|<script|<link|Not shown"), 0)
+  for (finding in c(
+    "The variables are correlated (p &lt; 0.001). The Kaiser-Meyer-Olkin measure is 0.65",
+    "Parallel analysis recommends 1 component",
+    "describes 2 components, with 86.8% of the variance",
+    "PC1 (62.0%) rises with Assault, Rape and Murder.",
+    "PC2 (24.7%) rises with UrbanPop.",
+    "flags 1 of 50 rows, where chance alone would flag about 2.5: Alaska.",
+    "<td>0.583</td>"
+  )) {
+    expect_match(page, finding, fixed = TRUE)
+  }
+})
+
+test_that("names and labels stay text", {
+  x <- iris[c(1:20, 51:70), ]
+  names(x) <- c(active_names, "<i>kind</i>")
+  x[[5]] <- rep(active_names[c(1, 4)], each = 20)
+  x[1, 2] <- 9
+  rownames(x) <- paste("<img src=x>\u00e9", 1:40)
+  page <- report_of(x, scale = TRUE, title = "</title><script>")
+  expect_length(matches(page, "<script|<i>|<b>|<img src=x|<strong>"), 0)
+  for (text in c(active_names, rownames(x)[1], "groups of <i>kind</i> differ")) {
+    expect_match(page, htmltools::htmlEscape(text), fixed = TRUE)
+  }
+})
+
+test_that("a file is not overwritten unasked", {
+  file <- withr::local_tempfile(lines = "mine")
+  fit <- pca_cov(cor(USArrests))
+  expect_ferropca_error(pca_report(fit, file), "overwrite = TRUE")
+  expect_ferropca_error(pca_report("no data", file, overwrite = TRUE), "`x`")
+  expect_equal(readLines(file), "mine")
+  expect_equal(expect_invisible(pca_report(fit, file, overwrite = TRUE)), file)
+  expect_match(read_page(file), "Not shown. The fit has no scores.")
+  expect_ferropca_error(pca_report(fit, tempdir(), overwrite = TRUE), "must name a file")
+  expect_ferropca_error(pca_report(fit, file.path(file, "a.html")), "does not exist")
+})
+
+test_that("a fit without scores gets them from its data", {
+  fit <- pca_fit(~ mpg + log(hp) + wt, mtcars, k = 1, scale = TRUE, scores = FALSE)
+  page <- report_of(fit, data = mtcars)
+  expect_no_match(page, "Not shown")
+  expect_match(page, "of 32 rows, where chance")
+})
+
+test_that("wide noise is reported as such, and the checks that cannot run say why", {
+  page <- report_of(random_matrix(12, 40))
+  expect_match(page, "Not shown. Both checks need more rows than variables")
+  expect_match(page, "finds no component that stands out from noise")
+})
+
+test_that("bad arguments are named, in the user's call", {
+  file <- withr::local_tempfile()
+  error <- expect_ferropca_error(pca_report(USArrests, file, scale. = TRUE), "`scale`")
+  expect_equal(error$call[[1]], quote(pca_report))
+  expect_ferropca_error(pca_report(USArrests), "`file`")
+  expect_ferropca_error(pca_report(pca_fit(USArrests), file, scale = TRUE), "already a fit")
+  expect_ferropca_error(pca_report(pca_fit(USArrests), file, data = iris), "`data`")
+  expect_ferropca_error(pca_report(USArrests, file, colour = "region"), "`colour`")
+  expect_false(file.exists(file))
+})
+
+test_that("the template renders, and names in its data stay text", {
+  skip_on_cran()
+  skip_if_not_installed("rmarkdown")
+  skip_if_not(rmarkdown::pandoc_available())
+  file <- file.path(withr::local_tempdir(), "analysis.Rmd")
+  rmarkdown::draft(file, "pca", package = "ferropca", edit = FALSE)
+  writeLines(sub("<- USArrests", "<- given", readLines(file), fixed = TRUE), file)
+  given <- stats::setNames(USArrests, active_names)
+  rownames(given)[2] <- paste(c(active_names, "\n```\n<u>out</u>"), collapse = " ")
+  page <- read_page(rmarkdown::render(file, envir = list2env(list(given = given)), quiet = TRUE))
+  expect_length(matches(page, "<script>alert|<strong>bold|<u>out|<a href=\"b\""), 0)
+  expect_match(page, "**bold** [a](b) $x$", fixed = TRUE)
+  expect_length(matches(page, "<img [^>]*src=\"data:image/png"), 5)
+})
