@@ -26,7 +26,7 @@ pca_plot_3d(
 \item{colour, color}{What colours the rows: the name of a column that the fit set aside, a vector
 with one value for each row, one colour such as \code{"grey40"}, or \code{FALSE}. By default, the first
 set-aside column that makes two to eight groups. Numbers and dates get a gradient; use
-\code{\link[=factor]{factor()}} if they are codes for groups.}
+\code{factor()} if they are codes for groups.}
 
 \item{label}{What names a row when you point at it: the name of a set-aside column, or a vector.
 By default, the row names or numbers.}
@@ -54,6 +54,7 @@ if (interactive()) widget
 }
 \seealso{
 Other plots:
+\code{\link{autoplot-analysis}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

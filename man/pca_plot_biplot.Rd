@@ -35,7 +35,7 @@ components first.}
 \item{colour, color}{What colours the rows: the name of a column that the fit set aside, a vector
 with one value for each row, one colour such as \code{"grey40"}, or \code{FALSE}. By default, the first
 set-aside column that makes two to eight groups. Numbers and dates get a gradient; use
-\code{\link[=factor]{factor()}} if they are codes for groups.}
+\code{factor()} if they are codes for groups.}
 
 \item{label}{What names the rows: the name of a set-aside column, a vector, \code{TRUE} for the row
 names or numbers, or \code{FALSE}. By default, the row names if there are any.}
@@ -81,6 +81,7 @@ pca_plot_biplot(pca_fit(iris, scale = TRUE), scaling = "correlation", ellipse = 
 }
 \seealso{
 Other plots:
+\code{\link{autoplot-analysis}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

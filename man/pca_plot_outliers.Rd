@@ -68,6 +68,7 @@ pca_plot_outliers(fit, type = "mahalanobis")
 }
 \seealso{
 Other plots:
+\code{\link{autoplot-analysis}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},

@@ -29,7 +29,7 @@ pca_plot_scores(
 \item{colour, color}{What colours the rows: the name of a column that the fit set aside, a vector
 with one value for each row, one colour such as \code{"grey40"}, or \code{FALSE}. By default, the first
 set-aside column that makes two to eight groups. Numbers and dates get a gradient; use
-\code{\link[=factor]{factor()}} if they are codes for groups.}
+\code{factor()} if they are codes for groups.}
 
 \item{label}{What names the rows: the name of a set-aside column, a vector, \code{TRUE} for the row
 names or numbers, or \code{FALSE}. By default, the row names if there are any.}
@@ -78,6 +78,7 @@ pca_plot_scores(fit, c(1, 3), label = FALSE) + ggplot2::labs(title = "Arrests in
 }
 \seealso{
 Other plots:
+\code{\link{autoplot-analysis}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},

@@ -25,6 +25,7 @@ pca_plot_scree(pca_fit(USArrests, scale = TRUE)) + theme_ferropca(base_size = 16
 }
 \seealso{
 Other plots:
+\code{\link{autoplot-analysis}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
