@@ -1,7 +1,56 @@
 //! Entry points for `ferropca_core`: models.
 
 use extendr_api::prelude::*;
+use ferropca_core::fit::Request;
+use ferropca_core::models::{usable_components, Groups, ModelError};
+
+use crate::arguments::{doubles, matrix, positions, Fields};
+use crate::failure::{respond, Failure, Outcome};
+use crate::fit::request;
+
+mod cluster;
+mod discriminant;
+mod regression;
+
+impl From<ModelError> for Failure {
+    fn from(error: ModelError) -> Self {
+        match error {
+            ModelError::Data(error) => error.into(),
+            ModelError::ConstantRow { row } => Self::new("constant_row").positions("row", &[row]),
+            ModelError::Singular { class, column, held_out } => Self::new("singular")
+                .positions("class", class.as_slice())
+                .positions("column", &[column])
+                .positions("held_out", held_out.as_slice()),
+        }
+    }
+}
+
+/// The folds that `options$folds` numbers from one, with none empty.
+fn folds_of(options: &Fields) -> Outcome<Groups> {
+    let labels = positions(options.get("folds")?)?;
+    Ok(Groups::from_labels(&labels, labels.iter().max().map_or(0, |last| last + 1)))
+}
+
+/// The components to refit in each fold, if `options$k` asks for any.
+fn components_of(options: &Fields) -> Outcome<Option<Request<'_>>> {
+    options.optional("k").map(|_| request(options)).transpose()
+}
+
+// How many of a fit's leading components are more than rounding error.
+#[extendr]
+fn engine_usable_components(model: List, sdev: Robj) -> Robj {
+    respond(|| {
+        let model = Fields::new(&model);
+        let (center, scale) = (doubles(model.get("center")?)?, doubles(model.get("scale")?)?);
+        Ok(usable_components(doubles(&sdev)?, matrix(model.get("rotation")?)?, center, scale)
+            as i32)
+    })
+}
 
 extendr_module! {
     mod models;
+    use cluster;
+    use discriminant;
+    use regression;
+    fn engine_usable_components;
 }

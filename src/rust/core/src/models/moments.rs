@@ -1,0 +1,199 @@
+//! Means and scatter matrices of chosen rows, and what it takes to add, remove or whiten them.
+
+use std::ops::Range;
+
+use nalgebra::DVector;
+
+use crate::data::{summarise, Sample, Table, Transform};
+use crate::linalg::vector::{sum, transform, unit_for, update};
+use crate::linalg::{
+    add_cross_product, cholesky, column_mut, mirror_lower, product, zeros, Buffer, Matrix,
+    Reborrow, ReborrowMut, View, ViewMut, Whole,
+};
+use crate::{Context, Result};
+
+/// Rows that are read at a time.
+pub const BLOCK_ROWS: usize = 480;
+/// A sum of squares that keeps less than this share through a subtraction is no longer trusted.
+pub const CANCELLATION: f64 = 1e-3;
+/// A column is dependent when those before it leave less than this share of its variance.
+pub const DEPENDENT: f64 = 1e-10;
+/// A standard deviation under this share of the column's overall one is rounding error.
+pub const RESOLUTION: f64 = 1e-13;
+
+/// A table whose columns are read near zero and at a size near one, so that products are safe.
+pub struct Scaled<'a> {
+    pub table: &'a Table<'a>,
+    pub transforms: Vec<Transform>,
+}
+
+impl<'a> Scaled<'a> {
+    /// Shifts by the means and scales by powers of two. Refuses cells that are not finite.
+    pub fn of(context: Context, table: &'a Table<'a>) -> Result<Self> {
+        let root = (table.rows() as f64).sqrt();
+        let transforms = summarise(context, Sample::new(table))?
+            .iter()
+            .map(|column| Transform::new(column.mean, 1.0 / unit_for(column.spread / root)))
+            .collect();
+        Ok(Self { table, transforms })
+    }
+
+    pub fn columns(&self) -> usize {
+        self.transforms.len()
+    }
+
+    /// For each column, the standard deviation that rounding alone could give it.
+    pub fn resolution(&self) -> Vec<f64> {
+        let one =
+            |map: &Transform| RESOLUTION + 2.0 * f64::EPSILON * (map.center * map.factor).abs();
+        self.transforms.iter().map(one).collect()
+    }
+
+    /// Fills `target` with these rows, which are in increasing order.
+    fn gather(&self, rows: &[usize], mut target: ViewMut, scratch: &mut Vec<f64>) {
+        let (Some(&first), Some(&last)) = (rows.first(), rows.last()) else {
+            return;
+        };
+        for (column, &map) in self.transforms.iter().enumerate() {
+            let cells = column_mut(target.rb_mut(), column);
+            if last - first < rows.len() {
+                self.table.read_into(column, first, cells, move |value| map.apply(value));
+            } else if last - first < 32 * rows.len() {
+                let span = self.table.read(column, first..last + 1, scratch);
+                update(cells, rows, |_, row| map.apply(span[row - first]));
+            } else {
+                for (cell, &row) in cells.iter_mut().zip(rows) {
+                    *cell = map.apply(self.table.read(column, row..row + 1, scratch)[0]);
+                }
+            }
+        }
+    }
+
+    pub fn rows(&self, rows: &[usize]) -> Matrix {
+        let mut chosen = zeros(rows.len(), self.columns());
+        self.gather(rows, chosen.whole_mut(), &mut Vec::new());
+        chosen
+    }
+}
+
+#[derive(Clone)]
+pub struct Moments {
+    pub count: usize,
+    pub mean: DVector<f64>,
+    /// Sums of squares and products about the mean.
+    pub scatter: Matrix,
+}
+
+impl Moments {
+    /// Of these increasing rows of tables that stand side by side.
+    pub fn of(context: Context, tables: &[&Scaled], rows: &[usize]) -> Result<Self> {
+        let width = tables.iter().map(|table| table.columns()).sum();
+        let task = |context: Context, range: Range<usize>| {
+            let mut moments =
+                Self { count: 0, mean: DVector::zeros(width), scatter: zeros(width, width) };
+            let (mut buffer, mut scratch) = (Buffer::default(), Vec::new());
+            for rows in rows[range].chunks(BLOCK_ROWS - 1) {
+                let (mut block, mut first) = (buffer.shaped(rows.len() + 1, width), 0);
+                for table in tables {
+                    let part = block.rb_mut().submatrix_mut(0, first, rows.len(), table.columns());
+                    table.gather(rows, part, &mut scratch);
+                    first += table.columns();
+                }
+                moments.add_block(context, block);
+                context.advance(rows.len())?;
+            }
+            mirror_lower(moments.scatter.whole_mut());
+            Ok(moments)
+        };
+        let tasks = context.split(rows.len(), BLOCK_ROWS, 16 * BLOCK_ROWS);
+        context.reduce(&tasks, &task, &|left, right| left.merge(&right))
+    }
+
+    /// The last row of `block` is spare. It takes the scatter between the old mean and the new.
+    fn add_block(&mut self, context: Context, mut block: ViewMut) {
+        let added = block.nrows() - 1;
+        let share = added as f64 / (self.count + added) as f64;
+        for (j, old) in self.mean.iter_mut().enumerate() {
+            let (values, spare) = column_mut(block.rb_mut(), j).split_at_mut(added);
+            let mean = sum(values) / added as f64;
+            transform(values, |value| value - mean);
+            spare[0] = (mean - *old) * (self.count as f64 * share).sqrt();
+            *old += (mean - *old) * share;
+        }
+        self.count += added;
+        if added > 1 || self.count > 1 {
+            add_cross_product(context, self.scatter.whole_mut(), block.rb());
+        }
+    }
+
+    /// The moments of both sets of rows (Chan, Golub and LeVeque, 1979).
+    pub fn merge(mut self, other: &Self) -> Self {
+        let share = other.count as f64 / (self.count + other.count).max(1) as f64;
+        let step = &other.mean - &self.mean;
+        self.scatter += &other.scatter;
+        self.scatter.ger(self.count as f64 * share, &step, &step, 1.0);
+        self.mean += step * share;
+        self.count += other.count;
+        self
+    }
+
+    /// The moments of the rows that are left without `part`, unless they would be inaccurate.
+    pub fn without(&self, part: &Self) -> Option<Self> {
+        let count = self.count - part.count;
+        let ratio = part.count as f64 / count as f64;
+        let step = &part.mean - &self.mean;
+        let mut scatter = &self.scatter - &part.scatter;
+        scatter.ger(-(self.count as f64) * ratio, &step, &step, 1.0);
+        (0..step.len())
+            .all(|j| scatter[(j, j)] >= CANCELLATION * self.scatter[(j, j)])
+            .then(|| Self { count, mean: &self.mean - step * ratio, scatter })
+    }
+
+    /// The moments of the rows times `map`.
+    pub fn mapped(&self, context: Context, map: &Matrix) -> Self {
+        let half = product(context, self.scatter.whole(), map.whole());
+        let scatter = product(context, map.whole().transpose(), half.whole());
+        Self { count: self.count, mean: map.tr_mul(&self.mean), scatter }
+    }
+}
+
+/// The lower Cholesky factor of a scatter matrix at a unit diagonal, if each column keeps more than
+/// the share `least` of its variance given those before it.
+pub fn correlation_factor(context: Context, scatter: View, least: f64) -> Option<Matrix> {
+    let order = scatter.nrows();
+    let inverse: Vec<f64> = (0..order).map(|j| scatter[(j, j)].sqrt().recip()).collect();
+    let unit = Matrix::from_fn(order, order, |i, j| scatter[(i, j)] * inverse[i] * inverse[j]);
+    cholesky(context, unit.whole())
+        .filter(|lower| (0..order).all(|j| lower[(j, j)].powi(2) > least))
+}
+
+/// The upper triangular `W` that takes `scatter / divisor` to the identity, or else the first
+/// column that is constant, to its `resolution`, or depends on those before it.
+pub fn whitener(
+    context: Context,
+    scatter: View,
+    divisor: f64,
+    resolution: &[f64],
+) -> Result<Matrix, usize> {
+    let order = scatter.nrows();
+    let sds: Vec<f64> = (0..order).map(|j| (scatter[(j, j)] / divisor).sqrt()).collect();
+    let varying = sds.iter().zip(resolution).take_while(|(sd, least)| sd > least).count();
+    let factor =
+        |size: usize| correlation_factor(context, scatter.submatrix(0, 0, size, size), DEPENDENT);
+    let Some(lower) = (varying == order).then(|| factor(order)).flatten() else {
+        let sizes: Vec<usize> = (1..=varying).collect();
+        return Err(sizes.partition_point(|&size| factor(size).is_some()));
+    };
+    let mut inverse = zeros(order, order);
+    for (j, sd) in sds.iter().enumerate() {
+        let solution = column_mut(inverse.whole_mut(), j);
+        solution[j] = 1.0 / sd;
+        for i in j..order {
+            let solved = solution[i] / lower[(i, i)];
+            solution[i] = solved;
+            let below = &lower.as_slice()[i * order + i + 1..(i + 1) * order];
+            update(&mut solution[i + 1..], below, |value, entry| value - solved * entry);
+        }
+    }
+    Ok(inverse.transpose())
+}
