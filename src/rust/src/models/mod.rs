@@ -2,10 +2,10 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::fit::Request;
-use ferropca_core::models::{usable_components, Groups, ModelError};
+use ferropca_core::models::{Groups, ModelError};
 
-use crate::arguments::{doubles, matrix, positions, Fields};
-use crate::failure::{respond, Failure, Outcome};
+use crate::arguments::{positions, Fields};
+use crate::failure::{Failure, Outcome};
 use crate::fit::request;
 
 mod cluster;
@@ -36,21 +36,9 @@ fn components_of(options: &Fields) -> Outcome<Option<Request<'_>>> {
     options.optional("k").map(|_| request(options)).transpose()
 }
 
-// How many of a fit's leading components are more than rounding error.
-#[extendr]
-fn engine_usable_components(model: List, sdev: Robj) -> Robj {
-    respond(|| {
-        let model = Fields::new(&model);
-        let (center, scale) = (doubles(model.get("center")?)?, doubles(model.get("scale")?)?);
-        Ok(usable_components(doubles(&sdev)?, matrix(model.get("rotation")?)?, center, scale)
-            as i32)
-    })
-}
-
 extendr_module! {
     mod models;
     use cluster;
     use discriminant;
     use regression;
-    fn engine_usable_components;
 }

@@ -40,7 +40,7 @@ pub struct Fold {
 }
 
 /// How many of the leading components vary by more than the rounding of the data can explain.
-pub fn usable_components(sdev: &[f64], loadings: View, center: &[f64], scale: &[f64]) -> usize {
+fn usable_components(sdev: &[f64], loadings: View, center: &[f64], scale: &[f64]) -> usize {
     let is_real = |&j: &usize| {
         let terms = column(loadings, j).iter().zip(center).zip(scale);
         let offset = terms.fold(0.0_f64, |all, ((v, center), scale)| all.hypot(v * center / scale));

@@ -11,7 +11,7 @@ pub mod regression;
 mod tests;
 
 pub use distance::Distance;
-pub use folds::{usable_components, Problem};
+pub use folds::Problem;
 pub use groups::Groups;
 pub use moments::Scaled;
 

@@ -1,0 +1,177 @@
+# What the models share: predictors and a response from a formula, and the components of predictors.
+
+model_advice <- list(
+  non_finite = "Remove the row, or fill the gaps with {.fn pca_impute}.",
+  constant = "Remove them, or use {.code scale = FALSE}."
+)
+
+# As `split_variables()`, with the `response` and a `design` that finds both again in other data.
+# The design holds no data, unless the response came from outside it.
+split_model <- function(formula, data, id, call) {
+  check_present(formula, "formula", call)
+  if (!inherits(formula, "formula") || length(formula) != 3L) {
+    abort_ferropca(
+      c(
+        "{.arg formula} must be a formula with a response.",
+        i = "Write it as {.code y ~ a + b}, or as {.code y ~ .} for all other columns."
+      ),
+      call = call
+    )
+  }
+  home <- environment(formula) %||% baseenv()
+  response <- list(code = formula[[2L]])
+  response$columns <- intersect(all.vars(response$code), data_names(data))
+  values <- evaluate_response(response, data, home, call)
+  found <- split_predictors(formula, data, id, response$columns, call)
+  check_response_rows(values, found$table, call)
+  if (length(response$columns) > 0L) {
+    response$home <- lean_environment(setdiff(all.names(response$code), response$columns), home)
+  } else {
+    response$values <- values
+  }
+  # `new_rows_table()` reads this as it would a fit.
+  predictors <- list(
+    rotation = matrix(0, found$table$columns, 0L, dimnames = list(found$table$names, NULL)),
+    details = list(terms = found$terms, id = found$id, unused = unused_columns(found$table))
+  )
+  design <- list(formula = deparse1(formula), predictors = predictors, response = response)
+  c(found, list(response = values, design = design))
+}
+
+data_names <- function(data) {
+  if (is.list(data) || is.environment(data)) names(data) else colnames(data)
+}
+
+evaluate_response <- function(response, data, home, call) {
+  names <- stats::setNames(nm = response$columns)
+  read <- function(name) if (is.list(data) || is.environment(data)) data[[name]] else data[, name]
+  with_formula_errors(eval(response$code, lapply(names, read), home), call)
+}
+
+check_response_rows <- function(values, table, call) {
+  if (NROW(values) != table$rows) {
+    abort_ferropca(
+      "The response must have a value for each of the {table$rows} row{?s}, not {NROW(values)}.",
+      call = call
+    )
+  }
+}
+
+split_predictors <- function(formula, data, id, reserved, call) {
+  right <- formula[[3L]]
+  if (identical(right, quote(.)) && !is.null(dim(data))) {
+    return(split_variables(data, id, reserved, "data", call))
+  }
+  terms <- with_formula_errors(stats::terms(formula, allowDotAsName = TRUE), call)
+  labels <- attr(terms, "term.labels")
+  fault <- if (!is.null(attr(terms, "offset"))) {
+    "have an offset"
+  } else if (attr(terms, "intercept") == 0L) {
+    "remove the intercept"
+  } else if (deparse1(formula[[2L]], backtick = TRUE) %in% labels) {
+    "have its response among its predictors"
+  } else if (length(labels) == 0L) {
+    "be without predictors"
+  }
+  if (!is.null(fault)) {
+    abort_ferropca("The formula can't {fault}.", call = call)
+  }
+  named <- all.vars(right)
+  only_sums <- all(all.names(right) %in% c("+", named)) && all(named %in% names(data))
+  if (is.data.frame(data) && only_sums) {
+    # These columns need no model frame, which would copy a matrix of spectra.
+    id <- names(data)[locate_columns(id, names(data), length(data), "id", call)]
+    columns <- frame_columns(data, match_names(union(named, id), names(data), "data", call))
+    return(split_variables(columns, if (length(id) > 0L) id, NULL, "data", call))
+  }
+  if ("." %in% named) {
+    # Expanded here, where the response is still known and so is left out.
+    offered <- as_formula_data(data, "data", call)
+    formula <- stats::formula(with_formula_errors(stats::terms(formula, data = offered), call))
+  }
+  split_formula(formula[-2L], data, id, call = call)
+}
+
+model_table <- function(design, data, arg, call) {
+  new_rows_table(design$predictors, data, arg, call)
+}
+
+model_response <- function(design, data, table, call) {
+  response <- design$response
+  match_names(response$columns, data_names(data) %||% character(), "data", call)
+  values <- response$values %||% evaluate_response(response, data, response$home, call)
+  check_response_rows(values, table, call)
+  values
+}
+
+abort_response_gap <- function(table, row, call) {
+  abort_ferropca(
+    c("The response is missing or infinite in row {quote_row(table, row)}.", i = "Remove the row."),
+    call = call
+  )
+}
+
+# How components are fitted for a model, now and in each fold. Predictions depend on the directions
+# of components that may be nearly tied, so iteration is kept for data too large for the exact solver.
+component_options <- function(table, k, center, scale, call) {
+  options <- list(k = k, center = center, scale = scale, scores = TRUE, residuals = TRUE)
+  short <- min(table$rows, table$columns)
+  options$solver <- if (short <= max(1000, 6 * k)) "exact"
+  match_preprocessing(options, table, call)
+}
+
+find_components <- function(table, options, call) {
+  call_engine(engine_fit, table, options, table = table, advice = model_advice, call = call)
+}
+
+# A fit of `options$k` components, or of fewer, with a message, if the others have no variance.
+model_components <- function(data, options, call) {
+  table <- data$table
+  found <- find_components(table, options, call)
+  fit <- new_ferropca(found, options[c("center", "scale")], table$rows, data)
+  real <- real_components(fit)
+  if (real == 0L) {
+    abort_ferropca("Can't fit a model, because the predictors do not vary.", call = call)
+  }
+  if (real < options$k) {
+    inform_ferropca(
+      "The predictors vary along only {real} component{?s}, so {.arg k} is {real}, not {options$k}."
+    )
+    options$k <- real
+    return(model_components(data, options, call))
+  }
+  fit
+}
+
+# The table's rows, less `center`, times a matrix whose columns name the result's.
+apply_coefficients <- function(table, center, coefficients, call) {
+  model <- list(center = unname(center), scale = rep(1, length(center)), rotation = coefficients)
+  result <- call_engine(
+    engine_project,
+    table,
+    model,
+    table = table,
+    advice = model_advice,
+    call = call
+  )$scores
+  colnames(result) <- colnames(coefficients)
+  result
+}
+
+describe_components <- function(fit) {
+  preprocessing <- sub("^Preprocessing: ", "", describe_fit(fit)[2L])
+  paste0(count_of(ncol(fit$rotation), "component"), " (", preprocessing, ")")
+}
+
+describe_model_data <- function(design, rows) {
+  variables <- count_of(nrow(design$predictors$rotation), "predictor")
+  paste0(display_text(design$formula, 50L), ": ", count_of(rows, "row"), " and ", variables)
+}
+
+# Prints the first rows of a matrix, and counts the rest.
+print_head <- function(x, most, digits) {
+  print(x[seq_len(min(nrow(x), most)), , drop = FALSE], digits = digits)
+  if (nrow(x) > most) {
+    writeLines(paste("... and", format_count(nrow(x) - most), "more"))
+  }
+}

@@ -1,0 +1,239 @@
+#' Classify rows by LDA, QDA or SIMCA
+#'
+#' Linear or quadratic discriminant analysis, on the predictors or on their leading components, or
+#' one PCA for each class.
+#'
+#' @details
+#' # LDA and QDA
+#' Both treat each class as normal, and give a row to the class with the highest posterior
+#' probability. LDA pools one covariance matrix over the classes, and needs at least as many rows as
+#' variables and classes together. QDA estimates one for each class, and needs more rows than
+#' variables in each. With `k`, the leading components of all rows stand in for the variables, which
+#' is the remedy for small classes and for collinear or wide data. A covariance matrix counts as
+#' singular if a variable keeps under 1e-10 of its variance, given those before it.
+#'
+#' # SIMCA
+#' Each class has its own centre, scale and `k` components, and needs at least `k + 2` rows. It
+#' accepts a row whose T2 and Q both lie within the limits that [pca_outliers()] sets for new rows,
+#' so that it accepts a share `level` of its own future rows. Classes are judged one by one: a row
+#' may belong to several or to none, and a model may have a single class.
+#'
+#' @inheritParams pca_regress
+#' @param formula A formula such as `class ~ a + log(b)` or `class ~ .`. The response is a factor,
+#'   text, logicals or whole numbers, and levels without rows are dropped.
+#' @param k `NULL` to use the predictors themselves, or a whole number of components. SIMCA requires
+#'   it, and also takes one number for each class.
+#' @param method `"lda"`, `"qda"` or `"simca"`.
+#' @param prior For LDA and QDA: `NULL` for the classes' shares of the rows, or one probability for
+#'   each class. Named values, here and in `k`, are matched to the classes by name.
+#' @param center,scale How to treat the predictors before their components are found, as in
+#'   [pca_fit()]. They make no difference without `k`.
+#' @param level For SIMCA: the share, between 0 and 1, of its own new rows that a class is to accept.
+#' @param object,x A model from `pca_classify()`.
+#' @param newdata Rows with the model's predictors, which are matched by name. Omit it for the rows
+#'   that were fitted, which flatter the model: see [pca_validate()].
+#' @return A plain list of class `ferropca_classify`:
+#'   * `method`, `k`: as given, with one `k` for each class in SIMCA.
+#'   * `levels`, `counts`: the classes and their sizes.
+#'   * `observed`: each row's class, as a factor.
+#'   * `fitted`: what `predict()` gives for those rows.
+#'   * `details`: private.
+#'
+#'   For LDA and QDA also:
+#'   * `prior`: the probability of each class.
+#'   * `pca`: the fit of the predictors, or `NULL` without `k`.
+#'   * `means`: each class's mean, as a row, of the predictors or with `k` of the scores.
+#'   * `scaling`, `svd`: the linear discriminants' coefficients on the predictors, and their ratios of
+#'     the standard deviation between classes to that within.
+#'   * `scores`: the rows on those discriminants, in columns `LD1`, `LD2` and so on. QDA has them
+#'     only for drawing.
+#'
+#'   For SIMCA also `level`; `fits`, a list of each class's fit; and `limits`, a data frame of the
+#'   `class` and the limits `t2` and `q` that decide.
+#'
+#'   `predict()` returns a list, whose matrices have a column for each class:
+#'   * `class`: a factor. In SIMCA it is the nearest class that accepts the row, or `NA` if none does.
+#'   * `posterior`: the probability of each class; `NULL` in SIMCA, which has none.
+#'   * `distance`: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the root
+#'     of the larger of T2 and Q, each over its limit, so that a class accepts distances up to 1.
+#'   * `member`, `t2`, `q`: in SIMCA, whether each class accepts the row, and why.
+#' @seealso [pca_validate()], and [plot.ferropca_classify()].
+#' @examples
+#' model <- pca_classify(class ~ ., tree_growth)
+#' model
+#' predict(model, data.frame(y03 = 40, y04 = 25, y05 = 20))
+#' pca_validate(model, tree_growth)
+#'
+#' # Classes of three trees are too small for QDA on three variables, but not on two components.
+#' try(pca_classify(class ~ ., tree_growth, method = "qda"))
+#' pca_classify(class ~ ., tree_growth, k = 2, method = "qda")
+#'
+#' simca <- pca_classify(Species ~ ., iris, k = 2, method = "simca")
+#' predict(simca, iris[c(1, 71, 120), ])$member
+#' plot(simca)
+#' @export
+pca_classify <- function(
+  formula,
+  data = NULL,
+  k = NULL,
+  ...,
+  method = "lda",
+  prior = NULL,
+  center = TRUE,
+  scale = FALSE,
+  level = 0.95,
+  id = NULL
+) {
+  call <- environment()
+  check_dots_empty(...)
+  check_choice(method, c("lda", "qda", "simca"))
+  check_preprocessing(center, scale, call)
+  check_fraction(level)
+  stray <- if (method == "simca") !is.null(prior) else !missing(level)
+  if (stray) {
+    abort_ferropca(
+      "{.arg {if (method == 'simca') 'prior' else 'level'}} does not apply to {toupper(method)}."
+    )
+  }
+  data <- split_model(formula, data, id, call)
+  classes <- as_classes(data$response, data$table, call)
+  counts <- stats::setNames(tabulate(classes, nlevels(classes)), levels(classes))
+  options <- match_preprocessing(list(center = center, scale = scale), data$table, call)
+  parts <- if (method == "simca") {
+    fit_simca(data, classes, counts, k, level, options, call)
+  } else {
+    fit_discriminant(data, classes, counts, k, method, prior, options, call)
+  }
+  parts$details <- c(parts$details, list(design = data$design, options = options))
+  common <- list(method = method, levels = levels(classes), counts = counts, observed = classes)
+  structure(c(common, parts), class = "ferropca_classify")
+}
+
+# A factor in which every level has rows.
+as_classes <- function(values, table, call) {
+  fractional <- is.double(values) && any(values != trunc(values), na.rm = TRUE)
+  if (!is.atomic(values) || NCOL(values) != 1L || fractional) {
+    abort_ferropca(
+      c(
+        "The response must be one column of classes, not {describe_value(values)}.",
+        i = if (fractional) "For a measured response, use {.fn pca_regress}."
+      ),
+      call = call
+    )
+  }
+  plain <- is.factor(values) && !anyNA(levels(values)) && all(tabulate(values, nlevels(values)) > 0)
+  classes <- if (plain) values else factor(values, exclude = c(NA, if (is.double(values)) NaN))
+  if (anyNA(classes)) {
+    abort_response_gap(table, which.max(is.na(classes)), call)
+  }
+  new_classes(as.integer(classes), levels(classes))
+}
+
+new_classes <- function(codes, levels) {
+  structure(codes, levels = levels, class = "factor")
+}
+
+# One value for each class, in their order.
+by_class <- function(values, levels, arg, call) {
+  if (
+    length(values) != length(levels) || !(is.null(names(values)) || all(levels %in% names(values)))
+  ) {
+    abort_ferropca(
+      "{.arg {arg}} must have one value for each class: {quote_names(levels)}.",
+      call = call
+    )
+  }
+  order <- if (is.null(names(values))) seq_along(levels) else match(levels, names(values))
+  stats::setNames(as.vector(values)[order], levels)
+}
+
+# `counts` are the rows that each class has, `left` the fewest that a fit will have, and `needed` the
+# fewest that it can do with on `size` dimensions, which are `unit`s.
+check_class_sizes <- function(counts, left, needed, method, size, unit, call) {
+  short <- left - needed
+  class <- which.min(short)
+  if (short[class] >= 0) {
+    return(invisible())
+  }
+  size <- rep_len(size, length(counts))[class]
+  most <- if (method == "lda") 0 else size + short[class]
+  abort_ferropca(
+    c(
+      "Class {quote_names(names(counts), class)} is too small for {toupper(method)} on
+       {count_of(size, unit)}.",
+      x = if (left[class] == counts[class]) {
+        "It has {count_of(counts[class], 'row')}, and needs {counts[class] - short[class]}."
+      } else {
+        "It has {count_of(counts[class], 'row')}, and needs {counts[class] - short[class]} so that
+         {left[class] - short[class]} remain{?s/} in every fold."
+      },
+      i = if (most >= 1) {
+        "Fit the model with {.code k = {most}}{if (most > 1) ' or less' else ''}."
+      } else {
+        "Leave the class out, or merge it with another."
+      }
+    ),
+    class = "ferropca_small_class",
+    call = call
+  )
+}
+
+#' @rdname pca_classify
+#' @export
+predict.ferropca_classify <- function(object, newdata = NULL, ...) {
+  call <- environment()
+  check_dots_empty(...)
+  if (is.null(newdata)) {
+    return(object$fitted)
+  }
+  table <- model_table(object$details$design, newdata, "newdata", call)
+  if (object$method == "simca") {
+    return(predict_simca(object$fits, object$limits, table, call))
+  }
+  if (!is.null(object$pca)) {
+    table <- as_table(project_rows(object$pca, table, call = call)$scores)
+  }
+  predict_discriminant(object$details$normal, table, call)
+}
+
+describe_classifier <- function(model) {
+  if (model$method == "simca") {
+    return(paste0("SIMCA, accepting ", format(100 * model$level), "% of each class"))
+  }
+  basis <- if (is.null(model$pca)) "the predictors" else describe_components(model$pca)
+  paste(toupper(model$method), "on", basis)
+}
+
+#' @rdname pca_classify
+#' @export
+print.ferropca_classify <- function(x, digits = 3, ...) {
+  check_count(digits, max = 22)
+  rows <- length(x$observed)
+  writeLines(c(describe_classifier(x), describe_model_data(x$details$design, rows), ""))
+  classes <- if (x$method == "simca") {
+    explained <- vapply(x$fits, function(fit) max(pca_variance(fit)$cumulative), 0)
+    cbind(rows = x$counts, k = x$k, explained, "T2 limit" = x$limits$t2, "Q limit" = x$limits$q)
+  } else {
+    means <- x$means[, seq_len(min(ncol(x$means), 5L)), drop = FALSE]
+    colnames(means) <- paste("mean", display_text(colnames(means), 12L))
+    cbind(rows = x$counts, prior = x$prior, means)
+  }
+  rownames(classes) <- display_text(x$levels)
+  print_head(classes, 20L, digits)
+  writeLines(c(
+    "",
+    paste("Fitted rows not given their own class:", describe_errors(x$observed, x$fitted$class)),
+    "Use pca_validate() for the error on new rows."
+  ))
+  invisible(x)
+}
+
+count_errors <- function(observed, predicted) {
+  length(observed) - sum(as.integer(observed) == as.integer(predicted), na.rm = TRUE)
+}
+
+describe_errors <- function(observed, predicted) {
+  wrong <- count_errors(observed, predicted)
+  rows <- length(observed)
+  paste0(format_count(wrong), " of ", format_count(rows), " (", format_percent(wrong / rows), ")")
+}

@@ -1,0 +1,198 @@
+#' Hierarchical clustering of rows or scores
+#'
+#' Measures the distances between rows and links them, as `hclust(dist(x))` does, in one call that
+#' uses all cores for the distances and holds them only once.
+#'
+#' @details
+#' Distances are summed from the differences between rows, so those of near-duplicates stay accurate.
+#' They take `4 * nrow(x)^2` bytes, and a job too large for memory is refused before it starts.
+#' Ctrl-C stops the measuring at once, but lets the linking finish.
+#'
+#' Each linkage treats the distances as [hclust()] does. `"ward.D2"` squares them itself, and so
+#' refuses `"squared_euclidean"`; `"ward.D"`, `"centroid"` and `"median"` do not, and have their
+#' usual meaning only with `"squared_euclidean"`. Where distances tie, more than one tree is right,
+#' and programs may differ in which they give.
+#'
+#' @param x A numeric matrix, data frame or sparse matrix; or a fit from [pca_fit()], [prcomp()] or
+#'   [princomp()], whose scores are clustered.
+#' @param ... Must be empty.
+#' @param distance One of:
+#'   * `"euclidean"`, `"squared_euclidean"` or `"manhattan"`.
+#'   * `"correlation"`: one minus the correlation of two rows, as `1 - cor(t(x))`.
+#'   * `"mahalanobis"`: the Euclidean distance once all components have unit variance. Data must
+#'     have a covariance matrix that is not singular; otherwise give a fit and `k`.
+#' @param linkage `"ward.D2"`, `"ward.D"`, `"single"`, `"complete"`, `"average"`, `"mcquitty"`,
+#'   `"centroid"` or `"median"`.
+#' @param k For a fit: `NULL` for all of its components, or a whole number of them.
+#' @param scale,center How to treat the columns of data, as in [pca_fit()]. Centring changes only
+#'   correlations between rows, so by default it is done only together with scaling.
+#' @param id For data: `NULL`, or the names or positions of columns that label the rows.
+#' @return An object of class [hclust], for [cutree()], [plot()], [cophenetic()] and the like.
+#' @examples
+#' tree <- pca_cluster(USArrests, scale = TRUE)
+#' plot(tree, cex = 0.6)
+#' table(cutree(tree, 4))
+#'
+#' fit <- pca_fit(tree_growth)
+#' groups <- cutree(pca_cluster(fit, k = 2, linkage = "average"), 3)
+#' table(groups, tree_growth$class)
+#' @export
+pca_cluster <- function(
+  x,
+  ...,
+  distance = "euclidean",
+  linkage = "ward.D2",
+  k = NULL,
+  scale = FALSE,
+  center = !isFALSE(scale),
+  id = NULL
+) {
+  call <- environment()
+  check_present(x)
+  check_dots_empty(...)
+  check_cluster_method(distance, linkage, call)
+  check_preprocessing(center, scale, call)
+  options <- list(center = center, scale = scale)
+  rows <- if (inherits(x, c("ferropca", "prcomp", "princomp"))) {
+    if (!missing(scale) || !missing(center) || !is.null(id)) {
+      abort_ferropca(c(
+        "{.arg center}, {.arg scale} and {.arg id} apply to data, not to a fit.",
+        i = "Give them to {.fn pca_fit}."
+      ))
+    }
+    scores_to_cluster(as_fit(x), k, distance, call)
+  } else {
+    data_to_cluster(x, k, id, options, distance, call)
+  }
+  table <- rows$table
+  check_cluster_size(table, distance, call)
+  measured <- if (distance == "mahalanobis") "euclidean" else distance
+  advice <- model_advice
+  advice$memory <- "That is for the distances of all pairs of rows. Cluster a sample of the rows,
+    or use {.fn kmeans} on the scores."
+  tree <- call_engine(
+    engine_cluster,
+    table,
+    c(rows$options, list(distance = measured, linkage = linkage)),
+    table = table,
+    advice = advice,
+    call = call
+  )
+  structure(
+    list(
+      merge = matrix(tree$merge, ncol = 2L),
+      height = tree$height,
+      order = tree$order,
+      labels = table$row_names,
+      method = linkage,
+      call = match.call(),
+      dist.method = distance
+    ),
+    class = "hclust"
+  )
+}
+
+check_cluster_method <- function(distance, linkage, call) {
+  distances <- c("euclidean", "squared_euclidean", "manhattan", "correlation", "mahalanobis")
+  check_choice(distance, distances, "distance", call)
+  ward <- c("ward.D2", "ward.D")
+  others <- c("single", "complete", "average", "mcquitty", "centroid", "median")
+  check_choice(linkage, c(ward, others), "linkage", call)
+  if (distance == "squared_euclidean" && linkage == "ward.D2") {
+    abort_ferropca(
+      c(
+        "Can't use squared distances with {.val ward.D2}, which would square them again.",
+        i = "Use {.code distance = \"euclidean\"}, or {.code linkage = \"ward.D\"}."
+      ),
+      call = call
+    )
+  }
+}
+
+check_cluster_size <- function(table, distance, call) {
+  if (table$rows < 2L) {
+    abort_ferropca("Clustering needs at least 2 rows, not {table$rows}.", call = call)
+  }
+  if (distance == "correlation" && table$columns < 2L) {
+    abort_ferropca("Correlations between rows need at least 2 columns.", call = call)
+  }
+}
+
+# Each of these returns the `table` to cluster and the `options` that standardise it.
+data_to_cluster <- function(x, k, id, options, distance, call) {
+  if (!is.null(k)) {
+    abort_ferropca(
+      c(
+        "{.arg k} counts the components of a fit, and {.arg x} is data.",
+        i = "To cluster scores, use {.code pca_cluster(pca_fit(x, k))}.",
+        i = "For a number of clusters, use {.fn cutree} on the result."
+      ),
+      call = call
+    )
+  }
+  if (inherits(x, "dist")) {
+    abort_ferropca(
+      c("{.arg x} must be the rows, not their distances.", i = "For distances, use {.fn hclust}."),
+      call = call
+    )
+  }
+  table <- split_variables(x, id, call = call)$table
+  if (distance == "mahalanobis") {
+    return(scores_to_cluster(full_rank_fit(table, call), NULL, distance, call))
+  }
+  list(table = table, options = match_preprocessing(options, table, call))
+}
+
+scores_to_cluster <- function(fit, k, distance, call) {
+  scores <- fit_scores(fit, NULL, call)
+  if (anyNA(scores)) {
+    row <- which.max(is.na(scores[, 1L]))
+    abort_ferropca(
+      c(
+        "The fit has no scores for row {quote_row(as_table(scores), row)}.",
+        i = "Fit it again without its incomplete rows, or with their gaps filled."
+      ),
+      row = row,
+      call = call
+    )
+  }
+  k <- resolve_k(fit, k, call = call)
+  whitened <- distance == "mahalanobis"
+  if (whitened && k > real_components(fit)) {
+    abort_singular_distance(real_components(fit), call)
+  }
+  list(
+    table = select_columns(as_table(scores), seq_len(k)),
+    options = list(center = FALSE, scale = if (whitened) fit$sdev[seq_len(k)] else FALSE)
+  )
+}
+
+full_rank_fit <- function(table, call) {
+  if (table$rows <= table$columns) {
+    abort_singular_distance(table$rows - 1L, call)
+  }
+  # The distance does not depend on the units, and scaling keeps its rank from depending on them.
+  options <- list(center = TRUE, scale = TRUE, scores = TRUE)
+  advice <- utils::modifyList(model_advice, list(constant = "Remove them."))
+  found <- call_engine(engine_fit, table, options, table = table, advice = advice, call = call)
+  new_ferropca(found, options, table$rows)
+}
+
+abort_singular_distance <- function(rank, call) {
+  abort_ferropca(
+    c(
+      "Can't measure Mahalanobis distances, because the covariance matrix is singular.",
+      i = if (rank > 0L) "Cluster a fit from {.fn pca_fit}, with a {.arg k} of at most {rank}."
+    ),
+    class = "ferropca_singular",
+    call = call
+  )
+}
+
+#' @export
+explain_failure.ferropca_constant_row <- function(failure, table) {
+  c(
+    paste("Row", quote_row(table, failure$row), "is constant, so it has no correlations."),
+    i = "Remove it, or use another distance."
+  )
+}
