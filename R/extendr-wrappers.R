@@ -1,5 +1,6 @@
 # Generated from the Rust entry points by tools/wrappers.R: do not edit by hand.
 
+engine_long_labels <- function(names, count, k, `_session`) .Call(wrap__engine_long_labels, names, count, k, `_session`)
 engine_correlate <- function(table, rows, k, session) .Call(wrap__engine_correlate, table, rows, k, session)
 engine_describe_groups <- function(rows, groups, count, k, session) .Call(wrap__engine_describe_groups, rows, groups, count, k, session)
 engine_describe_rows <- function(rows, k, session) .Call(wrap__engine_describe_rows, rows, k, session)

@@ -3,6 +3,7 @@
 # "Rows" are a list of:
 #   scores        a matrix
 #   residual_ss   each row's sum of squares off those scores; NULL if there is none, NA if unknown
+#   residuals_unknown   TRUE in that last case
 #   weights       NULL if they all count alike
 #   observed      the number of cells that each row has; NULL if all are complete
 
@@ -15,8 +16,18 @@ own_rows <- function(fit, arg = "newdata", call = caller_env()) {
     residual_ss = if (unknown) rep(NA_real_, nrow(scores)) else details$residual_ss,
     residuals_unknown = unknown,
     weights = if (!is.null(details$weights)) as.double(details$weights),
-    observed = details$observed %||% details$missing$observed
+    observed = details$observed
   )
+}
+
+# The fit's own rows, with no weight for those that a robust fit left out.
+shaping_rows <- function(fit, arg, call) {
+  rows <- own_rows(fit, arg, call)
+  retained <- fit$details$robust$retained
+  if (!is.null(retained)) {
+    rows$weights <- as.double(retained)
+  }
+  rows
 }
 
 new_rows <- function(fit, table, k, call) {
@@ -68,14 +79,24 @@ leaves_variance <- function(fit, k) {
     return(k < real)
   }
   following <- fit$sdev[k + 1L]
-  residuals <- fit$details$residual_ss
-  if (is.na(following) && !is.null(residuals)) {
-    following <- sqrt(mean(residuals, na.rm = TRUE))
+  if (is.na(following)) {
+    following <- residual_sd(fit)
   }
   !isTRUE(following <= rounding_sdev(fit)[kept + 1L])
 }
 
-# A column that the fit set aside, by its name.
+# The root of the variance off the kept components; NA if it is too small to be told by subtraction
+# and the fit has no residuals.
+residual_sd <- function(fit) {
+  share <- 1 - sum(variance_shares(fit)[seq_len(ncol(fit$rotation))])
+  if (isTRUE(share > 1e-6)) {
+    sqrt(share) * fit$details$total_sd
+  } else {
+    sqrt(mean(fit$details$residual_ss %||% NA_real_, na.rm = TRUE))
+  }
+}
+
+# Columns that the fit set aside, by their names.
 aside_columns <- function(fit, names, arg, call) {
   aside <- fit$details$aside
   absent <- which(!names %in% names(aside))

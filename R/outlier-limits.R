@@ -76,7 +76,7 @@ q_limit_jackson_mudholkar <- function(level, sdev) {
 limit_rule <- function(fit, k, new, q_method = "moments", own = NULL, call) {
   if (!is.null(fit$details$robust)) {
     return(function(level, coverage = 1) {
-      limits <- robust_limits(fit, k, level)
+      limits <- robust_limits(fit, k, level, new)
       list(t2 = limits$t2, q = if (leaves_variance(fit, k)) limits$q * coverage else NA_real_)
     })
   }
@@ -88,7 +88,7 @@ limit_rule <- function(fit, k, new, q_method = "moments", own = NULL, call) {
 
 fit_t2_limit <- function(fit, level, k, new) {
   if (!is.null(fit$details$robust)) {
-    return(robust_limits(fit, k, level)$t2)
+    return(robust_limits(fit, k, level, new)$t2)
   }
   t2_limit(level, k, fit_sample_size(fit), new, has_mean_center(fit)) / divisor_ratio(fit)
 }

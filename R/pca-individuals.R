@@ -9,7 +9,8 @@
 #'     component. The distance is over all variables, however few components the fit kept. It is
 #'     `NA` for a row at the centre.
 #'   * `contribution`: the row's percentage of the component's variance. It is `NA` for rows that
-#'     took no part in the fit, and for a component without variance.
+#'     took no part in the fit, such as those that a robust fit left out, and for a component
+#'     without variance.
 #' @family tables of a fit
 #' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
 #' @examples
@@ -23,7 +24,7 @@ pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   fit <- as_fit(fit)
   k <- resolve_k(fit, k)
   if (is.null(newdata)) {
-    rows <- own_rows(fit, call = call)
+    rows <- shaping_rows(fit, "newdata", call)
   } else {
     rows <- new_rows(fit, new_rows_table(fit, newdata, call = call), k, call)
     rows$weights <- numeric(nrow(rows$scores))
@@ -40,14 +41,8 @@ pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   if (real < k && count > 0L) {
     found$contribution[seq(real * count + 1, k * count)] <- NA
   }
-  new_frame(
-    row = rep.int(seq_len(count), k),
-    label = rep.int(labels_of_rows(rows), k),
-    component = rep.int(seq_len(k), rep.int(count, k)),
-    score = found$score,
-    cos2 = found$cos2,
-    contribution = found$contribution
-  )
+  labels <- call_engine(engine_long_labels, rownames(rows$scores), count, k, call = call)
+  list2DF(c(labels, found))
 }
 
 long_table_advice <- list(memory = "Give a smaller {.arg k}, or fewer rows as {.arg newdata}.")

@@ -10,7 +10,8 @@
 #' @inheritParams pca_variance
 #' @param supplementary `NULL`, or numeric variables that took no part in the fit: a matrix, data
 #'   frame or vector with a value for each of the fit's rows, or the names of columns that the fit
-#'   kept as `id`. Each is correlated with the scores over the rows in which it is not missing.
+#'   kept as `id`. Each is correlated with the scores over the rows in which it is not missing,
+#'   and which a robust fit did not leave out.
 #' @param ... Must be empty.
 #' @param k `NULL` for all of the fit's components, or a whole number of them.
 #' @return A data frame with a row for each component and variable. Supplementary variables follow
@@ -124,7 +125,7 @@ spreads_from_components <- function(fit, centred) {
 }
 
 supplementary_variables <- function(fit, x, name, k, call) {
-  rows <- own_rows(fit, arg = NULL, call)
+  rows <- shaping_rows(fit, arg = NULL, call)
   if (is.character(x) && is.null(dim(x)) && length(x) < nrow(rows$scores)) {
     x <- aside_columns(fit, x, "supplementary", call)
   }
@@ -135,8 +136,7 @@ supplementary_variables <- function(fit, x, name, k, call) {
   found <- call_engine(engine_correlate, table, rows, k, table = table, call = call)
   correlation <- matrix(found$correlations, ncol = k, byrow = TRUE)
   correlation[, seq_len(k) > real_components(fit)] <- NA
-  n <- fit_sample_size(fit)
-  sds <- found$sds * if (isTRUE(fit$details$divide_by_n)) sqrt((n - 1) / n) else 1
+  sds <- found$sds * sd_convention(fit)
   numbered <- if (table$columns == 1L) name else paste0(name, seq_len(table$columns))
   list(
     variable = matrix(table$names %||% numbered),
@@ -145,4 +145,14 @@ supplementary_variables <- function(fit, x, name, k, call) {
     correlation = correlation,
     cos2 = correlation^2
   )
+}
+
+# The fit's standard deviations over the usual ones of the same rows. A robust fit raises them, to
+# make up for the tails that it trimmed.
+sd_convention <- function(fit) {
+  retained <- fit$details$robust$retained
+  if (is.null(retained) || !has_mean_center(fit)) {
+    return(sqrt(divisor_ratio(fit)))
+  }
+  1 / stats::sd(fit$x[retained, 1L] / fit$sdev[1L])
 }

@@ -62,7 +62,7 @@ rule_cross_validation <- function(study) {
   held_out <- min(max(affordable, ceiling(100 * folds / n)), folds)
   table <- study$table
   plan <- resampling_plan(study, unit = study$fit$sdev[1L], folds = folds, held_out = held_out)
-  search_minimum(study, most, function(k) {
+  search_minimum(study, most, first = 30L, function(k) {
     errors <- call_engine(
       engine_prediction_errors,
       table,
@@ -88,17 +88,21 @@ rule_map <- function(study) {
     not_applicable("No noise is left after ", count_of(rank, "component"), " to be correlated.")
   }
   coordinates <- component_coordinates(fit, rank)
-  search_minimum(study, rank - 1L, function(k) {
+  # The mean can rise for as long as any strong component is left, so the search starts past them.
+  p <- study$table$columns
+  strong <- sum(above_noise(fit$sdev[seq_len(rank)], max(study$n - 1L, p)))
+  first <- ceiling(max(30, 1.5 * strong, 1e8 / p^2))
+  search_minimum(study, rank - 1L, first, function(k) {
     means <- call_engine(engine_partial_correlations, coordinates, as.integer(k), call = study$call)
     new_frame(k = 0:k, square = means[c(TRUE, FALSE)], fourth_power = means[c(FALSE, TRUE)])
   })
 }
 
-# `evaluate(k)` gives a table of 0 to k components and their criterion. The search widens until the
-# minimum is well inside it. Of values that differ only by rounding, the first wins.
-search_minimum <- function(study, most, evaluate) {
+# `evaluate(k)` gives a table of 0 to k components and their criterion. The search widens from `first`
+# until the minimum is well inside it. Of values equal but for rounding, the earliest wins.
+search_minimum <- function(study, most, first, evaluate) {
   limit <- min(most, study$max_k)
-  k <- min(limit, max(30L, if (study$max_k < study$count) limit))
+  k <- min(limit, max(first, if (study$max_k < study$count) limit))
   repeat {
     table <- evaluate(k)
     criterion <- table[[2L]]

@@ -56,8 +56,12 @@ rule_gavish_donoho <- function(study) {
   if (study$count < 3L) {
     not_applicable("Needs at least 3 components, to tell the level of the noise.")
   }
-  aspect <- study$count / max(study$freedom, study$table$columns)
-  leading_run(sdev > gavish_donoho_factor(aspect) * stats::median(sdev), study)
+  leading_run(above_noise(sdev, max(study$freedom, study$table$columns)), study)
+}
+
+# Which of all the `sdev` of a matrix with this `long` side stand out from its noise.
+above_noise <- function(sdev, long) {
+  sdev > gavish_donoho_factor(length(sdev) / long) * stats::median(sdev)
 }
 
 # The multiple of the median singular value above which one is kept (Gavish and Donoho, 2014).

@@ -24,7 +24,8 @@ A data frame with a row for each component and row of the data:
 component. The distance is over all variables, however few components the fit kept. It is
 \code{NA} for a row at the centre.
 \item \code{contribution}: the row's percentage of the component's variance. It is \code{NA} for rows that
-took no part in the fit, and for a component without variance.
+took no part in the fit, such as those that a robust fit left out, and for a component
+without variance.
 }
 }
 \description{

@@ -2,11 +2,13 @@
 
 use extendr_api::prelude::*;
 
+mod labels;
 mod reading;
 mod retention;
 
 extendr_module! {
     mod analysis;
+    use labels;
     use reading;
     use retention;
 }

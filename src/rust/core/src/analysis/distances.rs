@@ -3,7 +3,7 @@
 use super::CACHED_ROWS;
 use crate::context::{chunks, split_slice};
 use crate::data::Standardised;
-use crate::linalg::vector::{largest_by, transform, unit_for, update};
+use crate::linalg::vector::{dot, largest_by, sum, sum_by, transform, unit_for, update};
 use crate::linalg::{
     column, column_mut, multiply, Buffer, Matrix, Reborrow, ReborrowMut, Update, View, Whole,
 };
@@ -89,35 +89,55 @@ pub struct Residuals<'a> {
 const OWN_COMPONENT: f64 = 1e-8;
 
 impl Residuals<'_> {
-    /// The Q, weight and coverage of each row that says something about the distribution.
-    fn informative(&self) -> impl Iterator<Item = (f64, f64, f64)> + '_ {
-        self.q.iter().enumerate().filter_map(move |(row, &q)| {
-            let at = |values: Option<&[f64]>, default| values.map_or(default, |values| values[row]);
-            let (weight, coverage) = (at(self.weights, 1.0), at(self.coverage, 1.0));
-            let free = 1.0 - at(self.leverages, 0.0);
-            (weight > 0.0 && coverage > 0.0 && free > OWN_COMPONENT && !q.is_nan())
-                .then(|| (q / (free * free), weight, coverage))
-        })
+    /// Adds up what `sums` makes of the Q, weight and coverage of each run of rows. A row that says
+    /// nothing about the distribution has a weight and a Q of zero.
+    fn add_up<const N: usize>(
+        self,
+        unit: f64,
+        sums: impl Fn([&mut [f64]; 3]) -> [f64; N],
+    ) -> [f64; N] {
+        let weight_unit = self.weights.map_or(1.0, |weights| unit_for(largest_by(weights, |w| w)));
+        let (mut totals, mut buffers) = ([0.0; N], [[1.0; CACHED_ROWS]; 3]);
+        for rows in chunks(0..self.q.len(), CACHED_ROWS) {
+            let [q, weights, coverage] = buffers.each_mut().map(|buffer| &mut buffer[..rows.len()]);
+            update(q, &self.q[rows.clone()], move |_, q| q * unit);
+            if let Some(leverages) = self.leverages {
+                update(q, &leverages[rows.clone()], |q, leverage| {
+                    let free =
+                        if 1.0 - leverage > OWN_COMPONENT { 1.0 - leverage } else { f64::NAN };
+                    q / (free * free)
+                });
+            }
+            match self.weights {
+                Some(all) => update(weights, &all[rows.clone()], move |_, w| w * weight_unit),
+                None => weights.fill(1.0),
+            }
+            if let Some(all) = self.coverage {
+                update(coverage, &all[rows], |_, share| if share > 0.0 { share } else { 0.0 });
+                update(weights, coverage, |weight, share| if share > 0.0 { weight } else { 0.0 });
+            }
+            update(weights, q, |weight, q| if q.is_nan() { 0.0 } else { weight });
+            update(q, weights, |q, weight| if weight > 0.0 { q } else { 0.0 });
+            totals
+                .iter_mut()
+                .zip(sums([q, weights, coverage]))
+                .for_each(|(total, sum)| *total += sum);
+        }
+        totals
     }
 
     /// The mean and the standard deviation of a complete row's Q. A row's mean and variance are
     /// both in proportion to its coverage, as those of a chi-square are to its degrees of freedom.
     pub fn moments(self) -> (f64, f64) {
         let unit = unit_for(largest_by(self.q, |q| q));
-        let (mut sum, mut covered, mut total, mut squared) = (0.0, 0.0, 0.0, 0.0);
-        let weight_unit = self.weights.map_or(1.0, |weights| unit_for(largest_by(weights, |w| w)));
-        for (q, weight, coverage) in self.informative() {
-            let weight = weight * weight_unit;
-            sum += weight * (q * unit);
-            covered += weight * coverage;
-            total += weight;
-            squared += weight * weight;
-        }
-        let mean = sum / covered;
-        let deviation = |(q, weight, coverage): (f64, f64, f64)| {
-            weight * weight_unit * (q * unit - mean * coverage).powi(2)
-        };
-        let squares: f64 = self.informative().map(deviation).sum();
+        let [weighted, covered, total, squared] = self.add_up(unit, |[q, weights, coverage]| {
+            [dot(weights, q), dot(weights, coverage), sum(weights), dot(weights, weights)]
+        });
+        let mean = weighted / covered;
+        let [squares] = self.add_up(unit, |[q, weights, coverage]| {
+            update(q, coverage, move |q, share| q - mean * share);
+            [sum_by(q, weights, |deviation, weight| weight * deviation * deviation)]
+        });
         let variance = squares / (covered * (1.0 - squared / (total * total)));
         (mean / unit, variance.sqrt() / unit)
     }

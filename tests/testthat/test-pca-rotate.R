@@ -1,0 +1,72 @@
+test_that("varimax and promax agree with psych", {
+  skip_if_not_installed("psych")
+  for (case in list(list(USArrests, 2), list(mtcars, 3), list(swiss, 4))) {
+    for (method in c("varimax", "promax")) {
+      ours <- pca_rotate(pca_fit(case[[1]], scale = TRUE), case[[2]], method = method)
+      peer <- psych::principal(case[[1]], case[[2]], rotate = method)
+      agrees <- function(ours, peer) expect_equal(ours, unclass(peer), ignore_attr = TRUE)
+      agrees(signed_like(ours$loadings, peer$loadings), peer$loadings)
+      agrees(signed_like(ours$scores, peer$scores), peer$scores)
+      agrees(ours$variance$variance, peer$Vaccounted["SS loadings", ])
+      agrees(ours$variance$proportion, peer$Vaccounted["Proportion Var", ])
+      agrees(abs(ours$correlation), abs(peer$Phi %||% diag(case[[2]])))
+    }
+  }
+})
+
+test_that("rotation describes the same part of the data, and predicts its own scores", {
+  for (method in c("varimax", "promax")) {
+    fit <- pca_fit(swiss, 3)
+    rotated <- pca_rotate(fit, method = method)
+    expect_equal(tcrossprod(rotated$scores, rotated$loadings), tcrossprod(fit$x, fit$rotation))
+    expect_equal(cov(rotated$scores), rotated$correlation)
+    expect_equal(sum(rotated$variance$variance), sum(fit$sdev[1:3]^2))
+    expect_false(is.unsorted(-rotated$variance$variance))
+    expect_equal(apply(rotated$loadings, 2, max), apply(abs(rotated$loadings), 2, max))
+    expect_equal(predict(rotated, swiss[6:1]), predict(rotated))
+  }
+})
+
+test_that("every kind of fit gives the same rotation, at any magnitude", {
+  expected <- pca_rotate(pca_fit(swiss, scale = TRUE), 2)
+  others <- list(
+    princomp(swiss, cor = TRUE),
+    pca_cov(cor(swiss)),
+    prcomp(swiss, scale. = TRUE, rank. = 2)
+  )
+  for (fit in c(equivalent_fits(swiss), others)) {
+    expect_equal(pca_rotate(fit, 2)[c("loadings", "variance")], expected[c("loadings", "variance")])
+  }
+  expect_ferropca_error(predict(pca_rotate(pca_cov(cor(swiss)), 2)), "newdata")
+  promax_scores <- function(size) pca_rotate(pca_fit(swiss * size, 2), method = "promax")$scores
+  expect_equal(promax_scores(1e150), promax_scores(1))
+  expect_equal(promax_scores(1e-150), promax_scores(1))
+})
+
+test_that("one component, and a constant variable, are left as they are", {
+  fit <- pca_fit(swiss, 1)
+  expect_equal(c(pca_rotate(fit)$loadings), pca_variables(fit)$coordinate)
+  expect_equal(
+    pca_rotate(pca_fit(cbind(swiss, flat = 1), 2))$loadings,
+    rbind(pca_rotate(pca_fit(swiss, 2))$loadings, flat = 0)
+  )
+})
+
+test_that("bad arguments are named", {
+  fit <- pca_fit(cbind(1:5, 2 * (1:5), c(1, 0, 2, 0, 1)))
+  expect_ferropca_error(pca_rotate(fit), "`k` must be given")
+  expect_ferropca_error(pca_rotate(fit, 3), "only 2 components have any variance")
+  expect_ferropca_error(pca_rotate(fit, 2, method = "oblimin"), "`method` must be")
+  expect_ferropca_error(pca_rotate(fit, 2, power = 1), "`power` must be")
+})
+
+test_that("it prints the variances and the pattern", {
+  expect_output(
+    print(pca_rotate(pca_fit(swiss, 2), method = "promax")),
+    "Promax rotation of 2.*RC2.*Catholic.*Correlations"
+  )
+  expect_output(
+    print(pca_rotate(pca_fit(random_matrix(50, 60), 10))),
+    "and 2 more.*of 60 variables"
+  )
+})
