@@ -20,7 +20,7 @@ pub struct Oriented<'a> {
     pub data: Standardised<'a>,
 }
 
-impl Oriented<'_> {
+impl<'a> Oriented<'a> {
     pub fn is_wide(self) -> bool {
         self.data.rows() < self.data.columns()
     }
@@ -160,13 +160,25 @@ impl Oriented<'_> {
         Ok(squares.iter().map(|square| square.sqrt()).collect())
     }
 
-    /// `A' (A * basis)`, reading the data once.
-    pub fn normal_product(self, context: Context, basis: View) -> Result<Matrix> {
-        if self.is_sparse() {
-            return sparse_product::normal_product(context, self, basis);
-        }
-        self.sum_projected(context, basis.shape(), basis, |context, projected, block, total| {
-            multiply(context, total, Update::Add, block.transpose(), projected);
+    /// A function that gives `A' (A * basis)`, reading the data once.
+    pub fn normal_product(
+        self,
+        context: Context<'a>,
+    ) -> Result<impl Fn(View) -> Result<Matrix> + 'a> {
+        let sparse = self
+            .is_sparse()
+            .then(|| sparse_product::NormalProduct::new(context, self))
+            .transpose()?;
+        Ok(move |basis: View| match &sparse {
+            Some(sparse) => sparse.apply(context, basis),
+            None => self.sum_projected(
+                context,
+                basis.shape(),
+                basis,
+                |context, projected, block, total| {
+                    multiply(context, total, Update::Add, block.transpose(), projected);
+                },
+            ),
         })
     }
 

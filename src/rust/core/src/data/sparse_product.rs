@@ -3,6 +3,7 @@
 //! Vectors go in groups of eight, stored by row, so that each stored value touches one cache line.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use super::{Gaps, Oriented, Sample, Standardised, Table};
 use crate::context::chunks;
@@ -14,7 +15,7 @@ const WIDTH: usize = 8;
 /// Rows whose lines fit in the second-level cache.
 const CACHED_ROWS: usize = 8192;
 /// How many columns ahead their stored values are fetched.
-const LOOKAHEAD: usize = 4;
+const LOOKAHEAD: usize = 1;
 
 /// Whether skipping the zeros is quicker than reading the table in dense blocks.
 pub fn pays(table: &Table) -> bool {
@@ -74,7 +75,7 @@ fn weigh(data: Standardised, first: usize, lines: &mut [Line]) {
 fn panel_rows(data: Standardised) -> usize {
     // Panels so short that a column has only a few values in each cost more than cache misses do.
     let per_column = data.sample.table.sparse_count().unwrap_or(0) / data.columns().max(1);
-    CACHED_ROWS.max(32 * data.rows() / per_column.max(1))
+    CACHED_ROWS.max(256 * data.rows() / per_column.max(1))
 }
 
 /// The stored values of one column within a panel.
@@ -133,8 +134,8 @@ impl<'a> Panel<'a> {
         let (mut all_rows, mut scratch) = (Vec::new(), Vec::new());
         for (index, segment) in self.segments.iter().enumerate() {
             if let Some(ahead) = self.segments.get(index + LOOKAHEAD) {
-                (0..ahead.rows.len().min(64)).step_by(16).for_each(|at| prefetch(ahead.rows, at));
-                (0..ahead.rows.len().min(64)).step_by(8).for_each(|at| prefetch(ahead.values, at));
+                (0..ahead.rows.len().min(256)).step_by(16).for_each(|at| prefetch(ahead.rows, at));
+                (0..ahead.rows.len().min(256)).step_by(8).for_each(|at| prefetch(ahead.values, at));
             }
             let column = self.first_column + index;
             let map = self.data.transforms[column];
@@ -258,51 +259,76 @@ fn add_lines(mut left: Vec<Line>, right: Vec<Line>) -> Vec<Line> {
     left
 }
 
-/// `A' (A * basis)`.
-pub fn normal_product(context: Context, oriented: Oriented, basis: View) -> Result<Matrix> {
-    let data = oriented.data;
-    let tasks = context.split(oriented.long(), 256, oriented.long());
-    let mut result = zeros(basis.nrows(), basis.ncols());
-    for group in chunks(0..basis.ncols(), WIDTH) {
-        let mut lines = to_lines(basis, group.clone());
-        let product = if oriented.is_wide() {
-            weigh(data, 0, &mut lines);
-            let sum = total(&lines);
-            let mut product = context.reduce(
-                &tasks,
-                &|context, columns| wide_part(context, data, columns, &lines, sum),
-                &add_lines,
-            )?;
-            weigh(data, 0, &mut product);
-            product
+/// Products with `A'A`. Finding where columns cross panels costs more than a product, so it is
+/// done once.
+pub struct NormalProduct<'a> {
+    oriented: Oriented<'a>,
+    /// For tall data, each thread's panels, and its space for their scores.
+    shares: Vec<(Vec<Panel<'a>>, Mutex<Vec<Line>>)>,
+}
+
+impl<'a> NormalProduct<'a> {
+    pub fn new(context: Context, oriented: Oriented<'a>) -> Result<Self> {
+        let data = oriented.data;
+        let ranges = if oriented.is_wide() {
+            Vec::new()
         } else {
-            context.reduce(
-                &tasks,
-                &|context, rows| tall_part(context, data, rows, &lines),
-                &add_lines,
-            )?
+            context.split(data.rows(), 256, data.rows())
         };
-        write_lines(&product, result.whole_mut(), group);
+        let shares = context.map(ranges, |context, range| {
+            let height = range.len().div_ceil(range.len().div_ceil(panel_rows(data)));
+            let panel =
+                |rows| context.checkpoint().map(|()| Panel::new(data, rows, 0..data.columns()));
+            Ok((chunks(range, height).map(panel).collect::<Result<_>>()?, Mutex::default()))
+        })?;
+        Ok(Self { oriented, shares })
     }
-    Ok(result)
+
+    pub fn apply(&self, context: Context, basis: View) -> Result<Matrix> {
+        let data = self.oriented.data;
+        let mut result = zeros(basis.nrows(), basis.ncols());
+        for group in chunks(0..basis.ncols(), WIDTH) {
+            let mut lines = to_lines(basis, group.clone());
+            let product = if self.oriented.is_wide() {
+                weigh(data, 0, &mut lines);
+                let (sum, tasks) =
+                    (total(&lines), context.split(data.columns(), 256, data.columns()));
+                let part =
+                    |context: Context, columns| wide_part(context, data, columns, &lines, sum);
+                let mut product = context.reduce(&tasks, &part, &add_lines)?;
+                weigh(data, 0, &mut product);
+                product
+            } else {
+                let parts = context.map(&self.shares, |context, (panels, scores)| {
+                    tall_part(
+                        context,
+                        panels,
+                        &lines,
+                        &mut scores.lock().unwrap_or_else(PoisonError::into_inner),
+                    )
+                })?;
+                parts.into_iter().reduce(add_lines).unwrap_or_default()
+            };
+            write_lines(&product, result.whole_mut(), group);
+        }
+        Ok(result)
+    }
 }
 
 fn tall_part(
     context: Context,
-    data: Standardised,
-    range: Range<usize>,
+    panels: &[Panel],
     basis: &[Line],
+    scores: &mut Vec<Line>,
 ) -> Result<Vec<Line>> {
-    let (mut product, mut scores) = (vec![Line::default(); basis.len()], Vec::new());
-    let height = range.len().div_ceil(range.len().div_ceil(panel_rows(data)));
-    for rows in chunks(range, height) {
+    let mut product = vec![Line::default(); basis.len()];
+    for panel in panels {
         context.checkpoint()?;
-        let panel = Panel::new(data, rows.clone(), 0..data.columns());
-        panel.multiply(basis, &mut scores);
+        panel.multiply(basis, scores);
         // Once for `A`, and once for its transpose.
-        weigh(data, rows.start, &mut scores);
-        weigh(data, rows.start, &mut scores);
-        panel.gather(&scores, total(&scores), &mut product);
+        weigh(panel.data, panel.rows.start, scores);
+        weigh(panel.data, panel.rows.start, scores);
+        panel.gather(scores, total(scores), &mut product);
     }
     Ok(product)
 }

@@ -59,7 +59,7 @@ impl Search<'_> {
         };
         if route == Solver::Krylov && self.cross_product.is_none() {
             let limits = Limits { most_passes, budget: shape.passes_before_cross_product(k) };
-            let apply = |block: View| data.normal_product(context.quiet(), block);
+            let apply = data.normal_product(context.quiet())?;
             if let Some(found) = krylov::leading(context, &apply, data.short(), k, limits)? {
                 return Ok(solution(found, Solver::Krylov));
             }
