@@ -73,7 +73,7 @@ fn fold_errors(
 fn times_scores(context: Context, data: Standardised, loadings: View) -> Result<Matrix> {
     let oriented = Oriented { data };
     if !oriented.is_wide() {
-        return oriented.normal_product(context, loadings);
+        return oriented.normal_product(context)?(loadings);
     }
     let mut scores = zeros(data.rows(), loadings.ncols());
     let all = Standardised { sample: Sample { weights: None, ..data.sample }, ..data };

@@ -1,66 +1,23 @@
 //! Products with sparse data that is centred and scaled only implicitly.
-//!
-//! Vectors go in groups of eight, stored by row, so that each stored value touches one cache line.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::{Gaps, Oriented, Sample, Standardised, Table};
 use crate::context::chunks;
-use crate::linalg::vector::{prefetch, update, vectorised};
+use crate::linalg::lines::{Line, Lines, WIDTH};
+use crate::linalg::vector::{prefetch, transform, vectorised};
 use crate::linalg::{split_rows, zeros, Matrix, ReborrowMut, View, ViewMut, Whole};
 use crate::{Context, Result};
 
-const WIDTH: usize = 8;
 /// Rows whose lines fit in the second-level cache.
-const CACHED_ROWS: usize = 8192;
+const CACHED_ROWS: usize = 9000;
 /// How many columns ahead their stored values are fetched.
-const LOOKAHEAD: usize = 1;
+const LOOKAHEAD: usize = 3;
 
 /// Whether skipping the zeros is quicker than reading the table in dense blocks.
 pub fn pays(table: &Table) -> bool {
     table.sparse_count().is_some_and(|count| 2 * count < table.rows() * table.columns())
-}
-
-/// One row of a group of vectors.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Line([f64; WIDTH]);
-
-impl Line {
-    #[inline(always)]
-    fn plus(self, factor: f64, other: Self) -> Self {
-        Self(std::array::from_fn(|lane| self.0[lane] + factor * other.0[lane]))
-    }
-
-    #[inline(always)]
-    fn times(self, factor: f64) -> Self {
-        Self(std::array::from_fn(|lane| factor * self.0[lane]))
-    }
-}
-
-fn to_lines(matrix: View, group: Range<usize>) -> Vec<Line> {
-    let entry = |i: usize, lane: usize| {
-        if lane < group.len() {
-            matrix[(i, group.start + lane)]
-        } else {
-            0.0
-        }
-    };
-    (0..matrix.nrows()).map(|i| Line(std::array::from_fn(|lane| entry(i, lane)))).collect()
-}
-
-fn write_lines(lines: &[Line], mut target: ViewMut, group: Range<usize>) {
-    for (i, line) in lines.iter().enumerate() {
-        for (j, value) in group.clone().zip(line.0) {
-            target[(i, j)] = value;
-        }
-    }
-}
-
-fn total(lines: &[Line]) -> Line {
-    let sum = |lines: &[Line]| lines.iter().fold(Line::default(), |sum, &line| sum.plus(1.0, line));
-    lines.chunks(256).fold(Line::default(), |total, chunk| total.plus(1.0, sum(chunk)))
 }
 
 /// Multiplies each line by the root of its row's weight.
@@ -86,6 +43,41 @@ struct Segment<'a> {
     /// Centring a column of mostly stored values after the product could cancel all its digits,
     /// so it is expanded and centred first.
     expanded: bool,
+}
+
+/// A panel's column, in which a standardised cell is `(value - center) * factor`, with a value of
+/// zero in the rows that are not listed.
+struct Column<'a> {
+    rows: &'a [i32],
+    values: &'a [f64],
+    first_row: usize,
+    center: f64,
+    factor: f64,
+    /// A column that will be read soon after this one.
+    next: Segment<'a>,
+}
+
+impl Column<'_> {
+    /// Calls `visit` with a count from 0 to 7, the row within the panel and the value of each entry.
+    #[inline(always)]
+    fn for_each(&self, mut visit: impl FnMut(usize, usize, f64)) {
+        let (rows, values, first) =
+            (self.rows.chunks_exact(8), self.values.chunks_exact(8), self.first_row);
+        let rest = rows.remainder().iter().zip(values.remainder());
+        for (batch, (rows, values)) in rows.zip(values).enumerate() {
+            let ahead = self.next.rows.len().min(8 * batch);
+            prefetch(self.next.rows, ahead);
+            prefetch(self.next.values, ahead);
+            // Rows read before any store let the processor work on all eight entries at once.
+            let rows: [usize; 8] = std::array::from_fn(|i| rows[i] as usize - first);
+            for i in 0..8 {
+                visit(i, rows[i], values[i]);
+            }
+        }
+        for (&row, &value) in rest {
+            visit(0, row as usize - first, value);
+        }
+    }
 }
 
 /// Some rows of some columns, without their weights.
@@ -125,18 +117,12 @@ impl<'a> Panel<'a> {
         }
     }
 
-    /// Calls `visit` with the index, the local rows' values and the centre of each column, such that
-    /// a standardised cell is `(value - centre) * factor` and other cells hold zero.
     #[inline(always)]
-    fn for_each_column(&self, mut visit: impl FnMut(usize, &[i32], &[f64], f64, f64)) {
+    fn for_each_column(&self, mut visit: impl FnMut(usize, Column)) {
         let unweighted =
             Standardised { sample: Sample { weights: None, ..self.data.sample }, ..self.data };
         let (mut all_rows, mut scratch) = (Vec::new(), Vec::new());
         for (index, segment) in self.segments.iter().enumerate() {
-            if let Some(ahead) = self.segments.get(index + LOOKAHEAD) {
-                (0..ahead.rows.len().min(256)).step_by(16).for_each(|at| prefetch(ahead.rows, at));
-                (0..ahead.rows.len().min(256)).step_by(8).for_each(|at| prefetch(ahead.values, at));
-            }
             let column = self.first_column + index;
             let map = self.data.transforms[column];
             let (rows, values, center, factor) = if segment.expanded {
@@ -160,7 +146,8 @@ impl<'a> Panel<'a> {
             } else {
                 (segment.rows, segment.values, map.center, map.factor)
             };
-            visit(index, rows, values, center, factor);
+            let next = *self.segments.get(index + LOOKAHEAD).unwrap_or(segment);
+            visit(index, Column { rows, values, first_row: self.rows.start, center, factor, next });
         }
     }
 
@@ -180,20 +167,23 @@ impl<'a> Panel<'a> {
     /// Adds the panel times `by_column` to `by_row`, but for a line that every row still lacks,
     /// which is returned.
     fn scatter(&self, by_column: &[Line], by_row: &mut [Line]) -> Line {
-        let first = self.rows.start;
+        #[inline(always)]
+        fn add_column(column: Column, line: Line, by_row: &mut [Line]) {
+            column.for_each(
+                #[inline(always)]
+                |_, row, value| by_row[row] = by_row[row].plus(value, line),
+            );
+        }
         vectorised(
             #[inline(always)]
             || {
                 let mut shared = Line::default();
                 self.for_each_column(
                     #[inline(always)]
-                    |index, rows, values, center, factor| {
-                        let line = by_column[index].times(factor);
-                        shared = shared.plus(-center, line);
-                        for (&row, &value) in rows.iter().zip(values) {
-                            let target = &mut by_row[row as usize - first];
-                            *target = target.plus(value, line);
-                        }
+                    |index, column| {
+                        let line = by_column[index].times(column.factor);
+                        shared = shared.plus(-column.center, line);
+                        add_column(column, line, by_row);
                     },
                 );
                 shared
@@ -203,18 +193,19 @@ impl<'a> Panel<'a> {
 
     /// Adds the panel's transpose times `by_row`, whose lines add up to `sum`, to `by_column`.
     fn gather(&self, by_row: &[Line], sum: Line, by_column: &mut [Line]) {
-        let first = self.rows.start;
         vectorised(
             #[inline(always)]
             || {
                 self.for_each_column(
                     #[inline(always)]
-                    |index, rows, values, center, factor| {
-                        let mut line = sum.times(-center);
-                        for (&row, &value) in rows.iter().zip(values) {
-                            line = line.plus(value, by_row[row as usize - first]);
-                        }
-                        by_column[index] = by_column[index].plus(factor, line);
+                    |index, column| {
+                        let mut sums = [sum.times(-column.center), Line::default()];
+                        column.for_each(
+                            #[inline(always)]
+                            |i, row, value| sums[i % 2] = sums[i % 2].plus(value, by_row[row]),
+                        );
+                        by_column[index] =
+                            by_column[index].plus(column.factor, sums[0].plus(1.0, sums[1]));
                     },
                 );
             },
@@ -222,26 +213,23 @@ impl<'a> Panel<'a> {
     }
 
     /// The panel times `by_column`.
-    fn multiply(&self, by_column: &[Line], by_row: &mut Vec<Line>) {
-        by_row.clear();
-        by_row.resize(self.rows.len(), Line::default());
+    fn multiply(&self, by_column: &[Line], by_row: &mut Lines) {
+        by_row.reset(self.rows.len());
         let shared = self.scatter(by_column, by_row);
-        by_row.iter_mut().for_each(|line| *line = line.plus(1.0, shared));
+        by_row.add_to_each(shared);
     }
 
     /// Writes each row's sum of squares.
     fn row_squares(&self, squares: &mut [f64]) {
         squares.fill(0.0);
         let mut shared = 0.0;
-        self.for_each_column(|_, rows, values, center, factor| {
-            let zero = (center * factor).powi(2);
+        self.for_each_column(|_, column| {
+            let square = |value: f64| ((value - column.center) * column.factor).powi(2);
+            let zero = square(0.0);
             shared += zero;
-            for (&row, &value) in rows.iter().zip(values) {
-                squares[row as usize - self.rows.start] +=
-                    ((value - center) * factor).powi(2) - zero;
-            }
+            column.for_each(|_, row, value| squares[row] += square(value) - zero);
         });
-        update(squares, &vec![shared; squares.len()], |square, shared| square + shared);
+        transform(squares, |square| square + shared);
     }
 }
 
@@ -254,17 +242,12 @@ fn locate(indices: &[i32], row: usize, rows: usize) -> usize {
     }
 }
 
-fn add_lines(mut left: Vec<Line>, right: Vec<Line>) -> Vec<Line> {
-    left.iter_mut().zip(right).for_each(|(left, right)| *left = left.plus(1.0, right));
-    left
-}
-
 /// Products with `A'A`. Finding where columns cross panels costs more than a product, so it is
 /// done once.
 pub struct NormalProduct<'a> {
     oriented: Oriented<'a>,
     /// For tall data, each thread's panels, and its space for their scores.
-    shares: Vec<(Vec<Panel<'a>>, Mutex<Vec<Line>>)>,
+    shares: Vec<(Vec<Panel<'a>>, Mutex<Lines>)>,
 }
 
 impl<'a> NormalProduct<'a> {
@@ -279,7 +262,10 @@ impl<'a> NormalProduct<'a> {
             let height = range.len().div_ceil(range.len().div_ceil(panel_rows(data)));
             let panel =
                 |rows| context.checkpoint().map(|()| Panel::new(data, rows, 0..data.columns()));
-            Ok((chunks(range, height).map(panel).collect::<Result<_>>()?, Mutex::default()))
+            Ok((
+                chunks(range, height).map(panel).collect::<Result<_>>()?,
+                Mutex::new(Lines::on_huge_pages(height)),
+            ))
         })?;
         Ok(Self { oriented, shares })
     }
@@ -288,14 +274,14 @@ impl<'a> NormalProduct<'a> {
         let data = self.oriented.data;
         let mut result = zeros(basis.nrows(), basis.ncols());
         for group in chunks(0..basis.ncols(), WIDTH) {
-            let mut lines = to_lines(basis, group.clone());
+            let mut lines = Lines::of(basis, group.clone());
             let product = if self.oriented.is_wide() {
                 weigh(data, 0, &mut lines);
                 let (sum, tasks) =
-                    (total(&lines), context.split(data.columns(), 256, data.columns()));
+                    (lines.total(), context.split(data.columns(), 256, data.columns()));
                 let part =
                     |context: Context, columns| wide_part(context, data, columns, &lines, sum);
-                let mut product = context.reduce(&tasks, &part, &add_lines)?;
+                let mut product = context.reduce(&tasks, &part, &Lines::merge)?;
                 weigh(data, 0, &mut product);
                 product
             } else {
@@ -307,9 +293,9 @@ impl<'a> NormalProduct<'a> {
                         &mut scores.lock().unwrap_or_else(PoisonError::into_inner),
                     )
                 })?;
-                parts.into_iter().reduce(add_lines).unwrap_or_default()
+                parts.into_iter().reduce(Lines::merge).unwrap_or_default()
             };
-            write_lines(&product, result.whole_mut(), group);
+            product.write(result.whole_mut(), group);
         }
         Ok(result)
     }
@@ -319,16 +305,16 @@ fn tall_part(
     context: Context,
     panels: &[Panel],
     basis: &[Line],
-    scores: &mut Vec<Line>,
-) -> Result<Vec<Line>> {
-    let mut product = vec![Line::default(); basis.len()];
+    scores: &mut Lines,
+) -> Result<Lines> {
+    let mut product = Lines::zeros(basis.len());
     for panel in panels {
         context.checkpoint()?;
         panel.multiply(basis, scores);
         // Once for `A`, and once for its transpose.
         weigh(panel.data, panel.rows.start, scores);
         weigh(panel.data, panel.rows.start, scores);
-        panel.gather(scores, total(scores), &mut product);
+        panel.gather(scores, scores.total(), &mut product);
     }
     Ok(product)
 }
@@ -339,16 +325,16 @@ fn wide_part(
     range: Range<usize>,
     basis: &[Line],
     sum: Line,
-) -> Result<Vec<Line>> {
-    let (mut product, mut shared) = (vec![Line::default(); basis.len()], Line::default());
+) -> Result<Lines> {
+    let (mut product, mut shared) = (Lines::zeros(basis.len()), Line::default());
     for columns in chunks(range, 1024) {
         context.checkpoint()?;
-        let mut loadings = vec![Line::default(); columns.len()];
+        let mut loadings = Lines::zeros(columns.len());
         let panel = Panel::new(data, 0..data.rows(), columns);
         panel.gather(basis, sum, &mut loadings);
         shared = shared.plus(1.0, panel.scatter(&loadings, &mut product));
     }
-    product.iter_mut().for_each(|line| *line = line.plus(1.0, shared));
+    product.add_to_each(shared);
     Ok(product)
 }
 
@@ -361,19 +347,19 @@ pub fn project_columns(
 ) -> Result<()> {
     let tasks = context.split(data.columns(), 256, 4096);
     for group in chunks(0..basis.ncols(), WIDTH) {
-        let mut lines = to_lines(basis, group.clone());
+        let mut lines = Lines::of(basis, group.clone());
         weigh(data, 0, &mut lines);
-        let sum = total(&lines);
+        let sum = lines.total();
         context.map(
             split_rows(target.rb_mut(), &tasks).into_iter().zip(&tasks),
             |context, (target, columns)| {
-                let mut loadings = vec![Line::default(); columns.len()];
+                let mut loadings = Lines::zeros(columns.len());
                 Panel::new(data, 0..data.rows(), columns.clone()).gather(
                     &lines,
                     sum,
                     &mut loadings,
                 );
-                write_lines(&loadings, target, group.clone());
+                loadings.write(target, group.clone());
                 context.advance(columns.len() * group.len() / basis.ncols())
             },
         )?;
@@ -384,13 +370,13 @@ pub fn project_columns(
 /// Scores unweighted sparse rows, a panel at a time.
 pub struct Scorer<'a> {
     data: Standardised<'a>,
-    groups: Vec<(Range<usize>, Vec<Line>)>,
+    groups: Vec<(Range<usize>, Lines)>,
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(data: Standardised<'a>, loadings: View) -> Self {
         let groups = chunks(0..loadings.ncols(), WIDTH)
-            .map(|group| (group.clone(), to_lines(loadings, group)));
+            .map(|group| (group.clone(), Lines::of(loadings, group)));
         Self { data, groups: groups.collect() }
     }
 
@@ -400,10 +386,11 @@ impl<'a> Scorer<'a> {
 
     /// Writes the scores of some rows, and their total sums of squares.
     pub fn score(&self, rows: Range<usize>, mut scores: ViewMut, squares: Option<&mut [f64]>) {
-        let (panel, mut lines) = (Panel::new(self.data, rows, 0..self.data.columns()), Vec::new());
+        let (panel, mut lines) =
+            (Panel::new(self.data, rows, 0..self.data.columns()), Lines::default());
         for (group, loadings) in &self.groups {
             panel.multiply(loadings, &mut lines);
-            write_lines(&lines, scores.rb_mut(), group.clone());
+            lines.write(scores.rb_mut(), group.clone());
         }
         if let Some(squares) = squares {
             panel.row_squares(squares);

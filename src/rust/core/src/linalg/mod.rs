@@ -3,6 +3,7 @@
 mod decompose;
 mod eigen;
 mod kernels;
+pub mod lines;
 mod orthonormal;
 mod product;
 mod storage;

@@ -75,7 +75,7 @@ fn zeroed(length: usize) -> Vec<f64> {
 }
 
 /// Asks for huge pages behind fresh memory. Faulting in small ones can take longer than a fit.
-pub fn prefer_huge_pages(values: &mut [f64]) {
+pub fn prefer_huge_pages<T>(values: &mut [T]) {
     #[cfg(target_os = "linux")]
     {
         const HUGE_PAGE: usize = 2 << 20;
