@@ -43,9 +43,10 @@
 #' # Robust fits
 #' `robust = TRUE` follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide
 #' data. It starts from the half of the rows that stand out least in any of about 300 directions,
-#' and then refits, up to 15 times, to the rows whose T2 and Q are within their 99.5% limits. So it
-#' withstands outliers in nearly half of the rows, and loses little on clean data. It draws nothing
-#' from R's random numbers.
+#' refits a few times to the rows whose T2 and Q are within their 99.5% limits, and ends with those
+#' within their 99.98% limits. So on clean data it is usually the classical fit. It withstands distant
+#' outliers in up to about 40% of the rows, and a cluster close to the bulk in about 20%. It draws
+#' nothing from R's random numbers.
 #'
 #' The centre, scales and shares of variance are those of the retained rows, corrected for the
 #' trimming. Every row is scored, and [pca_outliers()] uses robust limits. A minority that forms a

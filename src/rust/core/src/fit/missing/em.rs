@@ -9,10 +9,10 @@ use std::ops::Range;
 use super::fixed_point::{self, Image};
 use super::systems::Systems;
 use super::tiles::{thread_ranges, Tiles};
-use super::{IncompleteFit, Rule, Start};
+use super::{IncompleteFit, Rule};
 use crate::context::chunks;
-use crate::data::{Sample, Standardisation, Standardised, Transform};
-use crate::fit::{fix_signs, Request};
+use crate::data::{Preprocessing, Sample, Scaling, Standardisation, Standardised, Transform};
+use crate::fit::{fix_signs, Keep, Request};
 use crate::linalg::vector::{dot, sum_by, update, vectorised};
 use crate::linalg::{
     column, column_mut, multiply, orthonormalise, product, right_singular, view, zeros, Buffer,
@@ -31,13 +31,17 @@ const LEAST_FREEDOM: f64 = 0.05;
 pub fn fit(
     context: Context,
     sample: Sample,
-    start: Start,
+    standardisation: Standardisation,
+    k: usize,
     request: &Request,
 ) -> Result<IncompleteFit> {
+    let start = Start::new(context, sample, standardisation, k, request)?;
     let (mut search, point) = Search::new(context, sample, &start);
     context.begin("Iterating", 0);
     let (point, passes) =
-        fixed_point::find(context, point, request.most_passes, |at| search.step(at))?;
+        fixed_point::find(context, point, request.most_passes, f64::INFINITY, |at| {
+            search.step(at)
+        })?;
     let Model { mut loadings, values, noise_shares, transforms, .. } = search.model(&point)?;
     fix_signs(context, loadings.whole_mut(), request.signs)?;
     let mut standardisation = start.standardisation;
@@ -52,6 +56,42 @@ pub fn fit(
         rule: Rule::Conditional { noise_shares },
         passes,
     })
+}
+
+/// The components of the data with its gaps at the column means.
+struct Start {
+    standardisation: Standardisation,
+    /// Singular values, in the solvers' units.
+    values: Vec<f64>,
+    loadings: Matrix,
+    /// The root of the sum of squares, in the same units.
+    total: f64,
+}
+
+impl Start {
+    fn new(
+        context: Context,
+        sample: Sample,
+        standardisation: Standardisation,
+        k: usize,
+        request: &Request,
+    ) -> Result<Self> {
+        let scaling = Scaling::Given(&standardisation.scale);
+        let filled = Request {
+            preprocessing: Preprocessing { scaling, ..request.preprocessing },
+            keep: Keep::Leading(k),
+            scores: false,
+            ..*request
+        };
+        let found = crate::fit::fit(context, sample, &filled)?;
+        let length = |sdev: &f64| sdev / standardisation.sdev(1.0);
+        Ok(Self {
+            values: found.summary.sdev[..k].iter().map(length).collect(),
+            total: length(&found.summary.standardisation.total_sd),
+            loadings: found.loadings,
+            standardisation,
+        })
+    }
 }
 
 /// The search for the model. Its point holds, each over a unit that brings it near one: a factor `B`

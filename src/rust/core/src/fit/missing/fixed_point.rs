@@ -33,10 +33,12 @@ pub struct Image {
 }
 
 /// Returns the fixed point, which is the last that `map` was given, and the passes it took.
+/// Steps longer than `leap_below` are taken as they are.
 pub fn find(
     context: Context,
     mut point: Vec<f64>,
     most_passes: usize,
+    leap_below: f64,
     mut map: impl FnMut(&[f64]) -> Result<Image>,
 ) -> Result<(Vec<f64>, usize)> {
     let mut model = Model::new(point.len());
@@ -62,11 +64,16 @@ pub fn find(
         if passes >= most_passes {
             return Err(Error::NotConverged { residual: size, passes });
         }
-        (least, stalled) = if size < least { (size, 0) } else { (least, stalled + 1) };
+        (least, stalled) = if size < least || size > leap_below {
+            (size.min(least), 0)
+        } else {
+            (least, stalled + 1)
+        };
         if stalled >= PATIENCE && passes >= plain_until {
             (least, stalled, plain_until) = (f64::INFINITY, 0, passes + passes / 2);
         }
-        let boost = if passes < plain_until { 0.0 } else { (LONGEST / length(&leap)).min(1.0) };
+        let plain = passes < plain_until || size > leap_below;
+        let boost = if plain { 0.0 } else { (LONGEST / length(&leap)).min(1.0) };
         update(&mut point, &residual, |point, step| point + step);
         update(&mut point, &leap, |point, leap| point + boost * leap);
     }

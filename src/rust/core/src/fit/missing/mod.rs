@@ -17,10 +17,8 @@ pub use census::Census;
 pub use fill::{fill_gaps, Filled};
 pub use score::{score_rows, RowOutputs};
 
-use super::{fit, Keep, Request};
-use crate::data::{
-    summarise, ColumnSummary, Gaps, Preprocessing, Sample, Scaling, Standardisation, Weights,
-};
+use super::Request;
+use crate::data::{summarise, ColumnSummary, Gaps, Sample, Standardisation, Weights};
 use crate::linalg::Matrix;
 use crate::{memory, Context, Result};
 
@@ -51,16 +49,6 @@ pub struct IncompleteFit {
     pub passes: usize,
 }
 
-/// Where an iteration starts: the components of the data with its gaps at the column means.
-struct Start {
-    standardisation: Standardisation,
-    /// Singular values, in the solvers' units.
-    values: Vec<f64>,
-    loadings: Matrix,
-    /// The root of the sum of squares, in the same units.
-    total: f64,
-}
-
 /// Fits the leading `k` components, or as many as there are, to the observed cells.
 pub fn fit_incomplete(
     context: Context,
@@ -75,39 +63,16 @@ pub fn fit_incomplete(
     let per_column = fixed_point::VECTORS_HELD + 2 * context.threads();
     let held = (2 * rows + per_column * columns) as f64 * (k + 1) as f64;
     memory::reserve(context, held + systems::doubles_needed(context, k))?;
-    let start = Start::new(context, sample, k, request)?;
+    let divisor = sample.divisor(request.preprocessing.divisor);
+    let standardisation = Standardisation::from_summaries(
+        &as_if_complete(context, sample, divisor)?,
+        sample.total_weight(),
+        divisor,
+        request.preprocessing,
+    )?;
     match method {
-        Method::Nipals => nipals::fit(context, sample, start, request),
-        Method::Em => em::fit(context, sample, start, request),
-    }
-}
-
-impl Start {
-    fn new(context: Context, sample: Sample, k: usize, request: &Request) -> Result<Self> {
-        let preprocessing = request.preprocessing;
-        let divisor = sample.divisor(preprocessing.divisor);
-        let summaries = as_if_complete(context, sample, divisor)?;
-        let standardisation = Standardisation::from_summaries(
-            &summaries,
-            sample.total_weight(),
-            divisor,
-            preprocessing,
-        )?;
-        let scaling = Scaling::Given(&standardisation.scale);
-        let filled = Request {
-            preprocessing: Preprocessing { scaling, ..preprocessing },
-            keep: Keep::Leading(k),
-            scores: false,
-            ..*request
-        };
-        let found = fit(context, sample, &filled)?;
-        let length = |sdev: &f64| sdev * standardisation.unit * divisor.sqrt();
-        Ok(Self {
-            values: found.summary.sdev[..k].iter().map(length).collect(),
-            total: length(&found.summary.standardisation.total_sd),
-            loadings: found.loadings,
-            standardisation,
-        })
+        Method::Nipals => nipals::fit(context, sample, standardisation, k, request),
+        Method::Em => em::fit(context, sample, standardisation, k, request),
     }
 }
 

@@ -2,16 +2,19 @@
 //! cells of what the earlier ones leave. Loadings and scores are orthogonalised at every step.
 //!
 //! What is left is never formed. Its products follow from those of the data and of its mask.
+//!
+//! With gaps, components of similar size can have several stable solutions. To reach the one that
+//! other programs do, a search starts where they do, and takes plain steps until it is nearly there.
 
 use std::ops::Range;
 
 use super::fixed_point::{self, Image};
 use super::tiles::{panel_rows, thread_ranges, Tiles};
-use super::{IncompleteFit, Rule, Start};
+use super::{IncompleteFit, Rule};
 use crate::context::chunks;
-use crate::data::{Sample, Standardised};
+use crate::data::{Sample, Standardisation, Standardised};
 use crate::fit::{fix_signs, Request};
-use crate::linalg::vector::{dot, update};
+use crate::linalg::vector::{dot, sum_by, update};
 use crate::linalg::{
     column, column_mut, fill_random, multiply, orthonormalise, view_mut, zeros, Buffer, Matrix,
     Reborrow, ReborrowMut, Update, View, ViewMut, Whole,
@@ -19,26 +22,25 @@ use crate::linalg::{
 use crate::{Context, Result};
 
 /// Noise added to a starting vector, so that it is not exactly orthogonal to the one sought.
-const NUDGE: f64 = 1e-3;
+const NUDGE: f64 = 1e-5;
+/// The length of a step under which a search is taken to have chosen its solution.
+const COMMITTED: f64 = 3e-3;
 
 pub fn fit(
     context: Context,
     sample: Sample,
-    start: Start,
+    standardisation: Standardisation,
+    k: usize,
     request: &Request,
 ) -> Result<IncompleteFit> {
-    let Start { standardisation, mut loadings, total, .. } = start;
     let data = Standardised { sample, transforms: &standardisation.transforms };
-    let (columns, k) = loadings.shape();
+    let (columns, total) = (data.columns(), standardisation.total_sd / standardisation.sdev(1.0));
+    let mut loadings = zeros(columns, k);
     let ranges = thread_ranges(context, data.rows(), columns);
     let mut workers: Vec<Worker> = ranges.into_iter().map(|rows| Worker::new(rows, k)).collect();
     let (mut overlaps, mut lengths, mut passes) = (zeros(k, k), Vec::new(), 0);
     context.begin("Iterating", 0);
     for h in 0..k {
-        let mut point = vec![0.0; columns + h];
-        fill_random(view_mut(&mut point[..columns], columns, 1), h as u64);
-        let nudge = NUDGE / (columns as f64).sqrt();
-        update(&mut point[..columns], column(loadings.whole(), h), |noise, v| v + nudge * noise);
         let mut search = Search {
             context,
             data,
@@ -50,7 +52,11 @@ pub fn fit(
             unit: None,
             length: 0.0,
         };
-        passes += fixed_point::find(context, point, request.most_passes, |at| search.step(at))?.1;
+        let point = search.start()?;
+        passes += 2 + fixed_point::find(context, point, request.most_passes, COMMITTED, |at| {
+            search.step(at)
+        })?
+        .1;
         lengths.push(search.length);
     }
     let flips = fix_signs(context, loadings.whole_mut(), request.signs)?;
@@ -82,38 +88,62 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// The loadings for scores that are a column of what is left: that of the largest absolute sum.
+    fn start(&mut self) -> Result<Vec<f64>> {
+        let (data, h) = (self.data, self.overlaps.len());
+        let earlier = self.loadings.rb().subcols(0, h);
+        let parts = self.context.map(self.workers.iter_mut(), |context, worker| {
+            worker.absolute_sums(context, data, earlier)
+        })?;
+        let sizes = parts.into_iter().reduce(|a, b| a + b).expect("at least one worker");
+        self.loadings[(sizes.column(0).imax(), h)] = 1.0;
+        let sums = self.pass()?;
+        let mut point = self.next_loadings(&sums)?;
+        let mut noise = zeros(point.len(), 1);
+        fill_random(noise.whole_mut(), h as u64);
+        let nudge = NUDGE / noise.norm();
+        update(&mut point, noise.as_slice(), |loading, noise| loading + nudge * noise);
+        point.resize(data.columns() + h, 0.0);
+        Ok(point)
+    }
+
+    fn pass(&mut self) -> Result<Sums> {
+        let (data, loadings, overlaps) = (self.data, self.loadings.rb(), &*self.overlaps);
+        let mut paired = zeros(loadings.nrows(), loadings.ncols());
+        times_last(paired.whole_mut(), loadings);
+        let parts = self.context.map(self.workers.iter_mut(), |context, worker| {
+            worker.pass(context, data, loadings, paired.whole(), overlaps)
+        })?;
+        Ok(parts.into_iter().reduce(Sums::plus).expect("at least one worker"))
+    }
+
+    fn next_loadings(&self, sums: &Sums) -> Result<Vec<f64>> {
+        let earlier = self.loadings.rb().subcols(0, self.overlaps.len());
+        let mut next = sums.products.as_slice().to_vec();
+        regress(&mut next, earlier, sums.masked.whole());
+        orthonormalise(self.context, earlier, view_mut(&mut next, earlier.nrows(), 1))?;
+        Ok(next)
+    }
+
     fn step(&mut self, point: &[f64]) -> Result<Image> {
-        let (context, data, h) = (self.context, self.data, self.overlaps.len());
-        let (vector, scaled_overlaps) = point.split_at(data.columns());
-        let (earlier, mut latest) = self.loadings.rb_mut().split_at_col_mut(h);
+        let (vector, scaled_overlaps) = point.split_at(self.data.columns());
+        let (earlier, mut latest) = self.loadings.rb_mut().split_at_col_mut(self.overlaps.len());
         column_mut(latest.rb_mut(), 0).copy_from_slice(vector);
-        orthonormalise(context, earlier.rb(), latest)?;
+        orthonormalise(self.context, earlier.rb(), latest)?;
         for (l, overlap) in self.overlaps.iter_mut().enumerate() {
             *overlap =
                 ratio(scaled_overlaps[l] * self.unit.unwrap_or(0.0), self.earlier_lengths[l]);
         }
-        let (loadings, overlaps) = (self.loadings.rb(), &*self.overlaps);
-        let mut paired = zeros(data.columns(), h + 1);
-        times_last(paired.whole_mut(), loadings);
-        let parts = context.map(self.workers.iter_mut(), |context, worker| {
-            worker.pass(context, data, loadings, paired.whole(), overlaps)
-        })?;
-        let mut sums = parts.into_iter().reduce(Sums::plus).expect("at least one worker");
+        let sums = self.pass()?;
         self.length = sums.squares.sqrt();
         let noise = 64.0 * f64::EPSILON * self.total / self.length;
         if noise.is_nan() || noise >= 0.01 {
             // Nothing is left, so any direction serves.
             return Ok(Image { point: point.to_vec(), noise: 0.0 });
         }
-        let mut image = vec![0.0; point.len()];
-        let (next, next_overlaps) = image.split_at_mut(data.columns());
-        next.copy_from_slice(sums.products.as_slice());
-        regress(next, loadings.subcols(0, h), sums.masked.whole());
-        orthonormalise(context, loadings.subcols(0, h), view_mut(next, data.columns(), 1))?;
-        let unit = *self.unit.get_or_insert(self.length);
-        sums.overlaps /= unit;
-        next_overlaps.copy_from_slice(sums.overlaps.as_slice());
-        update(next_overlaps, self.earlier_lengths, ratio);
+        let (mut image, unit) = (self.next_loadings(&sums)?, *self.unit.get_or_insert(self.length));
+        let overlaps = sums.overlaps.iter().zip(self.earlier_lengths);
+        image.extend(overlaps.map(|(overlap, &length)| ratio(overlap / unit, length)));
         Ok(Image { point: image, noise })
     }
 }
@@ -184,6 +214,33 @@ impl Worker {
     fn new(rows: Range<usize>, k: usize) -> Self {
         let scores = zeros(rows.len(), k);
         Self { rows, scores, tiles: Tiles::default(), by_row: Buffer::default() }
+    }
+
+    /// The absolute sum of each column of what the `earlier` loadings leave.
+    fn absolute_sums(
+        &mut self,
+        context: Context,
+        data: Standardised,
+        earlier: View,
+    ) -> Result<Matrix> {
+        let mut sums = zeros(data.columns(), 1);
+        for rows in chunks(self.rows.clone(), panel_rows(data.columns())) {
+            let first = rows.start - self.rows.start;
+            let scores = self.scores.whole().submatrix(first, 0, rows.len(), earlier.ncols());
+            self.tiles.open(data, rows);
+            self.tiles.sweep(context, data, |tile| {
+                let loadings = earlier.subrows(tile.columns.start, tile.columns.len());
+                let mut left = self.by_row.shaped(scores.nrows(), loadings.nrows());
+                left.copy_from(tile.values);
+                multiply(context, left.rb_mut(), Update::Subtract, scores, loadings.transpose());
+                for (j, at) in tile.columns.enumerate() {
+                    sums[at] += sum_by(column(left.rb(), j), column(tile.mask, j), |left, mask| {
+                        left.abs() * mask
+                    });
+                }
+            })?;
+        }
+        Ok(sums)
     }
 
     /// Scores the rows on the last of the `loadings`, whose [`times_last`] is `paired`.

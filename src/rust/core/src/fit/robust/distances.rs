@@ -9,8 +9,6 @@ use crate::fit::Pca;
 use crate::linalg::vector::update;
 use crate::linalg::{column, Whole};
 
-/// The mean and standard deviation of a standard normal distribution below the cutoff.
-const BELOW_CUTOFF: Location = Location { center: -0.01453, spread: 0.98100 };
 /// Deviations under this share of the total may be rounding error.
 const ROUNDING: f64 = 1e-11;
 
@@ -22,10 +20,10 @@ pub struct ResidualRoots {
     pub new: Location,
 }
 
-/// The factor by which the cutoff on `k` score distances shrinks the variances of normal data.
-pub fn consistency(k: usize) -> f64 {
+/// The factor by which a `cutoff` on `k` score distances shrinks the variances of normal data.
+pub fn consistency(k: usize, cutoff: f64) -> f64 {
     let (shape, spread) = (k as f64 / 2.0, 2.0 / (9.0 * k as f64));
-    let limit = shape * (1.0 - spread + CUTOFF * spread.sqrt()).powi(3);
+    let limit = shape * (1.0 - spread + cutoff * spread.sqrt()).powi(3);
     // The ratio of two incomplete gamma functions, from the series that they share.
     let terms = (1..).scan(1.0, |term, n| {
         *term *= limit / (shape + f64::from(n));
@@ -87,9 +85,15 @@ impl<'a> Distances<'a> {
         (0..self.pca.scores.ncols()).for_each(|j| self.add_component(&mut t2, j));
         let mut deviates = self.score_deviates(&t2, counted, consistency);
         let residuals = &self.pca.residuals;
+        let usual = 1.0 + (self.centred + self.pca.scores.ncols() as f64) / self.count;
         let root = |row: usize| {
-            let retained = self.retained[row] > 0.0;
-            (if retained { self.left_out(residuals[row], t2[row]) } else { residuals[row] }).cbrt()
+            let (residual, growth) = if self.retained[row] > 0.0 {
+                (self.left_out(residuals[row], t2[row]), 1.0 / self.slack(t2[row]))
+            } else {
+                (residuals[row], 1.0 + (self.centred + t2[row]) / self.count)
+            };
+            // Errors in the loadings add to the residual of a row that is far out along them.
+            (residual / (growth / usual).max(1.0)).cbrt()
         };
         let roots: Vec<f64> = (0..t2.len()).map(root).collect();
         let Location { center, spread } =
@@ -119,10 +123,11 @@ impl<'a> Distances<'a> {
             },
             f64::cbrt,
         );
-        // Paulson's (1942) approximation.
+        // Paulson's (1942) approximation, with its usual correction for few degrees of freedom.
         for root in &mut roots {
             let ratio = *root / excess.max(1.0);
-            *root = ((1.0 - b) * ratio - (1.0 - a)) / (b * ratio * ratio + a).sqrt();
+            let deviate = ((1.0 - b) * ratio - (1.0 - a)) / (b * ratio * ratio + a).sqrt();
+            *root = deviate * (1.0 + 0.08 * deviate.powi(4) / free.powi(3));
         }
         roots
     }
@@ -131,11 +136,7 @@ impl<'a> Distances<'a> {
     pub fn residual_roots(&self) -> Vec<ResidualRoots> {
         let (scores, mut t2) = (self.pca.scores.whole(), vec![0.0; self.retained.len()]);
         let k = scores.ncols();
-        let uncut = |roots: Vec<f64>| {
-            let Location { center, spread } = Location::classical(roots.iter().copied());
-            let spread = spread / BELOW_CUTOFF.spread;
-            Location { center: center - BELOW_CUTOFF.center * spread, spread }
-        };
+        let locate_roots = |roots: Vec<f64>| Location::classical(roots.iter().copied());
         // Summed from the last component backwards, so that nothing is subtracted.
         let mut residuals = vec![self.pca.residuals.clone()];
         for j in (1..k).rev() {
@@ -147,8 +148,8 @@ impl<'a> Distances<'a> {
             self.add_component(&mut t2, j);
             let left_out = |row: usize| self.left_out(residuals[row], t2[row]).cbrt();
             ResidualRoots {
-                retained: uncut(self.members().map(|row| residuals[row].cbrt()).collect()),
-                new: uncut(self.members().map(left_out).collect()),
+                retained: locate_roots(self.members().map(|row| residuals[row].cbrt()).collect()),
+                new: locate_roots(self.members().map(left_out).collect()),
             }
         };
         residuals.iter().rev().enumerate().map(locate).collect()

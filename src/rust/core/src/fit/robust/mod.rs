@@ -20,12 +20,16 @@ use crate::data::{
 };
 use crate::{memory, Context, Result};
 use distances::Distances;
+use outlyingness::Outlyingness;
 
 /// Rows are retained up to this quantile, 99.5%, of a standard normal deviate of each distance.
 const CUTOFF: f64 = 2.5758;
+/// Rows up to this quantile, 99.98%, join the last fit. Most clean data then loses none, and as the
+/// step is not repeated, the fit cannot creep towards a cluster.
+const LAST_CUTOFF: f64 = 3.5;
 /// Refits at most. Later ones only trade rows that lie on the cutoff.
 const REFITS: usize = 15;
-/// A refit that changes under this share of the rows is the last.
+/// A change in under this share of the rows is not worth a refit.
 const SETTLED: f64 = 2e-3;
 /// A column that keeps less of its first scale among the retained rows is mostly ties.
 const COLLAPSED: f64 = 0.05;
@@ -55,25 +59,25 @@ pub fn fit_robust(
     let locations = univariate::of_columns(context, sample.table, &counted)?;
     let refitter = Refitter { context, sample, request, classical, locations };
     let least = (counted.len() + k + 2) / 2;
-    let mut retained = lowest(&refitter.outlyingness(&counted, k)?, &counted, least, 0.0);
-    let consistency = distances::consistency(k);
+    let (mut retained, mut pca) = refitter.first_fit(&counted, least, k)?;
+    let next_rows = |pca: &Pca, retained: &[f64], consistency: Option<f64>, cutoff: f64| {
+        let distances = Distances::new(pca, retained, refitter.scaling_power());
+        lowest(&distances.deviates(&counted, consistency), &counted, least, cutoff)
+    };
+    let consistency = distances::consistency(k, CUTOFF);
     context.begin("Refitting without the outliers", 0);
-    let mut pca = refitter.refit(&retained, k, 1.0)?;
     for refit in 0..REFITS {
-        let distances = Distances::new(&pca, &retained, refitter.scaling_power());
-        let deviates = distances.deviates(&counted, (refit > 0).then_some(consistency));
-        let next = lowest(&deviates, &counted, least, CUTOFF);
+        let next = next_rows(&pca, &retained, (refit > 0).then_some(consistency), CUTOFF);
         let changed = next.iter().zip(&retained).filter(|(next, last)| next != last).count();
-        if refit > 0 && changed == 0 {
-            break;
-        }
-        retained = next;
-        pca = refitter.refit(&retained, k, consistency)?;
-        context.advance(1)?;
         if refit > 0 && (changed as f64) < SETTLED * counted.len() as f64 {
             break;
         }
+        (pca, retained) = (refitter.refit(&next, k, consistency)?, next);
+        context.advance(1)?;
     }
+    let retained = next_rows(&pca, &retained, Some(consistency), LAST_CUTOFF);
+    let consistency = distances::consistency(k, LAST_CUTOFF);
+    let mut pca = refitter.refit(&retained, k, consistency)?;
     let residual_roots = Distances::new(&pca, &retained, refitter.scaling_power()).residual_roots();
     let summary = &mut pca.summary;
     summary.sdev.truncate(k);
@@ -165,23 +169,29 @@ impl Refitter<'_> {
         self.fit_rows(&weights, self.request.preprocessing.centering, &scale, k)
     }
 
-    fn outlyingness(&self, counted: &[usize], k: usize) -> Result<Vec<f64>> {
+    /// The weights of the `least` rows that are most surely clean, and their fit.
+    fn first_fit(&self, counted: &[usize], least: usize, k: usize) -> Result<(Vec<f64>, Pca)> {
         let (context, scale) = (self.context, self.scales(|j| self.locations[j].spread));
-        let about = |center: &dyn Fn(usize) -> f64| -> Vec<Transform> {
-            scale.iter().enumerate().map(|(j, &scale)| Transform::new(center(j), scale)).collect()
-        };
-        let sample = Sample::new(self.sample.table);
-        let transforms = &about(&|j| self.classical.means[j]);
-        let mut found =
-            outlyingness::Outlyingness::new(context, Standardised { sample, transforms }, counted)?;
-        let transforms = &about(&|j| self.locations[j].center);
-        found.look_along_pairs(Standardised { sample, transforms })?;
+        let medians: Vec<Transform> = (self.locations.iter().zip(&scale))
+            .map(|(location, &scale)| Transform::new(location.center, scale))
+            .collect();
+        let data = Standardised { sample: Sample::new(self.sample.table), transforms: &medians };
+        let mut found = Outlyingness::new(context, data, counted)?;
+        found.look_along_pairs(data)?;
         let width = outlyingness::whitened_width(counted.len(), scale.len(), k);
-        let plausible = lowest(found.values(), counted, counted.len() / 2 + 1, found.gross());
-        found.look_for_skew(
-            &self.fit_rows(&Weights::new(&plausible), Centering::Mean, &scale, width)?,
-            &plausible,
-        )?;
-        Ok(found.values().to_vec())
+        let plausible = lowest(found.values(), counted, least, found.gross());
+        let whitening = self.fit_rows(&Weights::new(&plausible), Centering::Mean, &scale, width)?;
+        found.look_for_skew(&whitening, &plausible)?;
+        let retained = lowest(found.values(), counted, least, 0.0);
+        let pca = self.refit(&retained, k, 1.0)?;
+        // A large and tight cluster can make the bulk seem the outlier. It cannot move the medians,
+        // so a centre that is nearly as far from them as a typical row gives it away.
+        let means = pca.summary.standardisation.means.iter().zip(&medians);
+        let square: f64 = means.map(|(&mean, map)| map.apply(mean).powi(2)).sum();
+        if square <= found.typical_square() / 2.0 {
+            return Ok((retained, pca));
+        }
+        let nearest = lowest(found.squares(), counted, least, 0.0);
+        self.refit(&nearest, k, 1.0).map(|pca| (nearest, pca))
     }
 }

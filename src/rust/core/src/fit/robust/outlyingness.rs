@@ -1,6 +1,6 @@
 //! How far each row stands out in the direction in which it does so most (Stahel, 1981; Donoho, 1982).
 //!
-//! Rows are sampled by their rank in distance from the mean, never by position, so that the result
+//! Rows are sampled by their rank in distance from the medians, never by position, so that the result
 //! does not depend on their order.
 
 use rand::rngs::SmallRng;
@@ -40,8 +40,9 @@ pub fn doubles_needed(rows: usize, columns: usize, k: usize) -> f64 {
 
 pub struct Outlyingness<'a> {
     context: Context<'a>,
-    /// The rows that count, nearest to the mean first.
+    /// The rows that count, nearest to the medians first.
     ranked: Vec<usize>,
+    squares: Vec<f64>,
     values: Vec<f64>,
     projections: Buffer,
 }
@@ -62,15 +63,23 @@ fn rescale_columns(matrix: &mut Matrix) {
 }
 
 impl<'a> Outlyingness<'a> {
-    /// `data` is centred on its means.
+    /// `data` is centred on its medians.
     pub fn new(context: Context<'a>, data: Standardised, counted: &[usize]) -> Result<Self> {
-        let (mut values, mut projections) = (vec![0.0; data.rows()], Buffer::default());
+        let (mut squares, mut projections) = (vec![0.0; data.rows()], Buffer::default());
         let (nothing, scores) = (zeros(data.columns(), 1), projections.shaped(data.rows(), 1));
-        project(context.quiet(), data, nothing.whole(), scores, Some(&mut values))?;
+        project(context.quiet(), data, nothing.whole(), scores, Some(&mut squares))?;
         let mut ranked = counted.to_vec();
-        ranked.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-        values.fill(0.0);
-        Ok(Self { context, ranked, values, projections })
+        ranked.sort_unstable_by(|&a, &b| squares[a].total_cmp(&squares[b]));
+        Ok(Self { context, ranked, squares, values: vec![0.0; data.rows()], projections })
+    }
+
+    /// Each row's squared distance from the medians.
+    pub fn squares(&self) -> &[f64] {
+        &self.squares
+    }
+
+    pub fn typical_square(&self) -> f64 {
+        self.squares[self.ranked[self.ranked.len() / 2]]
     }
 
     pub fn values(&self) -> &[f64] {
