@@ -23,6 +23,9 @@ solve_incomplete <- function(table, options, call) {
   left <- result$squares_left
   explained <- if (left[1L] > 0) cummax(pmax(1 - left[-1L] / left[1L], 0)) else 0 * kept
   found$solver <- options$missing
+  if (options$missing == "nipals") {
+    warn_if_inflated(found, result$rows$scores, table)
+  }
   # Such that the variance left over has the share that the observed cells show.
   if (max(explained) > 0) {
     found$total_sd <- root_sum_of_squares(found$sdev[kept]) / sqrt(max(explained))
@@ -43,6 +46,23 @@ solve_incomplete <- function(table, options, call) {
     found$details$observed <- result$rows$observed
   }
   found
+}
+
+# Least squares can give a huge score to a row that lacks the columns that a component rests on.
+warn_if_inflated <- function(found, scores, table) {
+  ratio <- (root_sum_of_squares(found$sdev[seq_len(ncol(scores))]) / found$total_sd)^2
+  if (isTRUE(ratio > 2)) {
+    counted <- (table$weights %||% 1) > 0
+    row <- which.max(rowSums(abs(scores)) * counted)
+    warn_ferropca(
+      c(
+        "NIPALS gave the components {signif(ratio, 2)} times the variance of the observed cells.",
+        x = "Rows such as {quote_row(table, row)} have too little observed to pin their scores down.",
+        i = "Use {.code missing = \"em\"}, and {.code scale = TRUE} if the columns' units differ."
+      ),
+      class = "ferropca_inflated"
+    )
+  }
 }
 
 # How the engine is to score a row with gaps: as the fit did its own, if it had any. Otherwise each

@@ -72,8 +72,10 @@ robust_limits <- function(fit, k, level, new = TRUE) {
   } else {
     stats::qnorm(level)
   }
+  # Cornish and Fisher's term, for the long tail that one large leftover component gives to Q.
+  deviate <- deviate + max(roots$skew[k], 0) * (max(deviate, 0)^2 - 1) / 6
   list(
     t2 = t2_limit(level, k, robust$n, new, fit$details$centering == "mean"),
-    q = max(roots$center[k] + deviate * roots$spread[k], 0)^3
+    q = max(roots$mean[k] + deviate * roots$sd[k], 0)^3
   )
 }

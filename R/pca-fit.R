@@ -38,7 +38,8 @@
 #' `"em"` is the better choice unless you need to match other NIPALS software. For both, scales come
 #' from each column's observed cells, and the cumulative share of `j` components is one minus the
 #' part of the observed sum of squares that `fitted(fit, k = j)` leaves. Without gaps both give the
-#' exact fit. Except under `"omit"`, each column needs two observed values and each row one.
+#' exact fit. Except under `"omit"`, each column needs two observed values and each row one. NIPALS
+#' warns if rows with too little observed have inflated its components.
 #'
 #' # Robust fits
 #' `robust = TRUE` follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide

@@ -120,15 +120,17 @@ many there were.\tabular{lll}{
 \code{"em"} is the better choice unless you need to match other NIPALS software. For both, scales come
 from each column's observed cells, and the cumulative share of \code{j} components is one minus the
 part of the observed sum of squares that \code{fitted(fit, k = j)} leaves. Without gaps both give the
-exact fit. Except under \code{"omit"}, each column needs two observed values and each row one.
+exact fit. Except under \code{"omit"}, each column needs two observed values and each row one. NIPALS
+warns if rows with too little observed have inflated its components.
 }
 
 \section{Robust fits}{
 \code{robust = TRUE} follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide
 data. It starts from the half of the rows that stand out least in any of about 300 directions,
-and then refits, up to 15 times, to the rows whose T2 and Q are within their 99.5\% limits. So it
-withstands outliers in nearly half of the rows, and loses little on clean data. It draws nothing
-from R's random numbers.
+refits a few times to the rows whose T2 and Q are within their 99.5\% limits, and ends with those
+within their 99.98\% limits. So on clean data it is usually the classical fit. It withstands distant
+outliers in up to about 40\% of the rows, and a cluster close to the bulk in about 20\%. It draws
+nothing from R's random numbers.
 
 The centre, scales and shares of variance are those of the retained rows, corrected for the
 trimming. Every row is scored, and \code{\link[=pca_outliers]{pca_outliers()}} uses robust limits. A minority that forms a

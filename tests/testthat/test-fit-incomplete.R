@@ -97,12 +97,14 @@ test_that("neither units nor offsets matter", {
   }
 })
 
-test_that("columns of very different sizes converge", {
+test_that("columns of very different sizes converge, and NIPALS says when they mislead it", {
   x <- with_gaps(state.x77, 0.1)
-  for (method in iterative_methods) {
-    for (k in c(3, 7)) {
-      expect_orthonormal(pca_fit(x, k, missing = method)$rotation)
-    }
+  for (k in c(3, 7)) {
+    fit <- pca_fit(x, k, missing = "em")
+    expect_orthonormal(fit$rotation)
+    expect_equal(fit$sdev[1], pca_fit(state.x77)$sdev[1], tolerance = 0.1)
+    expect_warning(fit <- pca_fit(x, k, missing = "nipals"), class = "ferropca_inflated")
+    expect_orthonormal(fit$rotation)
   }
 })
 

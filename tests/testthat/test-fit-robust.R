@@ -96,7 +96,11 @@ test_that("a few cells of any size are harmless", {
       robust = TRUE,
       scale = scale
     )
-    expect_same_fit(fit, pca_fit(x[-(1:3), ], 3, scale = scale), 0.02)
+    retained <- fit$details$robust$retained
+    expect_false(any(retained[1:3]))
+    expect_gte(sum(retained), 116)
+    # The two differ only by the correction for trimming.
+    expect_same_fit(fit, pca_fit(x[retained, ], 3, scale = scale), 1e-3)
   }
 })
 

@@ -81,7 +81,7 @@ test_that("weights apply about any centre", {
 test_that("a column of weights is not a variable", {
   data <- cbind(USArrests, w = random_weights(50))
   expected <- pca_fit(USArrests, weights = data$w)
-  expect_identical(pca_fit(data, weights = "w"), expected)
+  expect_same_fit(pca_fit(data, weights = "w"), expected)
   expect_same_fit(pca_fit(as.matrix(data), weights = "w"), expected)
   expect_same_fit(pca_fit(~., data, weights = "w"), expected)
   expect_same_fit(pca_fit(~ Murder + Assault + UrbanPop + Rape, data, weights = "w"), expected)

@@ -1,7 +1,7 @@
 //! The entry point for fits that resist outliers.
 
 use extendr_api::prelude::*;
-use ferropca_core::fit::robust::{fit_robust, Location, ResidualRoots, RobustFit};
+use ferropca_core::fit::robust::{fit_robust, Moments, ResidualRoots, RobustFit};
 use ferropca_core::linalg::Whole;
 
 use crate::arguments::Fields;
@@ -11,10 +11,14 @@ use crate::results::{numbered, vector, Output};
 use crate::runner::Runner;
 use crate::table::{work, Data};
 
-fn locations(roots: &[ResidualRoots], which: fn(&ResidualRoots) -> Location) -> Outcome<List> {
-    let (centers, spreads): (Vec<_>, Vec<_>) =
-        roots.iter().map(which).map(|location| (location.center, location.spread)).unzip();
-    Ok(list!(center = vector(&centers)?, spread = vector(&spreads)?))
+fn moments(roots: &[ResidualRoots], which: fn(&ResidualRoots) -> Moments) -> Outcome<List> {
+    let field =
+        |read: fn(Moments) -> f64| vector(&roots.iter().map(which).map(read).collect::<Vec<_>>());
+    Ok(list!(
+        mean = field(|moments| moments.location.center)?,
+        sd = field(|moments| moments.location.spread)?,
+        skew = field(|moments| moments.skew)?
+    ))
 }
 
 // `found` as for any fit; the rows `retained`; and for those and for new rows, the distribution of
@@ -36,8 +40,8 @@ fn engine_fit_robust(table: List, options: List, session: List) -> Robj {
         Ok(list!(
             found = fit_result(&pca.summary, names, rotation, scores, vector(&pca.residuals)?)?,
             retained = vector(&retained)?,
-            own_q_roots = locations(&residual_roots, |roots| roots.retained)?,
-            new_q_roots = locations(&residual_roots, |roots| roots.new)?
+            own_q_roots = moments(&residual_roots, |roots| roots.retained)?,
+            new_q_roots = moments(&residual_roots, |roots| roots.new)?
         ))
     })
 }

@@ -14,10 +14,10 @@ use super::{IncompleteFit, Rule};
 use crate::context::chunks;
 use crate::data::{Sample, Standardisation, Standardised};
 use crate::fit::{fix_signs, Request};
-use crate::linalg::vector::{dot, sum_by, update};
+use crate::linalg::vector::{dot, sum_by, transform, update};
 use crate::linalg::{
-    column, column_mut, fill_random, multiply, orthonormalise, view_mut, zeros, Buffer, Matrix,
-    Reborrow, ReborrowMut, Update, View, ViewMut, Whole,
+    column, column_mut, fill_random, multiply, orthonormalise, view, view_mut, zeros, Buffer,
+    Matrix, Reborrow, ReborrowMut, Update, View, ViewMut, Whole,
 };
 use crate::{Context, Result};
 
@@ -25,6 +25,8 @@ use crate::{Context, Result};
 const NUDGE: f64 = 1e-5;
 /// The length of a step under which a search is taken to have chosen its solution.
 const COMMITTED: f64 = 3e-3;
+/// Scores whose rounding error is this share of them are nothing else.
+const ONLY_ROUNDING: f64 = 0.01;
 
 pub fn fit(
     context: Context,
@@ -34,35 +36,28 @@ pub fn fit(
     request: &Request,
 ) -> Result<IncompleteFit> {
     let data = Standardised { sample, transforms: &standardisation.transforms };
-    let (columns, total) = (data.columns(), standardisation.total_sd / standardisation.sdev(1.0));
-    let mut loadings = zeros(columns, k);
-    let ranges = thread_ranges(context, data.rows(), columns);
-    let mut workers: Vec<Worker> = ranges.into_iter().map(|rows| Worker::new(rows, k)).collect();
-    let (mut overlaps, mut lengths, mut passes) = (zeros(k, k), Vec::new(), 0);
+    let ranges = thread_ranges(context, data.rows(), data.columns());
+    let mut search = Search {
+        context,
+        data,
+        workers: ranges.into_iter().map(|rows| Worker::new(rows, k)).collect(),
+        loadings: zeros(data.columns(), k),
+        overlaps: zeros(k, k),
+        squares: vec![0.0; k],
+        total: standardisation.total_sd / standardisation.sdev(1.0),
+    };
+    let mut passes = 0;
     context.begin("Iterating", 0);
     for h in 0..k {
-        let mut search = Search {
-            context,
-            data,
-            workers: &mut workers,
-            loadings: loadings.whole_mut().subcols_mut(0, h + 1),
-            overlaps: &mut column_mut(overlaps.whole_mut(), h)[..h],
-            earlier_lengths: &lengths,
-            total,
-            unit: None,
-            length: 0.0,
-        };
-        let point = search.start()?;
-        passes += 2 + fixed_point::find(context, point, request.most_passes, COMMITTED, |at| {
-            search.step(at)
-        })?
-        .1;
-        lengths.push(search.length);
+        let start = search.start(h)?;
+        let step = |vector: &[f64]| search.step(h, vector);
+        passes += fixed_point::find(context, start, request.most_passes, COMMITTED, step)?.1;
     }
+    let Search { mut loadings, overlaps, squares, .. } = search;
     let flips = fix_signs(context, loadings.whole_mut(), request.signs)?;
     let overlaps = Matrix::from_fn(k, k, |l, h| overlaps[(l, h)] * flips[l] * flips[h]);
     Ok(IncompleteFit {
-        sdev: lengths.iter().map(|&length| standardisation.sdev(length)).collect(),
+        sdev: squares.iter().map(|square| standardisation.sdev(square.sqrt())).collect(),
         standardisation,
         loadings,
         rule: Rule::Sequential { overlaps },
@@ -70,81 +65,90 @@ pub fn fit(
     })
 }
 
-/// The search for one component. Its point is the loadings, and then the overlap of its scores with
-/// each earlier component's. Overlaps depend on all rows, so a pass uses those of the one before.
+/// The components found so far, and the latest guess at the next, which its methods call `h`.
 struct Search<'a> {
     context: Context<'a>,
     data: Standardised<'a>,
-    workers: &'a mut [Worker],
-    /// The earlier loadings, and last those of the latest point.
-    loadings: ViewMut<'a>,
-    overlaps: &'a mut [f64],
-    earlier_lengths: &'a [f64],
+    workers: Vec<Worker>,
+    loadings: Matrix,
+    /// See [`Rule::Sequential`].
+    overlaps: Matrix,
+    /// The sum of each component's squared scores.
+    squares: Vec<f64>,
+    /// The root of the data's sum of squares.
     total: f64,
-    /// The length of the first scores, against which the point measures overlaps.
-    unit: Option<f64>,
-    /// The length of the latest scores.
-    length: f64,
+}
+
+fn sum_over(
+    context: Context,
+    workers: &mut [Worker],
+    task: impl Fn(Context, &mut Worker) -> Result<Matrix> + Sync,
+) -> Result<Matrix> {
+    let parts = context.map(workers, task)?;
+    Ok(parts.into_iter().reduce(|a, b| a + b).expect("at least one worker"))
 }
 
 impl Search<'_> {
     /// The loadings for scores that are a column of what is left: that of the largest absolute sum.
-    fn start(&mut self) -> Result<Vec<f64>> {
-        let (data, h) = (self.data, self.overlaps.len());
-        let earlier = self.loadings.rb().subcols(0, h);
-        let parts = self.context.map(self.workers.iter_mut(), |context, worker| {
+    fn start(&mut self, h: usize) -> Result<Vec<f64>> {
+        let (data, earlier) = (self.data, self.loadings.whole().subcols(0, h));
+        let sizes = sum_over(self.context, &mut self.workers, |context, worker| {
             worker.absolute_sums(context, data, earlier)
         })?;
-        let sizes = parts.into_iter().reduce(|a, b| a + b).expect("at least one worker");
         self.loadings[(sizes.column(0).imax(), h)] = 1.0;
-        let sums = self.pass()?;
-        let mut point = self.next_loadings(&sums)?;
-        let mut noise = zeros(point.len(), 1);
+        self.score(h)?;
+        let mut vector = self.next_loadings(h)?;
+        let mut noise = zeros(vector.len(), 1);
         fill_random(noise.whole_mut(), h as u64);
         let nudge = NUDGE / noise.norm();
-        update(&mut point, noise.as_slice(), |loading, noise| loading + nudge * noise);
-        point.resize(data.columns() + h, 0.0);
-        Ok(point)
+        update(&mut vector, noise.as_slice(), |loading, noise| loading + nudge * noise);
+        Ok(vector)
     }
 
-    fn pass(&mut self) -> Result<Sums> {
-        let (data, loadings, overlaps) = (self.data, self.loadings.rb(), &*self.overlaps);
-        let mut paired = zeros(loadings.nrows(), loadings.ncols());
-        times_last(paired.whole_mut(), loadings);
-        let parts = self.context.map(self.workers.iter_mut(), |context, worker| {
-            worker.pass(context, data, loadings, paired.whole(), overlaps)
-        })?;
-        Ok(parts.into_iter().reduce(Sums::plus).expect("at least one worker"))
-    }
-
-    fn next_loadings(&self, sums: &Sums) -> Result<Vec<f64>> {
-        let earlier = self.loadings.rb().subcols(0, self.overlaps.len());
-        let mut next = sums.products.as_slice().to_vec();
-        regress(&mut next, earlier, sums.masked.whole());
-        orthonormalise(self.context, earlier, view_mut(&mut next, earlier.nrows(), 1))?;
-        Ok(next)
-    }
-
-    fn step(&mut self, point: &[f64]) -> Result<Image> {
-        let (vector, scaled_overlaps) = point.split_at(self.data.columns());
-        let (earlier, mut latest) = self.loadings.rb_mut().split_at_col_mut(self.overlaps.len());
+    fn step(&mut self, h: usize, vector: &[f64]) -> Result<Image> {
+        let (earlier, mut latest) =
+            self.loadings.whole_mut().subcols_mut(0, h + 1).split_at_col_mut(h);
         column_mut(latest.rb_mut(), 0).copy_from_slice(vector);
         orthonormalise(self.context, earlier.rb(), latest)?;
-        for (l, overlap) in self.overlaps.iter_mut().enumerate() {
-            *overlap =
-                ratio(scaled_overlaps[l] * self.unit.unwrap_or(0.0), self.earlier_lengths[l]);
-        }
-        let sums = self.pass()?;
-        self.length = sums.squares.sqrt();
-        let noise = 64.0 * f64::EPSILON * self.total / self.length;
-        if noise.is_nan() || noise >= 0.01 {
+        let products = self.score(h)?;
+        let overlaps = &mut column_mut(self.overlaps.whole_mut(), h)[..h];
+        overlaps.copy_from_slice(products.as_slice());
+        update(overlaps, &self.squares[..h], ratio);
+        let overlaps = &*overlaps;
+        self.squares[h] = sum_over(self.context, &mut self.workers, |_, worker| {
+            Ok(Matrix::from_element(1, 1, worker.orthogonalise(overlaps)))
+        })?[0];
+        let noise = 64.0 * f64::EPSILON * self.total / self.squares[h].sqrt();
+        if noise.is_nan() || noise >= ONLY_ROUNDING {
             // Nothing is left, so any direction serves.
-            return Ok(Image { point: point.to_vec(), noise: 0.0 });
+            return Ok(Image { point: vector.to_vec(), noise: 0.0 });
         }
-        let (mut image, unit) = (self.next_loadings(&sums)?, *self.unit.get_or_insert(self.length));
-        let overlaps = sums.overlaps.iter().zip(self.earlier_lengths);
-        image.extend(overlaps.map(|(overlap, &length)| ratio(overlap / unit, length)));
-        Ok(Image { point: image, noise })
+        let mut point = self.next_loadings(h)?;
+        if dot(&point, vector) < 0.0 {
+            transform(&mut point, |loading| -loading);
+        }
+        Ok(Image { point, noise })
+    }
+
+    /// Scores the rows, and returns the products of those scores with the earlier ones.
+    fn score(&mut self, h: usize) -> Result<Matrix> {
+        let (data, loadings) = (self.data, self.loadings.whole().subcols(0, h + 1));
+        let mut paired = zeros(data.columns(), h + 1);
+        times_last(paired.whole_mut(), loadings);
+        sum_over(self.context, &mut self.workers, |context, worker| {
+            worker.score(context, data, column(loadings, h), paired.whole())
+        })
+    }
+
+    fn next_loadings(&mut self, h: usize) -> Result<Vec<f64>> {
+        let (data, earlier) = (self.data, self.loadings.whole().subcols(0, h));
+        let sums = sum_over(self.context, &mut self.workers, |context, worker| {
+            worker.column_sums(context, data, h)
+        })?;
+        let mut next = column(sums.whole(), 0).to_vec();
+        regress(&mut next, earlier, sums.whole().subcols(1, h + 1));
+        orthonormalise(self.context, earlier, view_mut(&mut next, earlier.nrows(), 1))?;
+        Ok(next)
     }
 }
 
@@ -178,28 +182,6 @@ fn regress(products: &mut [f64], earlier: View, masked: View) {
         update(products, &explained, |product, explained| product - explained);
     }
     update(products, column(masked, earlier.ncols()), ratio);
-}
-
-/// What some rows add to the next point.
-struct Sums {
-    /// The data's transpose times the scores.
-    products: Matrix,
-    /// The mask's transpose times the scores' [`times_last`].
-    masked: Matrix,
-    /// The earlier scores' products with these, before they are orthogonalised.
-    overlaps: Matrix,
-    squares: f64,
-}
-
-impl Sums {
-    fn plus(self, other: Self) -> Self {
-        Self {
-            products: self.products + other.products,
-            masked: self.masked + other.masked,
-            overlaps: self.overlaps + other.overlaps,
-            squares: self.squares + other.squares,
-        }
-    }
 }
 
 /// One thread's rows, with their scores so far.
@@ -243,52 +225,72 @@ impl Worker {
         Ok(sums)
     }
 
-    /// Scores the rows on the last of the `loadings`, whose [`times_last`] is `paired`.
-    fn pass(
+    /// Scores the rows on a `vector`, whose products with the loadings so far are `paired`. Returns
+    /// the products of those scores with the earlier ones.
+    fn score(
         &mut self,
         context: Context,
         data: Standardised,
-        loadings: View,
+        vector: &[f64],
         paired: View,
-        overlaps: &[f64],
-    ) -> Result<Sums> {
-        let (columns, h) = (data.columns(), overlaps.len());
-        let mut sums = Sums {
-            products: zeros(columns, 1),
-            masked: zeros(columns, h + 1),
-            overlaps: zeros(h, 1),
-            squares: 0.0,
-        };
-        for rows in chunks(self.rows.clone(), panel_rows(columns)) {
+    ) -> Result<Matrix> {
+        let h = paired.ncols() - 1;
+        let mut products = zeros(h, 1);
+        for rows in chunks(self.rows.clone(), panel_rows(data.columns())) {
             let first = rows.start - self.rows.start;
-            let mut scores = self.scores.whole_mut().submatrix_mut(first, 0, rows.len(), h + 1);
-            let (earlier, mut latest) = scores.rb_mut().split_at_col_mut(h);
-            let mut by_row = self.by_row.shaped(rows.len(), h + 1);
+            let scores = self.scores.whole_mut().submatrix_mut(first, 0, rows.len(), h + 1);
+            let (earlier, mut latest) = scores.split_at_col_mut(h);
+            let mut masked = self.by_row.shaped(rows.len(), h + 1);
             self.tiles.open(data, rows);
             self.tiles.sweep(context, data, |tile| {
                 let (first, width) = (tile.columns.start, tile.columns.len());
                 let how = if first == 0 { Update::Replace } else { Update::Add };
-                let vector = loadings.submatrix(first, h, width, 1);
-                multiply(context, latest.rb_mut(), how, tile.values, vector);
-                multiply(context, by_row.rb_mut(), how, tile.mask, paired.subrows(first, width));
+                multiply(
+                    context,
+                    latest.rb_mut(),
+                    how,
+                    tile.values,
+                    view(&vector[tile.columns], width, 1),
+                );
+                multiply(context, masked.rb_mut(), how, tile.mask, paired.subrows(first, width));
             })?;
             let (earlier, latest) = (earlier.rb(), column_mut(latest, 0));
-            regress(latest, earlier, by_row.rb());
-            (0..h).for_each(|l| sums.overlaps[l] += dot(column(earlier, l), latest));
-            for (l, &overlap) in overlaps.iter().enumerate() {
-                update(latest, column(earlier, l), |score, earlier| score - overlap * earlier);
-            }
-            sums.squares += dot(latest, latest);
-            times_last(by_row.rb_mut(), scores.rb());
+            regress(latest, earlier, masked.rb());
+            (0..h).for_each(|l| products[l] += dot(column(earlier, l), latest));
+        }
+        Ok(products)
+    }
+
+    /// Takes these multiples of the earlier scores from the latest, and sums their squares.
+    fn orthogonalise(&mut self, overlaps: &[f64]) -> f64 {
+        let (earlier, later) = self.scores.whole_mut().split_at_col_mut(overlaps.len());
+        let latest = column_mut(later, 0);
+        for (l, &overlap) in overlaps.iter().enumerate() {
+            update(latest, column(earlier.rb(), l), |score, earlier| score - overlap * earlier);
+        }
+        dot(latest, latest)
+    }
+
+    /// The data's transpose times the scores `h`, and then the mask's times their [`times_last`].
+    fn column_sums(&mut self, context: Context, data: Standardised, h: usize) -> Result<Matrix> {
+        let mut sums = zeros(data.columns(), h + 2);
+        for rows in chunks(self.rows.clone(), panel_rows(data.columns())) {
+            let first = rows.start - self.rows.start;
+            let scores = self.scores.whole().submatrix(first, 0, rows.len(), h + 1);
+            let mut paired = self.by_row.shaped(rows.len(), h + 1);
+            times_last(paired.rb_mut(), scores);
+            self.tiles.open(data, rows);
             self.tiles.sweep(context, data, |tile| {
-                let (first, width) = (tile.columns.start, tile.columns.len());
-                for (target, left, right) in [
-                    (&mut sums.products, tile.values, scores.rb().subcols(h, 1)),
-                    (&mut sums.masked, tile.mask, by_row.rb()),
-                ] {
-                    let target = target.whole_mut().subrows_mut(first, width);
-                    multiply(context, target, Update::Add, left.transpose(), right);
-                }
+                let sums = sums.whole_mut().subrows_mut(tile.columns.start, tile.columns.len());
+                let (products, masked) = sums.split_at_col_mut(1);
+                multiply(
+                    context,
+                    products,
+                    Update::Add,
+                    tile.values.transpose(),
+                    scores.subcols(h, 1),
+                );
+                multiply(context, masked, Update::Add, tile.mask.transpose(), paired.rb());
             })?;
         }
         Ok(sums)

@@ -3,7 +3,7 @@
 //! A retained row has pulled the fit towards itself, so it is judged as if it had been left out.
 //! Otherwise, with few rows or many columns, no other row could ever join.
 
-use super::univariate::{median, Location};
+use super::univariate::{median, Location, Moments};
 use super::CUTOFF;
 use crate::fit::Pca;
 use crate::linalg::vector::update;
@@ -16,8 +16,8 @@ const ROUNDING: f64 = 1e-11;
 /// (Wilson and Hilferty, 1931).
 #[derive(Clone, Copy)]
 pub struct ResidualRoots {
-    pub retained: Location,
-    pub new: Location,
+    pub retained: Moments,
+    pub new: Moments,
 }
 
 /// The factor by which a `cutoff` on `k` score distances shrinks the variances of normal data.
@@ -136,7 +136,7 @@ impl<'a> Distances<'a> {
     pub fn residual_roots(&self) -> Vec<ResidualRoots> {
         let (scores, mut t2) = (self.pca.scores.whole(), vec![0.0; self.retained.len()]);
         let k = scores.ncols();
-        let locate_roots = |roots: Vec<f64>| Location::classical(roots.iter().copied());
+        let locate_roots = |roots: Vec<f64>| Moments::of(&roots);
         // Summed from the last component backwards, so that nothing is subtracted.
         let mut residuals = vec![self.pca.residuals.clone()];
         for j in (1..k).rev() {

@@ -11,7 +11,7 @@ mod tests;
 mod univariate;
 
 pub use distances::ResidualRoots;
-pub use univariate::Location;
+pub use univariate::{Location, Moments};
 
 use super::{fit, Keep, Pca, Request};
 use crate::data::{

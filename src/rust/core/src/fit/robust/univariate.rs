@@ -17,6 +17,24 @@ pub struct Location {
     pub spread: f64,
 }
 
+/// The mean, the standard deviation and the skewness.
+#[derive(Clone, Copy)]
+pub struct Moments {
+    pub location: Location,
+    pub skew: f64,
+}
+
+impl Moments {
+    pub fn of(values: &[f64]) -> Self {
+        let location = Location::classical(values.iter().copied());
+        let cubes =
+            values.iter().map(|value| ((value - location.center) / location.spread).powi(3));
+        let skew =
+            if location.spread > 0.0 { cubes.sum::<f64>() / values.len() as f64 } else { 0.0 };
+        Self { location, skew }
+    }
+}
+
 /// Reorders the values.
 pub fn median(values: &mut [f64]) -> f64 {
     let (count, even) = (values.len(), values.len() % 2 == 0);
@@ -44,7 +62,7 @@ impl Location {
     }
 
     /// The mean and standard deviation.
-    pub fn classical(values: impl Iterator<Item = f64> + Clone) -> Self {
+    fn classical(values: impl Iterator<Item = f64> + Clone) -> Self {
         let count = values.clone().count() as f64;
         let center = values.clone().sum::<f64>() / count;
         let squares: f64 = values.map(|value| (value - center).powi(2)).sum();
