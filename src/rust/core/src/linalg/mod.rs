@@ -6,6 +6,7 @@ mod kernels;
 pub mod lines;
 mod orthonormal;
 mod product;
+mod qr;
 mod storage;
 mod triangular;
 pub mod vector;
@@ -15,6 +16,7 @@ pub use eigen::symmetric_eigen;
 pub use faer::reborrow::{Reborrow, ReborrowMut};
 pub use orthonormal::{fill_random, is_orthonormal, orthonormalise};
 pub use product::{add_cross_product, mirror_lower, multiply, product, Update};
+pub use qr::triangular_factor;
 pub use storage::{
     column, column_mut, prefer_huge_pages, split_rows, to_matrix, view, view_mut, zeros, Buffer,
     Matrix, View, ViewMut, Whole,

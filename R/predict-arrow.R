@@ -1,0 +1,94 @@
+# Scores as a query on Arrow data.
+
+#' @export
+predict_rows.ArrowObject <- function(newdata, fit, k, call) {
+  # nolint: object_name_linter.
+  newdata <- as_arrow_rows(newdata, "newdata", call)
+  check_installed("dplyr", "to score Arrow data", call)
+  fields <- arrow_fields(arrow::infer_schema(newdata), call)
+  model <- lazy_model(fit, k, fields$names, fields$numeric, call)
+  kept <- fields$names[model$kept]
+  scored <- with_source_errors(
+    {
+      query <- dplyr::ungroup(dplyr::select(dplyr::ungroup(newdata), dplyr::everything()))
+      if (!is_row_wise(query)) {
+        query <- dplyr::collapse(query)
+      }
+      values <- unname(query$selected_columns[model$variables])
+      other <- fields$formats[model$variables] != "g"
+      values[other] <- lapply(values[other], function(value) {
+        value$cast(arrow::float64(), safe = FALSE)
+      })
+      # Each term is an R object that takes a millisecond to make.
+      build <- if (length(model$weights) > 1000L) scores_by_engine else scores_by_expressions
+      build(query, values, model, kept)
+    },
+    "arrow can't compute the scores.",
+    call
+  )
+  keep_groups(scored, newdata, kept)
+}
+
+#' @export
+predict_rows.arrow_dplyr_query <- predict_rows.ArrowObject # nolint: object_name_linter.
+
+# The query with its `kept` columns and these new ones.
+replace_columns <- function(query, kept, columns) {
+  query$selected_columns <- c(query$selected_columns[kept], columns)
+  query
+}
+
+scores_by_expressions <- function(query, values, model, kept) {
+  apply <- arrow::Expression$create
+  centre <- function(value, center) {
+    for (code in model$na_codes) {
+      value <- apply("if_else", apply("equal", value, code), NA_real_, value)
+    }
+    apply("subtract", value, center)
+  }
+  centred <- Map(centre, values, model$center)
+  score <- function(component) {
+    terms <- unname(Map(apply, list("multiply"), centred, model$weights[, component]))
+    sum_in_pairs(terms, function(left, right) unname(Map(apply, list("add"), left, right)))
+  }
+  scores <- lapply(seq_along(model$scores), score)
+  replace_columns(query, kept, stats::setNames(scores, model$scores))
+}
+
+# Registers a function with arrow that scores each batch, and unpacks its result in a second step.
+scores_by_engine <- function(query, values, model, kept) {
+  doubles <- function(names) stats::setNames(rep(list(arrow::float64()), length(names)), names)
+  name <- paste0("ferropca_scores_", rlang::hash(model[c("center", "weights", "na_codes")]))
+  arrow::register_scalar_function(
+    name,
+    batch_scorer(model),
+    arrow::schema(doubles(paste0("v", seq_along(values)))),
+    do.call(arrow::struct, doubles(model$scores))
+  )
+  packed <- make.unique(c(kept, "scores"))[length(kept) + 1L]
+  scores <- list(arrow::Expression$create(name, args = values))
+  query <- dplyr::collapse(replace_columns(query, kept, stats::setNames(scores, packed)))
+  unpack <- function(score) query$selected_columns[[packed]][[score]]
+  replace_columns(query, kept, lapply(stats::setNames(nm = model$scores), unpack))
+}
+
+batch_scorer <- function(model) {
+  projection <- list(
+    center = model$center,
+    scale = rep(1, length(model$center)),
+    rotation = model$weights
+  )
+  function(context, ...) {
+    rows <- context$batch_length
+    # arrow passes a column that is the same in every row, such as a partition's, as one value.
+    columns <- lapply(list(...), function(column) {
+      values <- as.vector(column)
+      if (length(values) == rows) values else rep_len(values, rows)
+    })
+    table <- list(values = columns, rows = rows, columns = length(columns))
+    table[c("na_codes", "fill_gaps")] <- list(model$na_codes, TRUE)
+    scores <- call_engine(engine_project, table, projection, table = table, call = NULL)$scores
+    scores[count_gaps(table, NULL)$by_row > 0, ] <- NA_real_
+    arrow::as_arrow_array(as.data.frame(scores), type = context$output_type)
+  }
+}

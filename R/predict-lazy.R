@@ -1,0 +1,107 @@
+# What scoring a lazy table takes, wherever it is held.
+
+# Matches a fit to a table's columns. The score is the sum of `(variable - center) * weights`.
+# `variables` and `kept` are positions, and `scores` are the names of the new columns.
+lazy_model <- function(fit, k, names, numeric, call) {
+  model <- engine_model(fit, k, call)
+  if (is.null(model$names)) {
+    abort_ferropca(
+      c(
+        "Can't match the columns of {.arg newdata}, because the fit's variables have no names.",
+        i = "Fit data that has column names."
+      ),
+      call = call
+    )
+  }
+  check_plain_terms(fit$details$terms, model$names, call)
+  variables <- match_names(model$names, names, "newdata", call)
+  other <- variables[!numeric[variables]]
+  if (length(other) > 0L) {
+    abort_ferropca(
+      "{.arg newdata} has {length(other)} column{?s} that {?is/are} not numeric: {quote_names(names, other)}.",
+      call = call
+    )
+  }
+  kept <- setdiff_positions(seq_along(names), variables)
+  scores <- component_names(k)
+  # Most databases ignore the case of a name.
+  taken <- kept[toupper(as_text(names[kept])) %in% scores]
+  if (length(taken) > 0L) {
+    abort_ferropca(
+      c(
+        "{.arg newdata} already has {quote_names(names, taken)}, which the scores would replace.",
+        i = "Rename or remove {cli::qty(length(taken))}{?it/them}."
+      ),
+      call = call
+    )
+  }
+  list(
+    variables = variables,
+    kept = kept,
+    scores = scores,
+    center = model$center,
+    weights = unname(score_weights(fit, k, call) / model$scale),
+    na_codes = fit$details$na_codes
+  )
+}
+
+# What a complete, standardised row is multiplied by to give its scores.
+score_weights <- function(fit, k, call) {
+  loadings <- leading_columns(fit$rotation, k)
+  if (is.null(fit$details$gap_rule$overlaps)) {
+    return(loadings)
+  }
+  # NIPALS corrects each score for the earlier ones. Scoring the loadings shows by how much.
+  fit[c("center", "scale")] <- FALSE
+  corrected <- project_rows(fit, as_table(t(loadings)), k, call = call)$scores
+  loadings %*% solve(crossprod(loadings), corrected)
+}
+
+check_plain_terms <- function(terms, variables, call) {
+  computed <- if (!is.null(terms)) setdiff(variables, attr(terms, "required"))
+  if (length(computed) > 0L) {
+    abort_ferropca(
+      c(
+        "Can't compute the formula's {quote_names(computed)} in a lazy table.",
+        i = "Make {cli::qty(computed)}{?it/them} with {.fn dplyr::mutate} before you fit, or
+          {.fn dplyr::collect} the rows."
+      ),
+      call = call
+    )
+  }
+}
+
+# Adds up terms in pairs, with `add` taking two vectors or lists of them. Query engines limit the
+# depth of an expression, and a chain of 1000 terms would pass that limit.
+sum_in_pairs <- function(terms, add) {
+  while (length(terms) > 1L) {
+    pairs <- 2L * seq_len(length(terms) %/% 2L)
+    terms <- c(add(terms[pairs - 1L], terms[pairs]), terms[-seq_len(2L * length(pairs))])
+  }
+  terms[[1L]]
+}
+
+# With an exponent SQL reads a number as a double, and with 17 digits as the same one.
+sql_doubles <- function(x) {
+  sprintf("(%.16e)", x)
+}
+
+# SQL for each variable's distance from its centre. `type` is the database's name for a double.
+centred_sql <- function(columns, model, type) {
+  values <- sprintf("CAST(%s AS %s)", columns, type)
+  for (code in model$na_codes) {
+    literal <- if (is.finite(code)) {
+      sql_doubles(code)
+    } else {
+      sprintf("CAST('%sInfinity' AS %s)", if (code < 0) "-" else "", type)
+    }
+    values <- sprintf("NULLIF(%s, %s)", values, literal)
+  }
+  sprintf("(%s - %s)", values, sql_doubles(model$center))
+}
+
+# `scored`, grouped by those of the groups of `newdata` that it still has.
+keep_groups <- function(scored, newdata, kept) {
+  groups <- intersect(dplyr::group_vars(newdata), kept)
+  if (length(groups) == 0L) scored else dplyr::group_by(scored, !!!rlang::syms(groups))
+}

@@ -1,0 +1,111 @@
+# Sources of batches, and the expectation that they give the fit of the same rows in memory.
+
+skip_without_arrow <- function() {
+  testthat::skip_if_not_installed("arrow")
+  testthat::skip_if_not_installed("dplyr")
+  testthat::skip_if_not(arrow::arrow_with_dataset() && arrow::arrow_with_parquet())
+}
+
+# Data on which a sum of cross-products, or a mean held in one double, goes wrong.
+hard_frames <- function(n = 300) {
+  lapply(
+    list(
+      offset = random_matrix(n, 6) + 1e9,
+      graded = with_values(10^-(0:11), n),
+      both = with_values(10^(3 - 0:7), n) + 1e9,
+      sorted = cbind(1.7e9 + 60 * seq_len(n), random_matrix(n, 3))
+    ),
+    function(x) stats::setNames(as.data.frame(x), paste0("v", seq_len(ncol(x))))
+  )
+}
+
+# An empty part, two of one row, and two longer ones.
+uneven_parts <- function(x) {
+  rows <- list(integer(), 1L, 2:41, 42L, seq(43L, nrow(x)))
+  lapply(rows, function(rows) x[rows, , drop = FALSE])
+}
+
+odd_names <- c("a b", "x\"; DROP TABLE t; --", "it's", "`tick`", "a.b", "{cli}", "%s", "${env:A}")
+
+expect_same_fit <- function(fit, reference) {
+  testthat::expect_identical(class(fit), "ferropca")
+  testthat::expect_null(fit[["x"]])
+  testthat::expect_identical(fit$details$solver, "moments")
+  testthat::expect_identical(dimnames(fit$rotation), dimnames(reference$rotation))
+  testthat::expect_length(fit$sdev, length(reference$sdev))
+  kept <- seq_len(ncol(fit$rotation))
+  expect_promised_sdev(fit$sdev[kept], reference$sdev[kept])
+  expect_orthonormal(fit$rotation)
+  # Rounding decides the direction of a component that is close to nothing.
+  firm <- which(reference$sdev[kept] > 1e-7 * reference$sdev[1])
+  testthat::expect_lte(max(abs(fit$rotation - reference$rotation)[, firm]), 1e-7)
+  fields <- c("center", "scale")
+  testthat::expect_equal(fit[fields], reference[fields], tolerance = 1e-12)
+  details <- c("n", "sds", "total_sd", "centering", "scaling", "na_codes", "missing")
+  pick <- function(fit) lapply(details, function(name) fit$details[[name]])
+  testthat::expect_equal(pick(fit), pick(reference), tolerance = 1e-12)
+}
+
+# `scored` holds `row`, the position in `rows` of each of its own.
+expect_same_scores <- function(scored, fit, rows, k = NULL) {
+  expected <- predict(fit, rows, k = k)
+  found <- as.data.frame(dplyr::collect(scored))
+  found <- as.matrix(found[order(found$row), colnames(expected), drop = FALSE])
+  testthat::expect_equal(unname(found), unname(expected), tolerance = 1e-11)
+}
+
+# A folder with one file for each part.
+local_files <- function(parts, write = arrow::write_parquet, ..., env = parent.frame()) {
+  folder <- withr::local_tempdir(.local_envir = env)
+  for (part in seq_along(parts)) {
+    write(parts[[part]], file.path(folder, paste0("part", part)), ...)
+  }
+  folder
+}
+
+local_duckdb <- function(env = parent.frame()) {
+  for (package in c("DBI", "dbplyr", "dplyr", "duckdb")) {
+    testthat::skip_if_not_installed(package)
+  }
+  connection <- DBI::dbConnect(duckdb::duckdb(config = list(threads = "2")))
+  withr::defer(DBI::dbDisconnect(connection, shutdown = TRUE), env)
+  connection
+}
+
+as_duckdb_table <- function(connection, x, name = "t") {
+  DBI::dbWriteTable(connection, name, x, overwrite = TRUE)
+  dplyr::tbl(connection, name)
+}
+
+# Makes streams come in pieces of this many rows.
+local_piece_rows <- function(rows, env = parent.frame()) {
+  testthat::local_mocked_bindings(piece_rows = function(columns) rows, .env = env)
+}
+
+# A Spark that listens on loopback only. `tools/setup-spark.sh` installs it.
+local_spark <- function(master = "local[2]", settings = list(), env = parent.frame()) {
+  testthat::skip_if(nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_")), "Spark is not run in checks")
+  testthat::skip_if_not_installed("sparklyr")
+  home <- Sys.getenv("FERROPCA_SPARK")
+  testthat::skip_if_not(nzchar(home), "Spark is only run by tools/test")
+  withr::local_envvar(SPARK_HOME = home, SPARK_LOCAL_IP = "127.0.0.1", .local_envir = env)
+  withr::local_dir(withr::local_tempdir(.local_envir = env), .local_envir = env)
+  loopback <- list(
+    spark.driver.host = "127.0.0.1",
+    spark.driver.bindAddress = "127.0.0.1",
+    sparklyr.connect.enablehivesupport = FALSE,
+    sparklyr.connect.timeout = 180
+  )
+  config <- utils::modifyList(sparklyr::spark_config(), c(loopback, settings))
+  connection <- sparklyr::spark_connect(master, spark_home = home, config = config)
+  withr::defer(sparklyr::spark_disconnect(connection), env)
+  connection
+}
+
+# A table with one partition for each part.
+as_spark_table <- function(connection, parts, env = parent.frame()) {
+  read <- sparklyr::invoke(sparklyr::spark_session(connection), "read")
+  files <- list.files(local_files(parts, env = env), full.names = TRUE)
+  frames <- lapply(files, function(file) sparklyr::invoke(read, "parquet", list(file)))
+  sparklyr::sdf_register(Reduce(function(a, b) sparklyr::invoke(a, "union", b), frames))
+}

@@ -1,0 +1,116 @@
+merged <- function(parts, ...) do.call(c, lapply(parts, pca_moments, ...))
+
+test_that("merged parts keep the accuracy promise on hard data", {
+  for (x in hard_frames()) {
+    moments <- merged(uneven_parts(x))
+    for (scale in c(FALSE, TRUE)) {
+      fit <- pca_fit(moments, scale = scale)
+      expect_promised_sdev(fit$sdev, true_sdev(as.matrix(x), scale = scale))
+      expect_same_fit(fit, pca_fit(x, scale = scale))
+    }
+  }
+})
+
+test_that("any shape, cut, order of parts and order of columns gives the same fit", {
+  withr::local_seed(1)
+  for (trial in 1:40) {
+    n <- sample(c(2, 5, 30, 400), 1)
+    p <- sample(c(1, 3, 17, 40), 1)
+    x <- random_matrix(n, p, trial) %*% diag(10^runif(p, -2, 2), p) + 10^runif(1, 0, 6)
+    colnames(x) <- paste0("v", seq_len(p))
+    groups <- split(seq_len(n), sample(sample(n, 1), n, replace = TRUE))
+    parts <- lapply(groups, function(rows) x[rows, sample(p), drop = FALSE])
+    center <- sample(list(TRUE, FALSE, stats::setNames(x[1, ] + 1, colnames(x))), 1)[[1]]
+    scale <- sample(list(FALSE, "pareto", stats::setNames(runif(p), colnames(x))), 1)[[1]]
+    expect_same_fit(
+      pca_fit(merged(parts), center = center, scale = scale),
+      pca_fit(x[, colnames(parts[[1]]), drop = FALSE], center = center, scale = scale)
+    )
+  }
+})
+
+test_that("rows added one at a time lose nothing", {
+  x <- with_values(10^-(0:5 * 2), 1500) + 1e3
+  moments <- Reduce(c, lapply(seq_len(nrow(x)), function(i) pca_moments(x[i, , drop = FALSE])))
+  expect_promised_sdev(pca_fit(moments)$sdev, true_sdev(x))
+})
+
+test_that("columns of any magnitude can be scaled afterwards", {
+  x <- with_values(10^-(0:5 * 2)) %*% diag(10^c(-140, 150, 0, -75, 75, 1))
+  moments <- merged(uneven_parts(x))
+  expect_promised_sdev(pca_fit(moments, scale = TRUE)$sdev, true_sdev(x, scale = TRUE))
+  expect_promised_sdev(pca_fit(moments)$sdev, true_sdev(x))
+})
+
+test_that("k, variance and constant work as in memory", {
+  x <- with_values(100:1, 400)
+  moments <- merged(uneven_parts(x))
+  expect_same_fit(pca_fit(moments, 3), pca_fit(x, 3))
+  expect_same_fit(pca_fit(moments, variance = 0.3), pca_fit(x, variance = 0.3))
+  expect_message(fit <- pca_fit(pca_moments(x[1:4, ]), 9), "only 4 components")
+  expect_identical(fit$sdev[4], 0)
+
+  x <- cbind(random_matrix(100, 3), flat = rep(c(0.3, 0.1 + 0.2), 50), one = 1)
+  moments <- merged(uneven_parts(x))
+  expect_ferropca_error(pca_fit(moments, scale = TRUE), "`flat` and `one`")
+  expect_message(fit <- pca_fit(moments, scale = TRUE, constant = "drop"), "Dropped 2")
+  expect_same_fit(fit, pca_fit(x[, 1:3], scale = TRUE))
+  x <- unname(x[, 5:1])
+  bare <- suppressMessages(pca_fit(pca_moments(x), scale = TRUE, constant = "drop"))
+  expect_equal(predict(bare, x), predict(bare, x[, 3:5]))
+})
+
+test_that("weights of any size, gaps and codes are merged", {
+  x <- as.data.frame(random_matrix(120, 4))
+  x$v2[c(5, 42, 60)] <- c(NA, NA, -99)
+  for (size in c(1e-200, 1, 1e200)) {
+    x$w <- size * (seq_len(120) - 1) %% 7
+    moments <- merged(uneven_parts(x), weights = "w", missing = "omit", na_codes = -99)
+    reference <- pca_fit(x, weights = "w", missing = "omit", na_codes = -99, scale = TRUE)
+    fit <- pca_fit(moments, scale = TRUE)
+    expect_same_fit(fit, reference)
+    expect_equal(fit$details$n_effective, reference$details$n_effective)
+  }
+  weights <- c(1e20, rep(1, 49))
+  expect_same_fit(
+    pca_fit(c(pca_moments(USArrests[1, ], weights = 1e20), pca_moments(USArrests[-1, ]))),
+    pca_fit(USArrests, weights = weights)
+  )
+})
+
+test_that("a summary is small, survives saving, and is the same for sparse data", {
+  x <- pmax(random_matrix(5000, 5), 1) - 1
+  moments <- pca_moments(x)
+  expect_lt(length(serialize(moments, NULL)), 1500)
+  expect_identical(pca_fit(unserialize(serialize(moments, NULL))), pca_fit(moments))
+  expect_identical(c(moments, NULL, pca_moments(x[0, ])), moments)
+  expect_output(print(moments), "Summary of 5,000 rows and 5 variables")
+  skip_if_not_installed("Matrix")
+  expect_same_fit(pca_fit(pca_moments(Matrix::Matrix(x, sparse = TRUE))), pca_fit(x))
+})
+
+test_that("summaries that do not match are refused", {
+  moments <- pca_moments(USArrests)
+  expect_ferropca_error(c(moments, pca_moments(USArrests[-2])), "lacks `Assault`")
+  expect_ferropca_error(c(pca_moments(USArrests[-2]), moments), "also has `Assault`")
+  expect_ferropca_error(c(moments, pca_moments(unname(as.matrix(USArrests)))), "column names")
+  expect_ferropca_error(c(moments, 1), "must be a summary")
+  moments$means <- 1
+  expect_ferropca_error(pca_fit(moments), "damaged")
+})
+
+test_that("an option that cannot work is refused by name", {
+  moments <- pca_moments(USArrests)
+  expect_ferropca_error(pca_fit(moments, weights = "w"), "`weights`")
+  expect_ferropca_error(pca_fit(moments, id = 1, na_codes = 9), "`id` and `na_codes`")
+  expect_ferropca_error(pca_fit(moments, missing = "omit"), "`missing`")
+  expect_ferropca_error(pca_fit(moments, 2, missing = "em"), "missing = \"em\"")
+  expect_ferropca_error(pca_fit(moments, 2, robust = TRUE), "robust = TRUE")
+  expect_ferropca_error(pca_fit(moments, scores = TRUE), "scores = TRUE")
+  expect_ferropca_error(pca_fit(moments, scale. = TRUE), "Use `scale`")
+  expect_ferropca_error(pca_moments(USArrests, scale = TRUE), "pca_fit")
+  expect_ferropca_error(pca_moments(USArrests, missing = "mean"), "`missing` must be")
+  expect_ferropca_error(pca_moments(airquality), "Row 5 of column `Ozone`")
+  expect_ferropca_error(pca_fit(pca_moments(USArrests[0, ])), "no rows")
+  expect_ferropca_error(pca_fit(pca_moments(airquality[5:6, ], missing = "omit")), "Every row")
+})

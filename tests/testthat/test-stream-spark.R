@@ -1,0 +1,57 @@
+test_that("an executor's report carries a summary, an error, or why the package is absent", {
+  names <- names(USArrests)
+  plan <- plan_stream(names, rep(TRUE, 4), rep(FALSE, 4), fit_options(call = NULL), NULL)
+  job <- executor_job("summarise_partition", plan)
+  run <- function(rows, ...) executor_task(rows, utils::modifyList(job, list(...)))$report
+  reports <- data.frame(report = vapply(uneven_parts(USArrests)[-1], run, ""))
+  moments <- read_report(run(reports, step = "merge_partition"), NULL)
+  expect_same_fit(pca_fit(moments), pca_fit(USArrests))
+
+  reports$report[2] <- run(transform(USArrests, Rape = NA))
+  expect_ferropca_error(read_report(run(reports, step = "merge_partition"), NULL), "`Rape` is miss")
+  expect_ferropca_error(
+    read_report(run(USArrests, package = "absent"), NULL),
+    "executor can't load"
+  )
+  expect_ferropca_error(read_report(run(USArrests, version = "0.0.1"), NULL), "not 0.0.1")
+})
+
+# Starting Spark is slow, so these share one.
+test_that("Spark fits and scores as in memory", {
+  connection <- local_spark()
+  expect_false("package:arrow" %in% search())
+  views <- function() DBI::dbGetQuery(connection, "SHOW TABLES")$tableName
+
+  # sparklyr itself cannot make a table that has a backtick in a name.
+  odd_names <- gsub("`", "-", odd_names, fixed = TRUE)
+  x <- hard_frames()$both
+  names(x) <- odd_names
+  table <- as_spark_table(connection, uneven_parts(x))
+  before <- views()
+  # Four summaries are then too many for the driver, so the executors merge them first.
+  with_mocked_bindings(fit <- pca_fit(table, scale = TRUE), merge_fan_in = function(columns) 3)
+  expect_same_fit(fit, pca_fit(x, scale = TRUE))
+  expect_identical(views(), before)
+
+  x <- cbind(hard_frames()$graded, w = 0:299 %% 4L, row = 1:300, label = "a")
+  x$v3[5] <- NA
+  table <- as_spark_table(connection, list(x))
+  fit_rows <- function(x) pca_fit(x, weights = "w", id = "row", missing = "omit")
+  expect_message(fit <- fit_rows(table), "`label`")
+  expect_same_fit(fit, suppressMessages(fit_rows(x)))
+  expect_ferropca_error(pca_fit(table, id = "label"), "Column `v3` is missing")
+  scored <- predict(fit, table, k = 1)
+  expect_s3_class(scored, "tbl_spark")
+  expect_identical(colnames(scored), c("w", "row", "label", "PC1"))
+  expect_identical(which(is.na(dplyr::collect(scored)$PC1)), 5L)
+
+  failing <- dplyr::transmute(table, v1, v2 = dplyr::sql("IF(row < 290, v2, raise_error('boom'))"))
+  expect_ferropca_error(pca_fit(failing), "Spark could not summarise")
+
+  x <- as.data.frame(random_matrix(30, 1000) + 1e9)
+  names(x)[1:8] <- odd_names
+  fit <- pca_fit(x, 20, scale = TRUE)
+  scored <- predict(fit, as_spark_table(connection, list(cbind(row = 1:30, rev(x), "a b.c" = 1))))
+  expect_identical(colnames(scored), c("row", "a b.c", colnames(fit$rotation)))
+  expect_same_scores(scored, fit, x)
+})
