@@ -1,5 +1,8 @@
 //! The only Rust that knows R: views of its objects, allocation, the thread pool and interrupts.
 
+// extendr marks the target of `SEXP` as non-exhaustive, but it only ever crosses as a pointer.
+#![allow(improper_ctypes)]
+
 use extendr_api::prelude::*;
 
 mod analysis;

@@ -12,7 +12,7 @@ mod triangular;
 pub mod vector;
 
 pub use decompose::{cholesky, right_singular, root_factor, Spectrum};
-pub use eigen::symmetric_eigen;
+pub use eigen::{symmetric_eigen, tridiagonal_form, Tridiagonal};
 pub use faer::reborrow::{Reborrow, ReborrowMut};
 pub use orthonormal::{fill_random, is_orthonormal, orthonormalise};
 pub use product::{add_cross_product, mirror_lower, multiply, product, Update};

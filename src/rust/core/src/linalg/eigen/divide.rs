@@ -1,12 +1,9 @@
 //! Divide and conquer for a symmetric tridiagonal matrix (Cuppen, 1981).
 
-use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
-use faer::linalg::evd::{tridiagonal_self_adjoint_evd, SelfAdjointEvdParams};
-use faer::{Auto, ColMut, ColRef};
-
+use super::iterate;
 use super::secular::Secular;
 use crate::linalg::{column, column_mut, multiply, Buffer, Reborrow, ReborrowMut, Update, ViewMut};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 /// The order up to which QR iteration is quicker than dividing again.
 const LEAF: usize = 16;
@@ -21,7 +18,7 @@ pub fn solve(
 ) -> Result<()> {
     let order = diagonal.len();
     if order <= LEAF {
-        return iterate(diagonal, below, vectors);
+        return iterate::solve(diagonal, below, vectors);
     }
     let half = (order / 2).next_multiple_of(8);
     let link = below[half - 1];
@@ -37,23 +34,6 @@ pub fn solve(
     upper.and(lower)?;
     context.checkpoint()?;
     merge(context, diagonal, link, half, vectors, scratch)
-}
-
-fn iterate(diagonal: &mut [f64], below: &[f64], vectors: ViewMut) -> Result<()> {
-    let (given, mut below) = (diagonal.to_vec(), below.to_vec());
-    below.resize(given.len(), 0.0);
-    let params = SelfAdjointEvdParams { recursion_threshold: usize::MAX, ..Auto::<f64>::auto() };
-    let scratch = StackReq::new_aligned::<f64>(2 * LEAF, 128).array(4);
-    tridiagonal_self_adjoint_evd(
-        ColRef::from_slice(&given).as_diagonal(),
-        ColRef::from_slice(&below).as_diagonal(),
-        ColMut::from_slice_mut(diagonal).as_diagonal_mut(),
-        Some(vectors),
-        faer::Par::Seq,
-        MemStack::new(&mut MemBuffer::new(scratch)),
-        params.into(),
-    )
-    .map_err(|_| Error::DecompositionFailed)
 }
 
 /// Which rows of a vector can be other than zero. Products skip the rest.
@@ -164,10 +144,7 @@ fn deflate(pairs: Vec<Pair>, strength: f64, mut vectors: ViewMut) -> (Vec<Pair>,
             let (cos, sin, gap) =
                 (pair.weight / length, last.weight / length, pair.value - last.value);
             if (gap * cos * sin).abs() <= tolerance {
-                let (first, second) = vectors.rb_mut().two_cols_mut(last.column, pair.column);
-                for (a, b) in first.iter_mut().zip(second.iter_mut()) {
-                    (*a, *b) = (cos * *a - sin * *b, sin * *a + cos * *b);
-                }
+                iterate::rotate(vectors.rb_mut(), (last.column, pair.column), cos, -sin);
                 coupled.pop();
                 finished.push(Pair { value: last.value + gap * sin * sin, ..last });
                 let support =

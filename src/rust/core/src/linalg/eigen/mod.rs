@@ -1,34 +1,55 @@
 //! The symmetric eigenproblem: reduce to tridiagonal form, divide and conquer, transform back.
 //!
 //! This is most of the time of a fit of square data. faer's own solver leaves the first step on
-//! narrow vectors and the secular equations on none, and takes twice as long.
+//! narrow vectors and the secular equations on none, and is slower by half.
 
 mod divide;
+mod iterate;
 mod secular;
 mod tridiagonal;
 
+pub use tridiagonal::Tridiagonal;
+
 use super::vector::{largest_by, unit_for, update};
-use super::{column, column_mut, zeros, Buffer, Reborrow, ReborrowMut, Spectrum, View, Whole};
+use super::{
+    column, column_mut, zeros, Buffer, Reborrow, ReborrowMut, Spectrum, View, ViewMut, Whole,
+};
 use crate::{Context, Error, Result};
 
-/// The eigenvalues and eigenvectors of a column-major symmetric matrix.
-pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
+/// A tridiagonal matrix with the eigenvalues of a column-major symmetric one, times its `unit`.
+pub fn tridiagonal_form(context: Context, matrix: View) -> Result<Tridiagonal> {
+    Ok(reduce(context, matrix, &mut Buffer::default())?.0)
+}
+
+/// The tridiagonal form, and the reflections that lead to it, held in `storage`.
+fn reduce<'a>(
+    context: Context,
+    matrix: View,
+    storage: &'a mut Buffer,
+) -> Result<(Tridiagonal, ViewMut<'a>)> {
     let order = matrix.nrows();
-    let context = if order < 96 { context.sequential() } else { context };
-    let largest = (0..order).map(|j| largest_by(column(matrix, j), f64::abs)).fold(0.0, f64::max);
-    let unit = unit_for(largest);
+    let unit =
+        unit_for((0..order).map(|j| largest_by(column(matrix, j), f64::abs)).fold(0.0, f64::max));
     let padded = order.next_multiple_of(tridiagonal::BLOCK);
-    let (mut first, mut second) = (Buffer::default(), Buffer::default());
-    let mut reflectors = first.shaped(padded, padded);
+    let mut reflectors = storage.shaped(padded, padded);
     for j in 0..order {
         let top = j - j % tridiagonal::BLOCK;
         let target = &mut column_mut(reflectors.rb_mut(), j)[top..order];
         update(target, &column(matrix, j)[top..], move |_, value| value * unit);
     }
-    let mut form = tridiagonal::reduce(context, reflectors.rb_mut(), order)?;
+    let form = Tridiagonal { unit, ..tridiagonal::reduce(context, reflectors.rb_mut(), order)? };
     if !form.diagonal.iter().chain(&form.below).all(|value| value.is_finite()) {
         return Err(Error::DecompositionFailed);
     }
+    Ok((form, reflectors))
+}
+
+/// The eigenvalues and eigenvectors of a column-major symmetric matrix.
+pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
+    let order = matrix.nrows();
+    let context = if order < 96 { context.sequential() } else { context };
+    let (mut first, mut second) = (Buffer::default(), Buffer::default());
+    let (mut form, reflectors) = reduce(context, matrix, &mut first)?;
     let (mut unsorted, mut vectors) = (second.shaped(order, order), zeros(order, order));
     divide::solve(
         context,
@@ -43,5 +64,8 @@ pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
     for (j, &rank) in ranks.iter().enumerate() {
         column_mut(vectors.whole_mut(), j).copy_from_slice(column(unsorted.rb(), rank));
     }
-    Ok(Spectrum { values: ranks.iter().map(|&rank| form.diagonal[rank] / unit).collect(), vectors })
+    Ok(Spectrum {
+        values: ranks.iter().map(|&rank| form.diagonal[rank] / form.unit).collect(),
+        vectors,
+    })
 }

@@ -18,18 +18,21 @@ pub const BLOCK: usize = 8;
 /// Rows left below which a step is too short to share among threads.
 const PARALLEL_ROWS: usize = 288;
 
+#[derive(Default)]
 pub struct Tridiagonal {
+    /// The power of two that the matrix was multiplied by, to bring its largest entry near one.
+    pub unit: f64,
     pub diagonal: Vec<f64>,
     pub below: Vec<f64>,
     /// Step `k` reflected by `I - weights[k] v v'`, and left `v` below the diagonal in column `k`.
-    pub weights: Vec<f64>,
+    pub(super) weights: Vec<f64>,
 }
 
 /// Each step's rank-two update is put off until the next step's product, so that the matrix, which
 /// is too large for cache, is visited once for both.
 pub fn reduce(context: Context, mut matrix: ViewMut, order: usize) -> Result<Tridiagonal> {
     let padded = matrix.nrows();
-    let mut form = Tridiagonal { diagonal: Vec::new(), below: Vec::new(), weights: Vec::new() };
+    let mut form = Tridiagonal::default();
     let mut storage = Buffer::default();
     let (mut vectors, mut images) =
         storage.shaped(padded, 3 + context.threads()).split_at_col_mut(3);
