@@ -10,6 +10,7 @@ split_variables <- function(x, id = NULL, reserved = NULL, arg = "x", call = cal
     split_matrix(as_table(x, arg, call), id, reserved, call)
   }
   check_not_empty(data$table, arg, call)
+  check_no_total_row(data, call)
   if (length(data$id) > 0L) {
     data$table$row_names <- row_labels(data$aside, data$id)
   }
@@ -85,11 +86,10 @@ abort_no_variables <- function(x, arg, call) {
   abort_ferropca(
     c(
       "{.arg {arg}} has no numeric columns.",
-      i = if (isTRUE(grepl("[;,\t| ]", first))) {
-        "Its only column holds text such as {.val {first}}. Check the separator,
-         and any title line, when you read the file."
-      }
+      x = if (!is.null(first)) "Its only column holds text such as {.val {first}}.",
+      i = "If it comes from a file, check the separator, and skip any title or notes."
     ),
+    first = first,
     call = call
   )
 }

@@ -74,6 +74,9 @@ measure <- function(run, input) {
   first <- time_calls(run, input)
   peak <- if (linux) status_megabytes("VmHWM") - before else NA
   seconds <- first$seconds
+  if (!is.null(attr(first$result, "seconds"))) {
+    return(list(result = first$result, seconds = seconds, peak = NA))
+  }
   calls <- if (seconds < 0.05) ceiling(0.01 / time_calls(run, input, 3L)$seconds) else 1L
   for (repetition in seq_len(if (seconds > 5) 0 else min(8, ceiling(3 / seconds)))) {
     if (calls == 1L) {

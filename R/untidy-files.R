@@ -1,4 +1,4 @@
-# Numbers that were read as text. Setting such a column aside would silently drop a variable.
+# Signs that a file was misread. Each would otherwise change a fit silently.
 
 missing_words <- c(
   "",
@@ -49,7 +49,12 @@ check_text_columns <- function(
 ) {
   for (position in seq_along(columns)) {
     column <- columns[[position]]
-    if (!(is.character(column) || is.factor(column)) || !is_mostly_numbers(column)) {
+    if (!is.character(column) && !is.factor(column)) {
+      next
+    }
+    examples <- text_examples(column)
+    check_fields_split(examples, quote_names(names(columns), position), advice, call)
+    if (sum(grepl(typed_number, examples, perl = TRUE)) <= length(examples) / 2) {
       next
     }
     text <- trim_text(column)
@@ -76,12 +81,65 @@ trim_text <- function(x) {
   trimws(as_text(x), whitespace = "[\\h\\v]")
 }
 
-is_mostly_numbers <- function(column) {
-  present <- which(!is.na(column))
-  spread <- present[unique(round(seq(1, length(present), length.out = min(length(present), 500))))]
-  text <- trim_text(column[spread])
-  text <- text[!tolower(text) %in% missing_words]
-  sum(grepl(typed_number, text, perl = TRUE)) > length(text) / 2
+# Some values from all over a column, less those that mean missing.
+text_examples <- function(column) {
+  spread <- function(values) {
+    values[seq.int(1, length(values), length.out = min(length(values), 200))]
+  }
+  examples <- spread(column)
+  if (anyNA(examples)) {
+    examples <- spread(column[!is.na(column)])
+  }
+  text <- trim_text(unique(examples))[match(examples, unique(examples))]
+  text[!tolower(text) %in% missing_words]
+}
+
+# A file with semicolons that is split at its decimal commas still yields numbers: the last digits.
+check_fields_split <- function(examples, name, advice, call) {
+  unsplit <- length(examples) > 0L && all(grepl("[;\t]-?[0-9]+$", examples))
+  if (unsplit && length(unique(nchar(gsub("[^;\t]", "", examples)))) == 1L) {
+    abort_ferropca(
+      c(
+        "Column {name} holds several fields, such as {.val {examples[1]}}.",
+        i = "Check the separator and the decimal mark when you read the file, or use {.fn read.csv2}.",
+        i = advice
+      ),
+      class = "ferropca_text_column",
+      call = call
+    )
+  }
+}
+
+total_labels <- local({
+  words <- c("total", "totals", "grand total", "sum", "all", "overall", "mean", "average")
+  c(words, toupper(words), paste0(toupper(substr(words, 1, 1)), substring(words, 2)), "Grand Total")
+})
+
+# Refuses a last row that is labelled as a total or a mean, and is one.
+check_no_total_row <- function(data, call) {
+  table <- data$table
+  last <- table$rows
+  labels <- table$row_names[last]
+  for (column in data$aside) {
+    if (is.character(column) || is.factor(column)) labels <- c(labels, as.character(column[last]))
+  }
+  if (last < 3L || !any(labels %in% total_labels)) {
+    return(invisible())
+  }
+  cells <- table_cells(table, seq_len(last), seq_len(min(table$columns, 5L)))
+  above <- cells[-last, , drop = FALSE]
+  agree <- function(values) sum(abs(cells[last, ] - values) <= 0.01 * abs(values), na.rm = TRUE)
+  if (
+    max(agree(colSums(above, na.rm = TRUE)), agree(colMeans(above, na.rm = TRUE))) > ncol(cells) / 2
+  ) {
+    abort_ferropca(
+      c(
+        "Row {last}, {.val {intersect(labels, total_labels)[1]}}, summarises the rows above it.",
+        i = "Remove it. If it is an observation, give it another label."
+      ),
+      call = call
+    )
+  }
 }
 
 likely_cause <- function(text, row, unreadable) {
