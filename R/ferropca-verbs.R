@@ -27,8 +27,8 @@
 #' * **No scores** is `scores = FALSE`, and fits of Arrow data, databases, Spark tables and merged
 #'   moments. Their limit for Q comes from the variances of all the components; if the solver found
 #'   only the first `k`, [pca_outliers()] needs the fitted rows, with `training = TRUE`.
-#' * **`prcomp(rank. = )`** records neither its variables' variances nor its rows' residuals. Its own
-#'   `predict()` applies, and it has no `fitted()` or `residuals()`.
+#' * **`prcomp(rank. = )`** records neither its variables' variances nor its rows' residuals. Its
+#'   own `predict()` applies, and it has no `fitted()` or `residuals()`.
 #'
 #' [pca_suitability()] and [pca_retain()] take data, not a fit.
 #' @name ferropca-verbs

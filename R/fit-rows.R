@@ -47,7 +47,7 @@ fit_sample_size <- function(fit) {
   as.double(fit$details$n_effective %||% fit$details$n)
 }
 
-# The standard deviation that rounding alone could give to each kept component, and then to the rest.
+# The standard deviation that rounding alone could give to each kept component, then to the rest.
 rounding_sdev <- function(fit) {
   # A decomposed covariance matrix holds only half of the digits.
   relative <- if (fit$details$solver %in% c("covariance", "princomp")) 3e-7 else 1e-12

@@ -2,8 +2,8 @@
 #
 # `pca_outliers()` shows each limit at `level`, but decides `outlier` by testing both at
 # `joint_level(level)`. Those deciding limits are its result's attribute "limits": a list of `t2`
-# and `q` (NA without a residual space), with `k` and `level`. They are for complete rows of the kind
-# asked about, the fit's own or new ones, and are the ones for a plot to draw.
+# and `q` (NA without a residual space), with `k` and `level`. They are for complete rows of the
+# kind asked about, the fit's own or new ones, and are the ones for a plot to draw.
 #
 # For new rows of a fit, `limit_rule(fit, k, new = TRUE, call = call)(level)` gives both limits.
 
@@ -48,8 +48,8 @@ q_limit_moments <- function(level, moments, coverage = 1) {
     return(moments$mean * coverage)
   }
   if (freedom < 1) {
-    # One gross outlier can leave so little freedom that the quantile falls to zero, and every row is
-    # flagged. More spread is not allowed to lower the limit.
+    # One gross outlier can leave so little freedom that the quantile falls to zero, and every row
+    # is flagged. More spread is not allowed to lower the limit.
     ratio <- function(log_freedom) stats::qchisq(level, exp(log_freedom)) / exp(log_freedom)
     peak <- stats::optimize(ratio, c(log(1 - level) - 1, 0), maximum = TRUE)$maximum
     freedom <- max(freedom, exp(peak))
@@ -124,7 +124,7 @@ q_rule <- function(fit, k, new, q_method, own, call) {
         i = if (q_method != "moments") {
           "Use {.code q_method = \"moments\"}, or fit all components and give {.arg k} here."
         } else {
-          "Fit it again with scores, or give the fitted rows as {.arg newdata} with {.code training = TRUE}."
+          "Fit it with scores, or give its rows as {.arg newdata} with {.code training = TRUE}."
         }
       ),
       call = call

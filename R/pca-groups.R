@@ -3,8 +3,8 @@
 #' Places the categories of a variable that took no part in the fit.
 #'
 #' @inheritParams pca_variables
-#' @param by The name of a column that the fit set aside, or a factor or vector with a value for each
-#'   of the fit's rows. A row whose value is missing belongs to no group.
+#' @param by The name of a column that the fit set aside, or a factor or vector with a value for
+#'   each of the fit's rows. A row whose value is missing belongs to no group.
 #' @return A data frame with a row for each component and group. Groups are in the order of a
 #'   factor's levels, or else of their first rows.
 #'   * `group`, `component`.

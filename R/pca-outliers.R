@@ -11,7 +11,7 @@
 #' * T2 and the Mahalanobis distance: from the Beta distribution for the fit's own rows, the F
 #'   distribution for new ones, and chi-square if the number of rows is not known.
 #' * Q, by `"moments"`: a multiple of a chi-square with the mean and variance of the fitted rows' Q.
-#'   For new rows each is first divided by `(1 - leverage)^2`, and allowance is made for the scaling,
+#'   For new rows each is first divided by `(1 - leverage)^2`, and the scaling is allowed for,
 #'   so that the limit holds even with far more variables than rows. A row with gaps has its Q over
 #'   the observed cells, and a lower limit to match.
 #' * Q, by `"jackson_mudholkar"`: from the variances of the components left out. It is also used for
@@ -76,7 +76,7 @@ pca_outliers <- function(
   if (isTRUE(found$residuals_unknown)) {
     abort_ferropca(c(
       "Can't compute Q, because the fit does not record what its components leave out.",
-      i = "Give the fitted rows as {.arg newdata} with {.code training = TRUE}, or use {.fn pca_fit}."
+      i = "Give the fitted rows as {.arg newdata} with {.code training = TRUE}."
     ))
   }
   judge <- function(new) judge_rows(fit, k, found, new, level, q_method, if (!new) found, call)
@@ -170,7 +170,10 @@ with_training_rows <- function(fit, table, call) {
   expected <- if (is.null(weights)) fit$details$n else length(weights)
   if (!is.na(expected) && table$rows != expected) {
     abort_ferropca(
-      "With {.code training = TRUE}, {.arg newdata} must have the fit's {expected} row{?s}, not {table$rows}.",
+      c(
+        "{.arg newdata} must have the fit's {expected} row{?s}, not {table$rows}.",
+        i = "{.code training = TRUE} says that these are the rows that were fitted."
+      ),
       call = call
     )
   }

@@ -14,20 +14,22 @@
 #' | `broken_stick` | the leading ones that exceed the pieces of a stick broken at random |
 #' | `map` | the number that leaves the smallest mean squared partial correlation (Velicer) |
 #' | `parallel` | the leading ones above the `level` quantile of data with permuted columns (Horn) |
-#' | `bartlett` | the fewest after which the rest may be equal, by Bartlett's test: its correlation form if `scale = TRUE`, else its covariance form |
+#' | `bartlett` | the fewest after which the rest may be equal, by Bartlett's test |
 #' | `anderson` | the same by Anderson's test, which has no correction for small samples |
 #' | `lawley` | the same with Lawley's correction for the components kept |
 #' | `likelihood_ratio` | the fewest common factors that [factanal()] does not reject (Lawley) |
 #' | `gavish_donoho` | those above the optimal hard threshold for noise of an unknown level |
-#' | `cross_validation` | the number that best predicts each cell of held-out rows from the rest of its row |
+#' | `cross_validation` | the number that best predicts held-out cells from the rest of their rows |
 #'
+#' `bartlett` takes its correlation form if `scale = TRUE`, and else its covariance form.
 #' `map` and `likelihood_ratio` are defined on correlations, so they ignore `center` and `scale`.
 #' The tests are derived for normal data, and on correlations the three tests of equality are only a
 #' guide. With many rows they find differences too small to matter.
 #'
-#' Permuted columns keep their variances, so parallel analysis drops a component that is real but
-#' holds less than a column does. That is likeliest with few, unscaled variables. `cross_validation`
-#' and `gavish_donoho` look at what is left over instead, and `print()` says when both find more.
+#' Permuted columns keep their variances, which matters most for unscaled data. With few variables,
+#' parallel analysis can drop a component that is real but holds less than a column does. With many
+#' of unequal variance, weak components can carry noise over its thresholds. `cross_validation` and
+#' `gavish_donoho` judge by what is left over instead, and `print()` says when they disagree.
 #'
 #' A rule that does not apply is `NA`, with its reason, and the others go on. `parallel` and
 #' `cross_validation` are random, and follow [set.seed()] at any number of threads.
@@ -51,8 +53,8 @@
 #'   of the tests.
 #' @param variance A share in (0, 1], for the rule `cumulative`.
 #' @param max_k `NULL`, or a whole number of leading components to look at. By default it is all of
-#'   them, but 50 if both sides of the data exceed 3000, or 1000 if it is sparse. Rules that need all
-#'   the variances may then be `NA`.
+#'   them, but 50 if both sides of the data exceed 3000, or 1000 if it is sparse. Rules that need
+#'   all the variances may then be `NA`.
 #' @param missing `"error"`, or `"omit"` to leave out rows that have missing values.
 #' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`.
 #' @return A list of class `ferropca_retention`:
@@ -60,8 +62,8 @@
 #'   * `rules`: a data frame of each `rule` and its `k`.
 #'   * `details`: a list of `recommended`, the name of the rule behind `k`; `notes`, the reason for
 #'     each `NA` and any caveats, by rule; `scree`, a data frame of each `component`, its `variance`
-#'     and the `threshold` of parallel analysis; `replicates`; and, under a rule's name, a data frame
-#'     of its criterion or test at each number of components.
+#'     and the `threshold` of parallel analysis; `replicates`; and, under a rule's name, a data
+#'     frame of its criterion or test at each number of components.
 #' @examples
 #' set.seed(1)
 #' retention <- pca_retain(USArrests, scale = TRUE)
@@ -295,13 +297,20 @@ describe_recommendation <- function(x) {
     source,
     ".",
     if (x$k == 0L) " No component stands out from noise.",
-    if (may_be_shadowed(x)) {
-      " Strong components can hide weaker ones from it, and here both cross_validation and gavish_donoho find more."
-    }
+    if (details$recommended == "parallel") second_opinion(x)
   )
 }
 
-may_be_shadowed <- function(x) {
-  others <- x$rules$k[match(c("cross_validation", "gavish_donoho"), x$rules$rule)]
-  x$details$recommended == "parallel" && isTRUE(all(others > x$k))
+# Parallel analysis can err either way, in cases where the rules that read the residuals do not.
+second_opinion <- function(x) {
+  others <- x$rules[x$rules$rule %in% c("cross_validation", "gavish_donoho") & !is.na(x$rules$k), ]
+  more <- nrow(others) == 2L && all(others$k > x$k)
+  far_fewer <- nrow(others) > 0L && all(2L * others$k + 2L < x$k)
+  if (more || far_fewer) {
+    paste0(
+      " Look at the scree too: by ",
+      paste(others$rule, collapse = " and "),
+      if (more) " there are more." else " there are far fewer."
+    )
+  }
 }

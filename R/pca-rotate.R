@@ -102,23 +102,21 @@ rotation_matrix <- function(loadings, method, power, call) {
   # Varimax gives every variable unit length, which would blow up one that has none.
   lengths <- sqrt(rowSums(loadings^2))
   loadings <- loadings[lengths > 1e-13 * max(lengths), , drop = FALSE]
-  tryCatch(
-    if (method == "varimax") {
-      stats::varimax(loadings)$rotmat
-    } else {
-      stats::promax(loadings, power)$rotmat
-    },
-    error = function(error) {
-      abort_ferropca(
-        c(
-          "The {method} rotation of {ncol(loadings)} components is singular.",
-          i = "Rotate fewer, scale the variables, or lower {.arg power}."
-        ),
-        parent = error,
-        call = call
-      )
-    }
-  )
+  if (method == "varimax") {
+    return(stats::varimax(loadings)$rotmat)
+  }
+  singular <- function(condition) NULL
+  rotmat <- tryCatch(stats::promax(loadings, power)$rotmat, error = singular, warning = singular)
+  if (is.null(rotmat) || !all(is.finite(rotmat)) || rcond(rotmat) < 1e-8) {
+    abort_ferropca(
+      c(
+        "Promax can't keep {ncol(loadings)} components apart.",
+        i = "Rotate fewer, scale the variables, or lower {.arg power}."
+      ),
+      call = call
+    )
+  }
+  rotmat
 }
 
 # The package's rule: the first loading within 1e-4 of the largest size is to be positive.

@@ -100,9 +100,11 @@ check_invertible <- function(fit, call) {
     involved <- which(rowSums(fit$rotation[, null, drop = FALSE]^2) > 1e-8)
     abort_ferropca(
       c(
-        "The correlation matrix is singular: {quote_names(rownames(fit$rotation), involved)} {?is/are} exactly related.",
+        "The correlation matrix is singular.",
+        x = "These columns are exactly related: {quote_names(rownames(fit$rotation), involved)}.",
         i = "Remove {sum(null)} of them."
       ),
+      columns = involved,
       call = call
     )
   }

@@ -105,7 +105,7 @@ spreads_from_components <- function(fit, centred) {
   count <- nrow(fit$rotation)
   if (!has_all_components(fit)) {
     inform_ferropca(c(
-      "Correlations and cos2 are {.code NA}, because the fit does not record its variables' variances.",
+      "Correlations and cos2 are {.code NA}, as the fit does not record its variables' variances.",
       i = "Use {.fn pca_fit}, or give the data as {.arg supplementary}."
     ))
     return(list(about_center = rep(NA_real_, count)))

@@ -98,8 +98,8 @@ rule_map <- function(study) {
   })
 }
 
-# `evaluate(k)` gives a table of 0 to k components and their criterion. The search widens from `first`
-# until the minimum is well inside it. Of values equal but for rounding, the earliest wins.
+# `evaluate(k)` gives a table of 0 to k components and their criterion. The search widens from
+# `first` until the minimum is well inside it. Of values equal but for rounding, the earliest wins.
 search_minimum <- function(study, most, first, evaluate) {
   limit <- min(most, study$max_k)
   k <- min(limit, max(first, if (study$max_k < study$count) limit))

@@ -33,8 +33,8 @@ fits of data with gaps and robust fits belong here or in the first column, by th
 \item \strong{No scores} is \code{scores = FALSE}, and fits of Arrow data, databases, Spark tables and merged
 moments. Their limit for Q comes from the variances of all the components; if the solver found
 only the first \code{k}, \code{\link[=pca_outliers]{pca_outliers()}} needs the fitted rows, with \code{training = TRUE}.
-\item \strong{\code{prcomp(rank. = )}} records neither its variables' variances nor its rows' residuals. Its own
-\code{predict()} applies, and it has no \code{fitted()} or \code{residuals()}.
+\item \strong{\code{prcomp(rank. = )}} records neither its variables' variances nor its rows' residuals. Its
+own \code{predict()} applies, and it has no \code{fitted()} or \code{residuals()}.
 }
 
 \code{\link[=pca_suitability]{pca_suitability()}} and \code{\link[=pca_retain]{pca_retain()}} take data, not a fit.

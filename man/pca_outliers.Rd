@@ -56,7 +56,7 @@ weight zero count as new.
 \item T2 and the Mahalanobis distance: from the Beta distribution for the fit's own rows, the F
 distribution for new ones, and chi-square if the number of rows is not known.
 \item Q, by \code{"moments"}: a multiple of a chi-square with the mean and variance of the fitted rows' Q.
-For new rows each is first divided by \code{(1 - leverage)^2}, and allowance is made for the scaling,
+For new rows each is first divided by \code{(1 - leverage)^2}, and the scaling is allowed for,
 so that the limit holds even with far more variables than rows. A row with gaps has its Q over
 the observed cells, and a lower limit to match.
 \item Q, by \code{"jackson_mudholkar"}: from the variances of the components left out. It is also used for

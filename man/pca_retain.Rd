@@ -42,8 +42,8 @@ of the tests.}
 \item{variance}{A share in (0, 1], for the rule \code{cumulative}.}
 
 \item{max_k}{\code{NULL}, or a whole number of leading components to look at. By default it is all of
-them, but 50 if both sides of the data exceed 3000, or 1000 if it is sparse. Rules that need all
-the variances may then be \code{NA}.}
+them, but 50 if both sides of the data exceed 3000, or 1000 if it is sparse. Rules that need
+all the variances may then be \code{NA}.}
 
 \item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
 
@@ -60,8 +60,8 @@ A list of class \code{ferropca_retention}:
 \item \code{rules}: a data frame of each \code{rule} and its \code{k}.
 \item \code{details}: a list of \code{recommended}, the name of the rule behind \code{k}; \code{notes}, the reason for
 each \code{NA} and any caveats, by rule; \code{scree}, a data frame of each \code{component}, its \code{variance}
-and the \code{threshold} of parallel analysis; \code{replicates}; and, under a rule's name, a data frame
-of its criterion or test at each number of components.
+and the \code{threshold} of parallel analysis; \code{replicates}; and, under a rule's name, a data
+frame of its criterion or test at each number of components.
 }
 }
 \description{
@@ -78,22 +78,24 @@ analysis, which compares the data with copies of itself that have no structure. 
    \code{broken_stick} \tab the leading ones that exceed the pieces of a stick broken at random \cr
    \code{map} \tab the number that leaves the smallest mean squared partial correlation (Velicer) \cr
    \code{parallel} \tab the leading ones above the \code{level} quantile of data with permuted columns (Horn) \cr
-   \code{bartlett} \tab the fewest after which the rest may be equal, by Bartlett's test: its correlation form if \code{scale = TRUE}, else its covariance form \cr
+   \code{bartlett} \tab the fewest after which the rest may be equal, by Bartlett's test \cr
    \code{anderson} \tab the same by Anderson's test, which has no correction for small samples \cr
    \code{lawley} \tab the same with Lawley's correction for the components kept \cr
    \code{likelihood_ratio} \tab the fewest common factors that \code{\link[=factanal]{factanal()}} does not reject (Lawley) \cr
    \code{gavish_donoho} \tab those above the optimal hard threshold for noise of an unknown level \cr
-   \code{cross_validation} \tab the number that best predicts each cell of held-out rows from the rest of its row \cr
+   \code{cross_validation} \tab the number that best predicts held-out cells from the rest of their rows \cr
 }
 
 
+\code{bartlett} takes its correlation form if \code{scale = TRUE}, and else its covariance form.
 \code{map} and \code{likelihood_ratio} are defined on correlations, so they ignore \code{center} and \code{scale}.
 The tests are derived for normal data, and on correlations the three tests of equality are only a
 guide. With many rows they find differences too small to matter.
 
-Permuted columns keep their variances, so parallel analysis drops a component that is real but
-holds less than a column does. That is likeliest with few, unscaled variables. \code{cross_validation}
-and \code{gavish_donoho} look at what is left over instead, and \code{print()} says when both find more.
+Permuted columns keep their variances, which matters most for unscaled data. With few variables,
+parallel analysis can drop a component that is real but holds less than a column does. With many
+of unequal variance, weak components can carry noise over its thresholds. \code{cross_validation} and
+\code{gavish_donoho} judge by what is left over instead, and \code{print()} says when they disagree.
 
 A rule that does not apply is \code{NA}, with its reason, and the others go on. \code{parallel} and
 \code{cross_validation} are random, and follow \code{\link[=set.seed]{set.seed()}} at any number of threads.

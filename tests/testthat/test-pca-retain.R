@@ -108,3 +108,16 @@ test_that("bad input is named", {
   expect_ferropca_error(pca_retain(matrix(1, 5, 3)), "no variance")
   expect_ferropca_error(pca_retain(airquality), "is missing")
 })
+
+test_that("the print says when other rules speak against the recommendation", {
+  withr::local_options(width = 500)
+  shadowed <- with_values(c(100, 60, 12, rep(1, 7)))
+  expect_output(
+    print(withr::with_seed(1, pca_retain(shadowed))),
+    "gavish_donoho and cross_validation there are more"
+  )
+  retention <- withr::with_seed(1, pca_retain(random_matrix()))
+  expect_false(any(grepl("Look at", capture.output(print(retention)))))
+  retention$k <- 9L
+  expect_output(print(retention), "far fewer")
+})

@@ -58,6 +58,8 @@ test_that("bad arguments are named", {
   expect_ferropca_error(pca_rotate(fit, 3), "only 2 components have any variance")
   expect_ferropca_error(pca_rotate(fit, 2, method = "oblimin"), "`method` must be")
   expect_ferropca_error(pca_rotate(fit, 2, power = 1), "`power` must be")
+  graded <- pca_fit(random_matrix(20, 4) %*% diag(10^c(0, -3, -6, -9)))
+  expect_ferropca_error(pca_rotate(graded, 4, method = "promax"), "scale the variables")
 })
 
 test_that("it prints the variances and the pattern", {

@@ -40,7 +40,7 @@ test_that("data that can't be checked says why", {
   expect_ferropca_error(pca_suitability(USArrests[1]), "at least 2 variables")
   expect_ferropca_error(
     pca_suitability(transform(USArrests, Both = Murder + Rape)),
-    "`Murder`, `Rape`, and `Both` are exactly related"
+    "exactly related: `Murder`, `Rape`, and `Both`"
   )
   expect_ferropca_error(pca_suitability(pca_fit(USArrests)), "not a fit")
 })

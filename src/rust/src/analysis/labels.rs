@@ -12,6 +12,8 @@ use crate::sys;
 
 const TEXT: c_int = 16;
 
+// `SEXP` points to an opaque type, which is only ever handed back to R.
+#[allow(improper_ctypes)]
 extern "C" {
     fn INTEGER(x: SEXP) -> *mut c_int;
     fn STRING_ELT(x: SEXP, index: isize) -> SEXP;
