@@ -105,7 +105,7 @@ draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
   new_plot(table, x = "component", y = if (individual) "height" else "cumulative") +
     scree_marks(table, type) +
     scree_references(table, kaiser, choice) +
-    (if (view$shares && shown <= 12L) scree_values(table, type)) +
+    (if (view$shares && shown <= 12L) scree_values(table, type, kaiser, choice$threshold)) +
     ggplot2::scale_x_continuous(
       breaks = if (shown <= 20L) seq_len(shown) else c(1, setdiff(whole_breaks(c(1, shown)), 0))
     ) +
@@ -162,13 +162,16 @@ scree_marks <- function(table, type) {
   )
 }
 
-# Each label leans away from the line that passes through its point.
-scree_values <- function(table, type) {
+# Each label leans away from the line through its point, and rises above a reference in its way.
+scree_values <- function(table, type, kaiser, threshold) {
+  room <- 0.07 * max(table[[if ("cumulative" %in% type) "cumulative" else "height"]])
+  lift <- function(y, line) ifelse(!is.na(line) & line > y & line < y + room, line, y)
   values <- function(rows, column, colour, hjust) {
     rows$label <- format_share(rows[[column]])
     rows$hjust <- rep_len(hjust, nrow(rows))
+    rows$y <- lift(lift(rows[[column]], kaiser %||% NA), (threshold %||% NA)[rows$component])
     ggplot2::geom_text(
-      map_columns(y = column, label = "label", hjust = "hjust"),
+      map_columns(y = "y", label = "label", hjust = "hjust"),
       rows,
       vjust = -0.9,
       size = 2.8,

@@ -56,10 +56,16 @@ pca_report <- function(
   study$level <- level
   sections <- lapply(report_sections(), run_section, study)
   findings <- unlist(lapply(sections, `[[`, "findings"), use.names = FALSE)
-  description <- cli::ansi_strip(describe_fit(study$fit))
+  description <- report_description(study$fit)
   page <- html_page(as_text(title), description, c(scaling_finding(study$fit), findings), sections)
   write_report(page, file, overwrite, call)
   invisible(file)
+}
+
+report_description <- function(fit) {
+  aside <- display_text(names(fit$details$aside))
+  fit$details$aside <- NULL
+  c(describe_fit(fit), if (length(aside) > 0L) paste("Set aside:", toString(aside, width = 200)))
 }
 
 check_report_file <- function(file, overwrite, call) {

@@ -207,6 +207,10 @@ thin_rows <- function(count, most, groups = NULL, always = integer()) {
   chosen[order(key[chosen])]
 }
 
+sample_note <- function(drawn, count, noun = "row") {
+  if (drawn < count) sprintf("Showing %s of %s.", format_count(drawn), count_of(count, noun))
+}
+
 # The centres, edges and counts of the occupied cells of a grid.
 density_cells <- function(x, y, square = TRUE, bins = 140L) {
   spans <- c(diff(range(x)), diff(range(y)))

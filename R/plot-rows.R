@@ -90,9 +90,7 @@ choose_rows <- function(all, labels, max_points, density, equal, noun = "row") {
   points$named <- drawn %in% named
   notes <- c(
     if (!is.null(cells)) paste0("Shading shows the density of all ", count_of(count, noun), "."),
-    if (crowded && is.null(cells)) {
-      sprintf("Showing %s of %s.", format_count(length(drawn)), count_of(count, noun))
-    },
+    if (is.null(cells)) sample_note(length(drawn), count, noun),
     if (length(named) > 0L && length(named) < count) {
       paste0("Labels name the ", count_of(length(named), noun), " farthest out.")
     },

@@ -128,11 +128,12 @@ legend_on_top <- function() {
   ggplot2::theme(legend.position = "top", legend.justification = "left")
 }
 
-# Equal units on both axes, with `x` and `y` in view.
-equal_aspect <- function(x, y) {
+# One of `units` has the same length on both axes, and `x` and `y` are in view.
+equal_aspect <- function(x, y, units = c(1, 1)) {
+  limits <- list2DF(Map(`*`, balanced_limits(x / units[[1L]], y / units[[2L]]), units))
   list(
-    ggplot2::geom_blank(map_columns(x = "x", y = "y"), balanced_limits(x, y), inherit.aes = FALSE),
-    ggplot2::coord_fixed()
+    ggplot2::geom_blank(map_columns(x = "x", y = "y"), limits, inherit.aes = FALSE),
+    ggplot2::coord_fixed(units[[1L]] / units[[2L]])
   )
 }
 

@@ -1,8 +1,8 @@
 # The parts of the report's page. All text goes through htmltools, which escapes it, and none is
 # ever read as Markdown or R.
 
-html_tag <- function(name, ...) {
-  htmltools::tag(name, list(...))
+html_tag <- function(.tag, ...) {
+  htmltools::tag(.tag, list(...))
 }
 
 # `sections` is a named list of lists with a `title` and a `body`.
@@ -28,12 +28,12 @@ html_page <- function(title, description, findings, sections) {
     html_tag(
       "header",
       html_tag("h1", title),
-      lapply(description, html_tag, name = "p"),
+      lapply(description, html_tag, .tag = "p"),
       html_tag("nav", unname(Map(link, names(sections), sections)))
     ),
     part(
       "findings",
-      list(title = "Findings", body = html_tag("ul", lapply(findings, html_tag, name = "li")))
+      list(title = "Findings", body = html_tag("ul", lapply(findings, html_tag, .tag = "li")))
     ),
     unname(Map(part, names(sections), sections)),
     html_tag("footer", paste0("Made with ferropca ", utils::packageVersion("ferropca"), "."))
@@ -99,6 +99,16 @@ format_fixed <- function(x, digits = 2L) {
   ifelse(is.na(x), "", formatC(round(x, digits) + 0, format = "f", digits = digits))
 }
 
+# A column of numbers with one number of decimals, enough for four digits of the largest.
+format_column <- function(x) {
+  size <- max(abs(x), 0, na.rm = TRUE)
+  if (size < 1e-4 || size > 1e9) {
+    return(format_significant(x))
+  }
+  digits <- max(3 - floor(log10(size)), 0)
+  ifelse(is.na(x), "", formatC(x, format = "f", digits = digits, big.mark = ","))
+}
+
 format_significant <- function(x) {
-  ifelse(is.na(x), "", vapply(x, format, "", digits = 3L, big.mark = ","))
+  ifelse(is.na(x), "", vapply(x, format, "", digits = 3L, big.mark = ",", scientific = 3L))
 }

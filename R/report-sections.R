@@ -92,8 +92,8 @@ retention_section <- function(study) {
       html_table(
         list(
           Component = component_names(nrow(table)),
-          `Standard deviation` = format_significant(table$sdev),
-          Variance = format_significant(table$variance),
+          `Standard deviation` = format_column(table$sdev),
+          Variance = format_column(table$variance),
           Share = if (known) format_share(table$proportion),
           Cumulative = if (known) format_share(table$cumulative)
         ),
@@ -169,7 +169,7 @@ loadings_section <- function(study) {
       html_figure(pca_plot_loadings(fit), "Loading plot", 5.2),
       html_table(
         c(list(Variable = variable_labels(fit, leading$positions)), cells),
-        c("Loadings.", leading$note)
+        c("Loadings: the weight of each variable.", leading$note)
       ),
       if (real_components(fit) > 0L) {
         html_figure(
@@ -294,7 +294,7 @@ outliers_section <- function(study) {
       ),
       html_figure(pca_plot_outliers(fit, study$k, level = study$level), "Outlier plot"),
       if (flagged > 0L) {
-        columns <- list(names, format_significant(worst$t2), if (has_q) format_significant(worst$q))
+        columns <- list(names, format_column(worst$t2), if (has_q) format_column(worst$q))
         html_table(
           stats::setNames(columns, c("Row", "T\u00b2", "Q")),
           paste0(

@@ -32,6 +32,7 @@ test_that("the report is one page, whose findings are those of the data", {
   expect_equal(dev.cur(), device)
   expect_length(matches(page, "<img src=\"data:image/png;base64,[^\"]{5000,}\" alt="), 7)
   expect_length(matches(page, "(src|href)=\"(?!data:|#)|<script|<link|Not shown"), 0)
+  expect_match(page, "(?s)<meta name=.viewport.*Content-Security-Policy.*</head>", perl = TRUE)
   for (finding in c(
     "The variables are correlated (p &lt; 0.001). The Kaiser-Meyer-Olkin measure is 0.65",
     "Parallel analysis recommends 1 component",
