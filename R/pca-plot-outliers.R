@@ -6,8 +6,8 @@
 #' @details
 #' In the plot of Q against T2, rows to the right are extreme in the usual directions, and rows at
 #' the top break the usual relations between variables. The two limits are each at `sqrt(level)`, so
-#' that together they pass `level` of clean rows. An axis has a square-root scale if a few rows would
-#' otherwise squeeze the rest into a corner.
+#' that together they pass `level` of clean rows. An axis has a square-root scale if a few rows
+#' would squeeze the rest into a corner.
 #'
 #' @inheritParams pca_plot_scores
 #' @inheritParams pca_outliers

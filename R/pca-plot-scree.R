@@ -76,7 +76,8 @@ retention_choice <- function(retain, fit, call) {
     abort_ferropca(
       c(
         "{.arg retain} has other variances than the fit.",
-        i = "Give {.fn pca_retain} the same data, {.arg center} and {.arg scale}; or use {.code retain = {retain$k}}."
+        i = "Give {.fn pca_retain} the same data, {.arg center} and {.arg scale}.",
+        i = "Or mark the number alone, with {.code retain = {retain$k}}."
       ),
       call = call
     )

@@ -1,12 +1,12 @@
 #' Write a report of a whole analysis
 #'
-#' One HTML page, with no links to other files, that checks whether the data suits a PCA, chooses the
-#' number of components, shows the loadings, scores and outliers, and starts with short findings.
+#' One self-contained HTML page that checks whether the data suits a PCA, chooses the number of
+#' components, and shows the loadings, scores and outliers. It starts with short findings.
 #'
 #' @details
 #' A section that does not apply to the data says why, and the others go on. Names and labels from
-#' the data stay text: no HTML, Markdown or R code in them takes effect. Parallel analysis is random,
-#' and follows [set.seed()]. The report needs ggplot2, htmltools and knitr, but not Pandoc.
+#' the data stay text: no HTML, Markdown or R code in them takes effect. Parallel analysis follows
+#' [set.seed()]. The report needs ggplot2, htmltools and knitr, but not Pandoc.
 #'
 #' For an analysis to edit, start from the R Markdown template:
 #' `rmarkdown::draft("analysis.Rmd", "pca", package = "ferropca")`.
@@ -18,7 +18,7 @@
 #' @param data `NULL`, or the data behind a formula or a fit. A fit keeps no copy of its data, so
 #'   without it the report lacks the checks of suitability and the rules of retention.
 #' @param k `NULL`, or a whole number of components to describe. By default, those that a fit was
-#'   limited to; or else the recommendation of [pca_retain()]; or else enough for 80% of the variance.
+#'   limited to; or else the choice of [pca_retain()]; or else enough for 80% of the variance.
 #' @param title A string: the page's title.
 #' @param colour What colours the rows, as in [pca_plot_scores()].
 #' @param level A number in (0, 1): the share of clean rows that are to pass the test of outliers.

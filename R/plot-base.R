@@ -61,7 +61,7 @@ screeplot.ferropca <- function(x, npcs = NULL, type = "barplot", ...) {
   view <- scree_view(as_fit(x), npcs)
   check_string(type)
   types <- c("barplot", "lines")
-  type <- types[pmatch(type, types)] %|na|% type
+  type <- c(types, type)[pmatch(type, types, nomatch = 3L)]
   check_choice(type, types)
   table <- view$table
   heights <- table$height * if (view$shares) 100 else 1
@@ -124,7 +124,7 @@ biplot.ferropca <- function(
     variables <- base_variables(fit, components, top, "The fit has no scores to draw.", ...)
     return(invisible(list(rows = NULL, variables = variables)))
   }
-  root <- sqrt(fit$details$n %|na|% 1)
+  root <- sqrt(max(fit$details$n, 1, na.rm = TRUE))
   units <- biplot_units(fit, components, scale) * root^scale / if (pc.biplot) root else 1
   if (!is.null(xlabs)) {
     xlabs <- row_values(fit, xlabs, NROW(fit[["x"]] %||% newdata), "xlabs", call)
@@ -139,10 +139,6 @@ biplot.ferropca <- function(
   }
   view <- add_arrows(view, fit, components, units, top)
   base_biplot(view, axis_titles(fit, components), ink, cex[1L], ...)
-}
-
-`%|na|%` <- function(x, otherwise) {
-  if (is.na(x)) otherwise else x
 }
 
 # Calls a base graphics function, where the user's arguments replace the defaults.

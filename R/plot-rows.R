@@ -174,8 +174,10 @@ add_group_ellipses <- function(view, ellipse, level) {
   })
   small <- vapply(outlines, is.null, NA)
   if (any(small)) {
-    which <- if (grouped) quote_names(names(members)[small]) else "the rows"
-    inform_ferropca("No ellipse for {which}: it takes at least 3 rows that are not on one line.")
+    inform_ferropca(c(
+      "No ellipse for {if (grouped) quote_names(names(members)[small]) else 'these rows'}.",
+      i = "It takes at least 3 rows that are not on one line."
+    ))
     view$notes <- c(
       view$notes,
       paste0("Too few rows for an ellipse in ", count_of(sum(small), "group"), ".")

@@ -40,8 +40,8 @@ continuous_colours <- function(count = 64L) {
 
 #' The theme of the plots
 #'
-#' The ggplot2 theme that the `pca_plot_*()` functions use, for your own plots to match, or to change
-#' the size or family of the text.
+#' The ggplot2 theme that the `pca_plot_*()` functions use, for your own plots to match, or to
+#' change the size or family of the text.
 #'
 #' @param base_size A positive number: the size of text, in points.
 #' @param base_family A string: the font family, or `""` for the device's own.

@@ -1,6 +1,6 @@
 skip_if_not_installed("ggplot2")
 
-test_that("a line's residuals are at right angles on the page, and those of least squares upright", {
+test_that("orthogonal residuals are at right angles on the page, and least squares ones upright", {
   line <- pca_line(cars, scale = TRUE)
   plot <- ggplot2::autoplot(line)
   segments <- split(drawn(plot, "GeomSegment")[[1]], rep(1:2, each = 50))
