@@ -63,7 +63,7 @@ pca_plot_biplot <- function(
   rows_plot(view, zero_lines()) +
     arrow_layer(view$arrows, ink) +
     label_layer(label_table(view$points, view$arrows), ink) +
-    equal_aspect(c(extent$x, 0, room$x), c(extent$y, 0, room$y)) +
+    equal_aspect(c(extent$x, 0, room$x, label_room(view)), c(extent$y, 0, room$y)) +
     ggplot2::scale_x_continuous(sec.axis = own_axis) +
     ggplot2::scale_y_continuous(sec.axis = own_axis) +
     plot_titles(titles[1L], titles[2L], view$notes) +

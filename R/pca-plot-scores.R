@@ -81,7 +81,7 @@ draw_scores <- function(view, titles) {
   extent <- view_extent(view)
   rows_plot(view, zero_lines(vertical = plane)) +
     label_layer(label_table(view$points)) +
-    (if (plane) equal_aspect(extent$x, extent$y) else row_axis()) +
+    (if (plane) equal_aspect(c(extent$x, label_room(view)), extent$y) else row_axis()) +
     plot_titles(titles[1L], titles[2L], view$notes)
 }
 
@@ -117,6 +117,16 @@ row_axis <- function() {
 view_extent <- function(view) {
   parts <- view[intersect(c("points", "cells", "ellipses", "t2"), names(view))]
   lapply(c(x = "x", y = "y"), function(axis) range(unlist(lapply(parts, `[[`, axis))))
+}
+
+# Limits of x that leave space beside the cloud if it has many labels, since text is wide.
+label_room <- function(view) {
+  labels <- view$points$label[view$points$named]
+  if (length(labels) > 10L) {
+    extent <- view_extent(view)
+    margin <- min(0.012 * mean(nchar(labels)), 0.2) * max(diff(extent$x), diff(extent$y))
+    extent$x + c(-1, 1) * margin
+  }
 }
 
 # The plot of a `rows_view()`, with the layers `below` under the rows.

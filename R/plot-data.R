@@ -132,18 +132,26 @@ is_continuous <- function(x) {
 }
 
 as_groups <- function(x) {
-  groups <- if (is.factor(x)) x else factor(if (is.character(x)) as_text(x) else x)
+  groups <- x
+  if (!is.factor(x)) {
+    values <- unique(x)
+    groups <- factor(if (is.character(x)) as_text(values) else values)[match(x, values)]
+  }
   used <- tabulate(groups, nlevels(groups)) > 0L
   codes <- cumsum(used)[as.integer(groups)]
   structure(codes, levels = make.unique(display_text(levels(groups)[used]), " "), class = "factor")
 }
 
-# "Species" for `iris$Species`.
+# "cyl" for `factor(mtcars$cyl)`. Long code would take the plot's space.
 expression_title <- function(expression) {
+  if (rlang::is_call(expression, c("factor", "as.factor", "ordered"), n = 1L)) {
+    expression <- expression[[2L]]
+  }
   if (rlang::is_call(expression, "$")) {
     expression <- expression[[3L]]
   }
-  if (is.language(expression)) rlang::as_label(expression) else "Colour"
+  title <- if (is.language(expression)) rlang::as_label(expression)
+  if (is.name(expression) || isTRUE(nchar(title) <= 20L)) title else "Colour"
 }
 
 # The first set-aside column that divides the rows into a few groups.

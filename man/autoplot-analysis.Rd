@@ -60,6 +60,7 @@ ggplot2::autoplot(pca_rotate(pca_fit(mtcars, k = 3, scale = TRUE)))
 }
 \seealso{
 Other plots:
+\code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},

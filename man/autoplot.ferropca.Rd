@@ -34,6 +34,7 @@ ggplot2::autoplot(fit, "biplot", ellipse = TRUE)
 \seealso{
 Other plots:
 \code{\link{autoplot-analysis}},
+\code{\link{autoplot-models}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

@@ -55,6 +55,7 @@ if (interactive()) widget
 \seealso{
 Other plots:
 \code{\link{autoplot-analysis}},
+\code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

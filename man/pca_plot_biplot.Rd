@@ -82,6 +82,7 @@ pca_plot_biplot(pca_fit(iris, scale = TRUE), scaling = "correlation", ellipse = 
 \seealso{
 Other plots:
 \code{\link{autoplot-analysis}},
+\code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

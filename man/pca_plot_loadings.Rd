@@ -63,6 +63,7 @@ pca_plot_loadings(pca_fit(volcano))
 \seealso{
 Other plots:
 \code{\link{autoplot-analysis}},
+\code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},

@@ -56,8 +56,8 @@ names of those rows.
 \details{
 In the plot of Q against T2, rows to the right are extreme in the usual directions, and rows at
 the top break the usual relations between variables. The two limits are each at \code{sqrt(level)}, so
-that together they pass \code{level} of clean rows. An axis has a square-root scale if a few rows would
-otherwise squeeze the rest into a corner.
+that together they pass \code{level} of clean rows. An axis has a square-root scale if a few rows
+would squeeze the rest into a corner.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}
@@ -69,6 +69,7 @@ pca_plot_outliers(fit, type = "mahalanobis")
 \seealso{
 Other plots:
 \code{\link{autoplot-analysis}},
+\code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},

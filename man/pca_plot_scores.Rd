@@ -79,6 +79,7 @@ pca_plot_scores(fit, c(1, 3), label = FALSE) + ggplot2::labs(title = "Arrests in
 \seealso{
 Other plots:
 \code{\link{autoplot-analysis}},
+\code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},

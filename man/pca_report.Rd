@@ -28,7 +28,7 @@ pca_report(
 without it the report lacks the checks of suitability and the rules of retention.}
 
 \item{k}{\code{NULL}, or a whole number of components to describe. By default, those that a fit was
-limited to; or else the recommendation of \code{\link[=pca_retain]{pca_retain()}}; or else enough for 80\% of the variance.}
+limited to; or else the choice of \code{\link[=pca_retain]{pca_retain()}}; or else enough for 80\% of the variance.}
 
 \item{title}{A string: the page's title.}
 
@@ -42,13 +42,13 @@ limited to; or else the recommendation of \code{\link[=pca_retain]{pca_retain()}
 \code{file}, invisibly.
 }
 \description{
-One HTML page, with no links to other files, that checks whether the data suits a PCA, chooses the
-number of components, shows the loadings, scores and outliers, and starts with short findings.
+One self-contained HTML page that checks whether the data suits a PCA, chooses the number of
+components, and shows the loadings, scores and outliers. It starts with short findings.
 }
 \details{
 A section that does not apply to the data says why, and the others go on. Names and labels from
-the data stay text: no HTML, Markdown or R code in them takes effect. Parallel analysis is random,
-and follows \code{\link[=set.seed]{set.seed()}}. The report needs ggplot2, htmltools and knitr, but not Pandoc.
+the data stay text: no HTML, Markdown or R code in them takes effect. Parallel analysis follows
+\code{\link[=set.seed]{set.seed()}}. The report needs ggplot2, htmltools and knitr, but not Pandoc.
 
 For an analysis to edit, start from the R Markdown template:
 \code{rmarkdown::draft("analysis.Rmd", "pca", package = "ferropca")}.

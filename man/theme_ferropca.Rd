@@ -15,8 +15,8 @@ theme_ferropca(base_size = 11, base_family = "")
 A ggplot2 theme.
 }
 \description{
-The ggplot2 theme that the \verb{pca_plot_*()} functions use, for your own plots to match, or to change
-the size or family of the text.
+The ggplot2 theme that the \verb{pca_plot_*()} functions use, for your own plots to match, or to
+change the size or family of the text.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}
@@ -26,6 +26,7 @@ pca_plot_scree(pca_fit(USArrests, scale = TRUE)) + theme_ferropca(base_size = 16
 \seealso{
 Other plots:
 \code{\link{autoplot-analysis}},
+\code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
