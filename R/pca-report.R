@@ -108,7 +108,9 @@ report_study <- function(x, data, k, ..., call) {
     if (!formula && !is.null(data)) {
       abort_ferropca("{.arg data} is only for a formula or a fit, but {.arg x} is the data.")
     }
-    data <- if (formula) data else x
+    if (!formula) {
+      data <- if (is.numeric(x) && is.null(dim(x))) as.matrix(x) else x
+    }
     fit_with <- function(k) if (formula) pca_fit(x, data, k, ...) else pca_fit(x, k, ...)
     options <- list(...)
     # For these, the number of components changes the components themselves.
@@ -123,7 +125,7 @@ report_study <- function(x, data, k, ..., call) {
         max(k, 12L)
       }
     )
-    k <- if (fixed || !is.null(k)) resolve_k(fit, if (!fixed) k)
+    k <- if (fixed || !is.null(k)) as.integer(min(k, ncol(fit$rotation)))
   }
   study <- list(fit = fit, variables = fitted_variables(fit, data, call))
   study$retention <- report_retention(fit, study$variables)

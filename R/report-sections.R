@@ -240,7 +240,7 @@ group_finding <- function(fit, colour, k) {
   }
   # The threshold allows for having looked at every group on every component.
   if (max(tests, na.rm = TRUE) < stats::qnorm(0.025 / sum(!is.na(tests)), lower.tail = FALSE)) {
-    return(paste0("The groups of ", colour$title, " do not differ clearly on what is described."))
+    return(paste0("The groups of ", colour$title, " do not differ clearly on these components."))
   }
   groups <- groups[groups$component == groups$component[which.max(tests)], ]
   paste0(
@@ -249,11 +249,16 @@ group_finding <- function(fit, colour, k) {
     " differ most on PC",
     groups$component[1L],
     ", where ",
-    groups$group[which.max(groups$centroid)],
+    name_numbers(groups$group[which.max(groups$centroid)], "group"),
     " lies highest and ",
-    groups$group[which.min(groups$centroid)],
+    name_numbers(groups$group[which.min(groups$centroid)], "group"),
     " lowest."
   )
+}
+
+# "row 4": a bare number would be read as a count.
+name_numbers <- function(labels, noun) {
+  ifelse(grepl("^[0-9.-]+$", labels), paste(noun, labels), labels)
 }
 
 outliers_section <- function(study) {
@@ -265,7 +270,7 @@ outliers_section <- function(study) {
   rows <- sum(!is.na(found$outlier))
   worst <- found[largest(replace(excess, !found$outlier, NA), 15L), ]
   names <- display_text(worst$label)
-  listed <- utils::head(if (is.null(rownames(fit$x))) paste("row", names) else names, 3L)
+  listed <- utils::head(name_numbers(names, "row"), 3L)
   finding <- paste0(
     "The test of outliers flags ",
     if (flagged == 0L) "none" else format_count(flagged),
