@@ -28,7 +28,7 @@
 #' @param newdata `NULL`, or more rows to draw, as for [predict.ferropca()]. If the fit has no
 #'   scores, they are drawn alone, and `colour` and `label` refer to them.
 #' @param max_labels `NULL`, or a whole number of rows to name, those farthest out first. By default
-#'   all of up to 60 rows, and otherwise 10, or 40 if `label` is given.
+#'   all of up to 60 rows, and otherwise 10, or 40 if `label` is given. No more than 400 are named.
 #' @param max_points A whole number: the most rows to draw one by one.
 #' @return A ggplot object. Its data has `row`, `label`, the scores `x` and `y`, `colour`, and the
 #'   set-aside columns, so that you can facet by them.

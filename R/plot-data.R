@@ -180,17 +180,14 @@ resolve_labels <- function(fit, label, names, rows, max_labels, call) {
   } else {
     row_values(fit, label, rows, "label", call)
   }
-  list(
-    text = text,
-    most = max_labels %||%
-      if (rows <= 60L) {
-        rows
-      } else if (is.null(label)) {
-        10L
-      } else {
-        40L
-      }
-  )
+  default <- if (rows <= 60L) {
+    rows
+  } else if (is.null(label)) {
+    10L
+  } else {
+    40L
+  }
+  list(text = text, most = min(max_labels %||% default, most_labels))
 }
 
 # Evenly spread in [0, 1) with no period, so it samples sorted or cyclic rows fairly. It stands in

@@ -1,14 +1,16 @@
 # Labels that never collide, placed when the size of the plot is known, for base graphics and
 # ggplot2 alike. Lengths are in inches, and a box is a row of left, right, bottom and top.
 
+# No page has room for more, and the search for places is quadratic.
+most_labels <- 400L
+
 # `labels` has x, y, width, height, and `angle`: the side that an arrow's label prefers, else NA.
 # Returns the centre of each label, NA where no place is free, and whether a `leader` line must join
 # its point to its edge at (`edge_x`, `edge_y`). `obstacles` are points to leave uncovered if
 # possible, and `taken` is a box to avoid always.
 place_labels <- function(labels, obstacles, region, taken = NULL) {
   count <- nrow(labels)
-  # No page has room for more, and the search is quadratic.
-  tried <- seq_len(min(count, 400L))
+  tried <- seq_len(min(count, most_labels))
   options <- lapply(tried, function(i) {
     label_options(lapply(labels, `[`, i), obstacles, region, taken)
   })
@@ -41,7 +43,7 @@ label_options <- function(label, obstacles, region, taken) {
   half <- c(label$width / 2 + 0.02, label$height / 2)
   boxes <- cbind(x - half[1L], x + half[1L], y - half[2L], y + half[2L])
   near <- abs(obstacles$x - label$x) < 0.9 + label$width & abs(obstacles$y - label$y) < 1
-  near <- which(near & (obstacles$x != label$x | obstacles$y != label$y))
+  near <- utils::head(which(near & (obstacles$x != label$x | obstacles$y != label$y)), 2000L)
   within <- function(radius) {
     sqrt(rowSums(overlaps(boxes, point_boxes(obstacles$x[near], obstacles$y[near], radius))))
   }
@@ -141,7 +143,7 @@ label_table <- function(points = NULL, arrows = NULL) {
     return(table)
   }
   from <- arrows$from %||% 0
-  along <- rep(seq(1, 0.1, by = -0.04), each = nrow(arrows))
+  along <- rep(if (nrow(arrows) <= 80L) seq(1, 0.1, by = -0.04) else 1, each = nrow(arrows))
   shafts <- new_frame(
     x = along * arrows$x,
     y = from + along * (arrows$y - from),
@@ -209,6 +211,9 @@ label_grobs <- function(data, strong) {
   labels$width <- vapply(
     seq_along(bold),
     function(i) {
+      if (i > most_labels) {
+        return(NA_real_)
+      }
       grid::convertWidth(grid::grobWidth(grid::textGrob(labels$label[i], gp = font(i))), "in", TRUE)
     },
     0

@@ -48,6 +48,11 @@ test_that("of many named rows, those farthest out are labelled", {
   expect_match(caption(plot), "1 row farthest out")
 })
 
+test_that("no more labels are tried than a page could hold", {
+  plot <- pca_plot_scores(pca_fit(random_matrix(5000, 2)), label = TRUE, max_labels = 5000)
+  expect_length(drawn_labels(plot), 400)
+})
+
 test_that("ellipses of groups of 4, 4 and 3 rows are all drawn, and all in view", {
   fit <- pca_fit(random_matrix(11, 4))
   group <- rep(c("a", "b", "c"), c(4, 4, 3))
