@@ -54,8 +54,7 @@ pca_plot_biplot <- function(
   view <- rows_view(fit, components, colour, label, newdata, max_labels, max_points, code, units)
   view <- add_group_ellipses(view, ellipse, level)
   view <- add_arrows(view, fit, components, units, top)
-  # Beside coloured groups, arrows in a colour would seem to belong to one of them.
-  ink <- plot_colours[[if (is.null(view$points$colour)) "accent" else "ink"]]
+  ink <- arrow_colour(view)
   titles <- axis_titles(fit, components)
   own_axis <- ggplot2::sec_axis(multiply_by(1 / view$stretch))
   room <- arrow_room(view$arrows, view$reach)
@@ -71,6 +70,11 @@ pca_plot_biplot <- function(
       axis.text.x.top = ggplot2::element_text(colour = ink),
       axis.text.y.right = ggplot2::element_text(colour = ink)
     )
+}
+
+# Arrows in a colour would seem to belong to a coloured group, and be lost on a density.
+arrow_colour <- function(view) {
+  plot_colours[[if (is.null(view$points$colour) && is.null(view$cells)) "accent" else "ink"]]
 }
 
 biplot_powers <- c(distance = 0, correlation = 1, symmetric = 0.5)

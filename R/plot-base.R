@@ -133,7 +133,7 @@ biplot.ferropca <- function(
   view <- rows_view(fit, components, colour, xlabs, newdata, colour_code = code, units = units)
   view$colour$fixed <- col[1L] %||% view$colour$fixed
   ink <- utils::tail(col, 1L) %||%
-    plot_colours[[if (is.null(view$points$colour)) "accent" else "ink"]]
+    arrow_colour(view)
   if (length(components) == 1L) {
     view <- along_one_line(view)
   }
@@ -166,7 +166,8 @@ base_frame <- function(x, y, titles, equal, ...) {
     type = "n",
     xlab = titles[1L],
     ylab = titles[2L],
-    las = 1
+    # Long numbers would run into the axis title if they lay flat.
+    las = as.integer(max(nchar(format(pretty(y)))) <= 4L)
   )
   draw_with(graphics::plot.default, c(defaults, if (equal) list(asp = 1)), ...)
   graphics::abline(h = 0, v = if (equal) 0, col = plot_colours[["guide"]])

@@ -263,9 +263,10 @@ base_labels <- function(table, taken = NULL, strong = NULL, cex = 0.75) {
   table$y <- graphics::grconvertY(table$y, to = "inches")
   labels <- table[named, ]
   bold <- !is.na(labels$angle)
-  measure <- function(font) graphics::strwidth(labels$label, "inches", cex = cex, font = font)
-  labels$width <- ifelse(bold, measure(2L), measure(1L))
-  labels$height <- 1.45 * graphics::strheight("M", "inches", cex = cex)
+  sizes <- cex * ifelse(bold | nrow(labels) <= 30L, 1, 0.85)
+  measure <- function(font) graphics::strwidth(labels$label, "inches", font = font)
+  labels$width <- sizes * ifelse(bold, measure(2L), measure(1L))
+  labels$height <- sizes * 1.45 * graphics::strheight("M", "inches")
   region <- to_inches(graphics::par("usr"))
   placed <- place_labels(labels, table, region, if (!is.null(taken)) to_inches(taken))
   led <- which(placed$leader)
@@ -273,7 +274,14 @@ base_labels <- function(table, taken = NULL, strong = NULL, cex = 0.75) {
   ends <- list(x(labels$x[led]), y(labels$y[led]), x(placed$edge_x[led]), y(placed$edge_y[led]))
   do.call(graphics::segments, c(ends, col = muted, lwd = 0.5))
   colours <- ifelse(bold, strong %||% NA, plot_colours[["ink"]])
-  graphics::text(x(placed$x), y(placed$y), labels$label, cex = cex, font = 1L + bold, col = colours)
+  graphics::text(
+    x(placed$x),
+    y(placed$y),
+    labels$label,
+    cex = sizes,
+    font = 1L + bold,
+    col = colours
+  )
   note <- unplaced_note(placed)
   if (!is.null(note)) {
     graphics::text(x(region[2L]), y(region[3L]), note, adj = c(1.05, -0.5), cex = 0.6, col = muted)
