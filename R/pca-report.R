@@ -58,7 +58,7 @@ pca_report <- function(
   findings <- unlist(lapply(sections, `[[`, "findings"), use.names = FALSE)
   description <- report_description(study$fit)
   page <- html_page(as_text(title), description, c(scaling_finding(study$fit), findings), sections)
-  write_report(page, file, overwrite, call)
+  save_page(page, file, overwrite, call)
   invisible(file)
 }
 
@@ -82,7 +82,7 @@ check_report_file <- function(file, overwrite, call) {
   }
 }
 
-write_report <- function(page, file, overwrite, call) {
+save_page <- function(page, file, overwrite, call) {
   draft <- tempfile(fileext = ".html")
   on.exit(unlink(draft))
   writeLines(enc2utf8(page), draft, useBytes = TRUE)
