@@ -83,7 +83,7 @@ contribution_parts <- function(fit, components, of, call) {
   parts <- matrix(table$contribution, ncol = k)[, components, drop = FALSE]
   parts[, components > real_components(fit)] <- 0
   if (of == "rows") {
-    parts[fit$details$weights == 0, ] <- NA
+    parts[shaping_rows(fit, NULL, call)$weights == 0, ] <- NA
   }
   variances <- (fit$sdev[components] / max(fit$sdev[components]))^2
   parts * rep(variances / sum(variances), each = nrow(parts))

@@ -5,8 +5,9 @@
 #'
 #' @details
 #' More than `max_points` rows are drawn as a density. If they are coloured, an even sample is drawn
-#' instead, which keeps small groups and the rows farthest out. Ellipses always use every row. The
-#' caption says what was left out; `+ ggplot2::labs(caption = NULL)` removes it.
+#' instead, which keeps small groups and the rows farthest out. Ellipses use every row that shaped
+#' the fit, with its weight. The caption says what was left out; `+ ggplot2::labs(caption = NULL)`
+#' removes it.
 #'
 #' Labels are placed as the plot is drawn, and never overlap. If a small plot has no room for some,
 #' a note in its corner counts them.

@@ -6,6 +6,7 @@
 #   cells     the density, drawn instead of most points; or NULL
 #   all       x, y, colour and weight of every row of the fit that has scores
 #   colour    as from `resolve_colour()`
+#   retained  for a robust fit, whether it rests on each row
 #   notes     sentences that say what was left out
 # With one component, x is the row's number and y its score.
 rows_view <- function(
@@ -26,7 +27,11 @@ rows_view <- function(
   own <- if (is.null(new) || !is.null(fit[["x"]])) fit_scores(fit, call = call)
   if (is.null(own)) {
     # The new rows are all there is to draw, so they take the part of the fit's own.
-    fit$details[c("aside", "weights")] <- list(if (is.data.frame(newdata)) newdata, NULL)
+    fit$details[c("aside", "weights", "robust")] <- list(
+      if (is.data.frame(newdata)) newdata,
+      NULL,
+      NULL
+    )
     own <- new
     new <- NULL
   }
@@ -42,6 +47,7 @@ rows_view <- function(
   view$points$weight <- NULL
   view$points <- with_aside(view$points, fit$details$aside)
   view$colour <- colour
+  view$retained <- fit$details$robust$retained
   if (is.null(new)) {
     return(view)
   }
@@ -167,6 +173,10 @@ add_group_ellipses <- function(view, ellipse, level) {
     return(view)
   }
   all <- view$all
+  robust <- !is.null(view$retained)
+  if (robust) {
+    all$weight <- as.double(view$retained[all$row])
+  }
   grouped <- is.factor(all$colour)
   members <- if (grouped) split(seq_len(nrow(all)), all$colour) else list(seq_len(nrow(all)))
   outlines <- lapply(members, function(rows) {
@@ -176,7 +186,7 @@ add_group_ellipses <- function(view, ellipse, level) {
   if (any(small)) {
     inform_ferropca(c(
       "No ellipse for {if (grouped) quote_names(names(members)[small]) else 'these rows'}.",
-      i = "It takes at least 3 rows that are not on one line."
+      i = "It takes at least 3 rows that are not on one line{if (robust) ', nor outlying' else ''}."
     ))
     view$notes <- c(
       view$notes,
@@ -200,7 +210,11 @@ add_group_ellipses <- function(view, ellipse, level) {
   } else {
     "Ellipses are %s confidence regions for the group means."
   }
-  view$notes <- c(view$notes, sprintf(meaning, format_level(level)))
+  view$notes <- c(
+    view$notes,
+    sprintf(meaning, format_level(level)),
+    if (robust) "They leave out the rows that the robust fit found outlying."
+  )
   view
 }
 

@@ -50,7 +50,7 @@ rows; a message names those that have too few.}
 scores, they are drawn alone, and \code{colour} and \code{label} refer to them.}
 
 \item{max_labels}{\code{NULL}, or a whole number of rows to name, those farthest out first. By default
-all of up to 60 rows, and otherwise 10, or 40 if \code{label} is given.}
+all of up to 60 rows, and otherwise 10, or 40 if \code{label} is given. No more than 400 are named.}
 
 \item{max_points}{A whole number: the most rows to draw one by one.}
 }

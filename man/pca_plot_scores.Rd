@@ -47,7 +47,7 @@ components. With \code{newdata} it is the limit for new rows.}
 scores, they are drawn alone, and \code{colour} and \code{label} refer to them.}
 
 \item{max_labels}{\code{NULL}, or a whole number of rows to name, those farthest out first. By default
-all of up to 60 rows, and otherwise 10, or 40 if \code{label} is given.}
+all of up to 60 rows, and otherwise 10, or 40 if \code{label} is given. No more than 400 are named.}
 
 \item{max_points}{A whole number: the most rows to draw one by one.}
 }
@@ -61,8 +61,9 @@ component, the scores are drawn against the row number.
 }
 \details{
 More than \code{max_points} rows are drawn as a density. If they are coloured, an even sample is drawn
-instead, which keeps small groups and the rows farthest out. Ellipses always use every row. The
-caption says what was left out; \code{+ ggplot2::labs(caption = NULL)} removes it.
+instead, which keeps small groups and the rows farthest out. Ellipses use every row that shaped
+the fit, with its weight. The caption says what was left out; \code{+ ggplot2::labs(caption = NULL)}
+removes it.
 
 Labels are placed as the plot is drawn, and never overlap. If a small plot has no room for some,
 a note in its corner counts them.

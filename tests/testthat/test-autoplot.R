@@ -16,6 +16,15 @@ test_that("ggfortify's own arguments reach it on a full fit", {
   expect_equal(plot$data$PC1, unname(fit$x[, 1]))
 })
 
+test_that("a summary of rows, and its fit, draw what they can", {
+  moments <- pca_moments(USArrests)
+  whole <- pca_fit(USArrests, scale = TRUE)
+  expect_equal(ggplot2::autoplot(moments, scale = TRUE)$data, pca_plot_scree(whole)$data)
+  fit <- pca_fit(moments, scale = TRUE)
+  expect_equal(ggplot2::autoplot(fit)$data, pca_plot_loadings(whole)$data)
+  expect_equal(pca_plot_biplot(fit, newdata = USArrests)$data, pca_plot_biplot(whole)$data)
+})
+
 kinds_of_fit <- function() {
   x <- random_matrix(40, 5) %*% random_matrix(5, 5, seed = 2)
   gaps <- replace(x, c(3, 50, 97, 160), NA)

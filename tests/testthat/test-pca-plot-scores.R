@@ -127,6 +127,21 @@ test_that("omitted rows are counted, and supplementary ones marked and left out 
   )
 })
 
+test_that("ellipses follow the weights, and leave out what a robust fit left out", {
+  x <- random_matrix(60, 4)
+  weighted <- pca_fit(x, weights = 1:60)
+  outline <- drawn(pca_plot_scores(weighted, ellipse = TRUE), "GeomPath")[[1]]
+  distances <- outline_distances(outline, c(0, 0), diag(weighted$sdev[1:2]^2))
+  expect_equal(distances, rep(qchisq(0.95, 2), 121))
+
+  x[1:8, ] <- x[1:8, ] + 30
+  robust <- pca_fit(x, 2, robust = TRUE)
+  outline <- drawn(pca_plot_scores(robust, ellipse = TRUE), "GeomPath")[[1]]
+  kept <- robust$x[robust$details$robust$retained, ]
+  expect_equal(outline_distances(outline, colMeans(kept), cov(kept)), rep(qchisq(0.95, 2), 121))
+  expect_false(any(1:8 %in% pca_plot_contributions(robust, of = "rows")$data$index))
+})
+
 test_that("one component is drawn against the row number", {
   fit <- pca_fit(USArrests, k = 1)
   points <- drawn(pca_plot_scores(fit), "GeomPoint")[[1]]

@@ -97,6 +97,7 @@ test_that("base plots work on every kind of fit", {
     pca_fit(gaps, 2, missing = "em"),
     pca_fit(x, 2, robust = TRUE),
     pca_fit(volcano),
+    pca_fit(pca_moments(x)),
     pca_cov(cov(x))
   ))
   for (fit in fits) {
