@@ -1,0 +1,159 @@
+#' Tidy a fit
+#'
+#' Methods for the generics of the broom and generics packages. They give the columns that broom
+#' gives for a [prcomp()] fit, and work on every fit, with shares that are right at any `k`.
+#'
+#' @details
+#' The result of [fast_prcomp()] is a `prcomp` object, so broom's own methods apply to it. broom has
+#' none for [princomp()], or therefore for [fast_princomp()]: use [pca_variance()],
+#' [pca_variables()] and [pca_individuals()].
+#'
+#' @param x A fit from [pca_fit()] or [pca_cov()].
+#' @param matrix A string, the part of the fit to tidy:
+#'   * `"scores"`, `"samples"`, `"x"` or `"u"`: the columns `row`, `PC` and `value`.
+#'   * `"loadings"`, `"variables"`, `"rotation"` or `"v"`: `column`, `PC` and `value`.
+#'   * `"eigenvalues"`, `"pcs"` or `"d"`: `PC`, `std.dev`, and the fractions `percent` and
+#'     `cumulative`.
+#' @param data `NULL`, or the data frame or matrix that was fitted. A fit keeps only the columns that
+#'   it set aside, so without `data` only those are shown.
+#' @param newdata `NULL`, or other rows to score, as for [predict.ferropca()].
+#' @param ... Ignored, as these generics require.
+#' @return A tibble, or a plain data frame if the tibble package is not installed.
+#'   * `tidy()`: as `matrix` says.
+#'   * `augment()`: `.rownames`, the columns of the data unless it is sparse, and the scores
+#'     `.fittedPC1`, `.fittedPC2` and so on.
+#'   * `glance()`: one row, of the numbers of `rows` and `columns` that were fitted, `k`, the share
+#'     of the variance `explained` by those `k` components, and the `solver`.
+#' @family bridges to other packages
+#' @examplesIf rlang::is_installed("generics")
+#' fit <- pca_fit(iris, k = 2, scale = TRUE)
+#' generics::tidy(fit, "loadings")
+#' generics::tidy(fit, "eigenvalues")
+#' generics::augment(fit, iris)
+#' generics::glance(fit)
+#' @exportS3Method generics::tidy
+tidy.ferropca <- function(x, matrix = "u", ...) {
+  # nolint: object_name_linter.
+  fit <- as_fit(x)
+  check_choice(matrix, names(tidy_parts))
+  table <- switch(
+    tidy_parts[[matrix]],
+    scores = long_by_row(fit_scores(fit, arg = NULL), "row"),
+    loadings = long_by_row(fit$rotation, "column"),
+    variances = tidy_variances(fit)
+  )
+  as_tidy(table)
+}
+
+# broom's names for the parts of a fit.
+tidy_parts <- c(
+  scores = "scores",
+  samples = "scores",
+  x = "scores",
+  u = "scores",
+  loadings = "loadings",
+  variables = "loadings",
+  rotation = "loadings",
+  v = "loadings",
+  eigenvalues = "variances",
+  pcs = "variances",
+  d = "variances"
+)
+
+long_by_row <- function(values, name) {
+  k <- ncol(values)
+  table <- new_frame(
+    rep(rownames(values) %||% seq_len(nrow(values)), each = k),
+    rep.int(as.double(seq_len(k)), nrow(values)),
+    as.vector(t(values))
+  )
+  stats::setNames(table, c(name, "PC", "value"))
+}
+
+tidy_variances <- function(fit) {
+  table <- pca_variance(fit)
+  new_frame(
+    PC = as.double(table$component),
+    std.dev = table$sdev,
+    percent = table$proportion,
+    cumulative = table$cumulative
+  )
+}
+
+as_tidy <- function(table) {
+  if (requireNamespace("tibble", quietly = TRUE)) {
+    tibble::new_tibble(table, nrow = nrow(table))
+  } else {
+    table
+  }
+}
+
+#' @rdname tidy.ferropca
+#' @exportS3Method generics::augment
+augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
+  # nolint: object_name_linter.
+  call <- environment()
+  fit <- as_fit(x)
+  shown <- newdata %||% data
+  if (!is.null(newdata) || (!is.null(data) && is.null(fit[["x"]]))) {
+    table <- new_rows_table(fit, shown, if (is.null(newdata)) "data" else "newdata", call)
+    scores <- project_rows(fit, table, call = call)$scores
+  } else {
+    scores <- fit_scores(fit, "data", call)
+    check_fitted_rows(data, nrow(scores), call)
+  }
+  fitted <- lapply(seq_len(ncol(scores)), function(j) unname(scores[, j]))
+  names(fitted) <- paste0(".fitted", component_names(ncol(scores)))
+  columns <- columns_to_show(shown %||% fit$details$aside, nrow(scores))
+  columns <- c(
+    list(.rownames = labels_of_rows(list(scores = scores))),
+    columns[!names(columns) %in% c(".rownames", names(fitted))],
+    fitted
+  )
+  as_tidy(new_aside(columns, nrow(scores)))
+}
+
+check_fitted_rows <- function(data, count, call) {
+  if (is.null(data)) {
+    return(invisible())
+  }
+  if (!is.list(data) && !is.atomic(data) && !inherits(data, "Matrix")) {
+    abort_argument(data, "a data frame or matrix", "data", call)
+  }
+  if (NROW(data) != count) {
+    abort_ferropca(
+      c(
+        "{.arg data} must have the fit's {count} row{?s}, not {NROW(data)}.",
+        i = "Give other rows as {.arg newdata}."
+      ),
+      call = call
+    )
+  }
+}
+
+# A list of columns. Sparse data has none, since they would have to be made dense.
+columns_to_show <- function(data, rows) {
+  if (is.null(data) || inherits(data, "sparseMatrix")) {
+    return(list())
+  }
+  if (!is.data.frame(data)) {
+    one_row <- is.null(dim(data)) && rows == 1L
+    data <- as.data.frame(if (one_row) t(data) else as.matrix(data))
+  }
+  .subset(data, seq_along(data))
+}
+
+#' @rdname tidy.ferropca
+#' @exportS3Method generics::glance
+glance.ferropca <- function(x, ...) {
+  # nolint: object_name_linter.
+  fit <- as_fit(x)
+  k <- ncol(fit$rotation)
+  as_tidy(new_frame(
+    rows = fit$details$n,
+    columns = nrow(fit$rotation),
+    k = k,
+    explained = variance_table(fit, k)$cumulative[k],
+    solver = fit$details$solver
+  ))
+}

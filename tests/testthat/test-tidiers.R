@@ -1,0 +1,80 @@
+skip_if_not_installed("broom")
+
+test_that("every part is tidied as broom tidies it for prcomp", {
+  for (x in list(USArrests, unname(random_matrix(12, 11)))) {
+    fit <- pca_fit(x, scale = TRUE)
+    reference <- pca_align(prcomp(x, scale. = TRUE), fit)
+    for (part in names(tidy_parts)) {
+      # broom rounds the shares to five places.
+      tolerance <- if (tidy_parts[[part]] == "variances") 1e-4 else 1e-8
+      expect_equal(broom::tidy(fit, part), broom::tidy(reference, part), tolerance = tolerance)
+    }
+    expect_identical(broom::tidy(fit), broom::tidy(fit, "scores"))
+  }
+})
+
+test_that("augment() agrees with broom's, with no data, the data, and new rows", {
+  fit <- pca_fit(USArrests, k = 2, scale = TRUE)
+  reference <- pca_align(prcomp(USArrests, scale. = TRUE, rank. = 2), fit)
+  expect_equal(broom::augment(fit), broom::augment(reference))
+  expect_equal(broom::augment(fit, USArrests), broom::augment(reference, USArrests))
+  rows <- USArrests[c(9, 2), 4:1]
+  expect_equal(broom::augment(fit, newdata = rows), broom::augment(reference, newdata = rows))
+})
+
+test_that("shares are of the total variance on a trimmed or top-k fit", {
+  x <- random_matrix(300, 80)
+  shares <- true_sdev(x)^2 / sum(true_sdev(x)^2)
+  for (solver in c("exact", "krylov")) {
+    fit <- withr::with_options(list(ferropca.solver = solver), pca_fit(x, k = 3))
+    expect_equal(broom::tidy(fit, "d")$percent, shares[1:3])
+    expect_equal(
+      as.list(broom::glance(fit)),
+      list(rows = 300, columns = 80, k = 3, explained = sum(shares[1:3]), solver = solver)
+    )
+  }
+  expect_true(is.na(broom::glance(pca_cov(cov(x)))$rows))
+})
+
+test_that("augment() shows set-aside columns, and keeps omitted rows in place", {
+  augmented <- broom::augment(suppressMessages(pca_fit(iris, k = 1)))
+  expect_named(augmented, c(".rownames", "Species", ".fittedPC1"))
+  expect_identical(augmented$Species, iris$Species)
+
+  augmented <- broom::augment(pca_fit(airquality, k = 2, missing = "omit"), airquality)
+  expect_identical(is.na(augmented$.fittedPC1), !complete.cases(airquality))
+})
+
+test_that("augment() takes every kind of rows", {
+  fit <- pca_fit(USArrests, k = 2)
+  expected <- broom::augment(fit, USArrests)
+  expect_equal(broom::augment(fit, as.matrix(USArrests)), expected)
+  expect_equal(broom::augment(pca_fit(USArrests, k = 2, scores = FALSE), USArrests), expected)
+  expect_equal(broom::augment(fit, newdata = unlist(USArrests[1, ]))[-1], expected[1, -1])
+  expect_equal(broom::augment(fit, newdata = USArrests[0, ]), expected[0, ])
+  expect_equal(broom::augment(fit, newdata = expected)[-1], expected[-1])
+
+  skip_if_not_installed("Matrix")
+  sparse <- Matrix::Matrix(as.matrix(USArrests), sparse = TRUE)
+  expect_equal(broom::augment(fit, newdata = sparse), broom::augment(fit))
+})
+
+test_that("bad input names its cause", {
+  fit <- pca_fit(USArrests, k = 2)
+  expect_ferropca_error(broom::tidy(fit, "w"), "`matrix` must be one of")
+  expect_ferropca_error(broom::augment(fit, USArrests[1:3, ]), "50 rows, not 3")
+  expect_ferropca_error(broom::augment(fit, mean), "a data frame or matrix")
+  expect_ferropca_error(broom::augment(fit, newdata = USArrests[1:3]), "Rape")
+  bare <- pca_fit(USArrests, scores = FALSE)
+  expect_ferropca_error(broom::tidy(bare), "no scores")
+  expect_ferropca_error(broom::augment(bare), "Give the rows as `data`")
+})
+
+test_that("broom's own methods work on the twin", {
+  twin <- fast_prcomp(USArrests, scale. = TRUE)
+  reference <- pca_align(prcomp(USArrests, scale. = TRUE), twin)
+  for (part in c("scores", "loadings", "eigenvalues")) {
+    expect_equal(broom::tidy(twin, part), broom::tidy(reference, part))
+  }
+  expect_equal(broom::augment(twin, USArrests), broom::augment(reference, USArrests))
+})
