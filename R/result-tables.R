@@ -81,14 +81,13 @@ labelled_frame <- function(values, name) {
 
 # No name from the data is in this table, so none can be read as Markdown.
 #' @exportS3Method knitr::knit_print
+# nolint next: object_name_linter.
 knit_print.summary.ferropca <- function(x, ...) {
-  # nolint: object_name_linter.
   table <- as.data.frame(x)
-  significant <- function(values) vapply(values, format, "", digits = 4L)
   cells <- new_frame(
     "Component" = component_names(nrow(table)),
-    "Standard deviation" = significant(table$sdev),
-    "Variance" = significant(table$variance),
+    "Standard deviation" = format(table$sdev, digits = 3L),
+    "Variance" = format(table$variance, digits = 3L),
     "Proportion" = format_percent(table$proportion),
     "Cumulative" = format_percent(table$cumulative)
   )

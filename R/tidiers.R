@@ -32,8 +32,8 @@
 #' generics::augment(fit, iris)
 #' generics::glance(fit)
 #' @exportS3Method generics::tidy
+# nolint next: object_name_linter.
 tidy.ferropca <- function(x, matrix = "u", ...) {
-  # nolint: object_name_linter.
   fit <- as_fit(x)
   check_choice(matrix, names(tidy_parts))
   table <- switch(
@@ -90,8 +90,8 @@ as_tidy <- function(table) {
 
 #' @rdname tidy.ferropca
 #' @exportS3Method generics::augment
+# nolint next: object_name_linter.
 augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
-  # nolint: object_name_linter.
   call <- environment()
   fit <- as_fit(x)
   shown <- newdata %||% data
@@ -145,8 +145,8 @@ columns_to_show <- function(data, rows) {
 
 #' @rdname tidy.ferropca
 #' @exportS3Method generics::glance
+# nolint next: object_name_linter.
 glance.ferropca <- function(x, ...) {
-  # nolint: object_name_linter.
   fit <- as_fit(x)
   k <- ncol(fit$rotation)
   as_tidy(new_frame(
