@@ -26,6 +26,7 @@ reference:
     contents:
       - pca_fit
       - pca_cov
+      - pca_streams
       - pca_moments
       - print.ferropca
       - ferropca-package

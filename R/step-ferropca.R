@@ -4,22 +4,22 @@
 #' differs in that it centres by default, and computes only the components that it keeps.
 #'
 #' @details
-#' `num_comp` and `threshold` can be tuned. Frequency weights, but not importance weights, are passed
-#' to [pca_fit()] as its `weights`. The trained step keeps neither the data nor its scores.
+#' `num_comp` and `threshold` can be tuned. Frequency weights, but not importance weights, are
+#' passed to [pca_fit()] as its `weights`. The trained step keeps neither the data nor its scores.
 #'
 #' @param recipe A recipe.
 #' @param ... Selectors of the columns to use, which must be numeric. In `tidy()`, ignored.
 #' @param role A string: the role of the new columns.
 #' @param trained `TRUE` or `FALSE`: whether the step has been trained. Set by `prep()`.
-#' @param num_comp A whole number of components, capped at what the data has. Zero leaves the columns
-#'   as they are.
+#' @param num_comp A whole number of components, capped at what the data has. Zero leaves the
+#'   columns as they are.
 #' @param threshold `NA`, or a share in (0, 1] to use instead of `num_comp`: the fewest components
 #'   that reach it are kept.
 #' @inheritParams pca_fit
 #' @param options A named list of further arguments of [pca_fit()]: `missing`, `na_codes`,
 #'   `constant` and `robust`.
-#' @param prefix A string that starts the names of the new columns. Their numbers are padded to equal
-#'   width, as in `PC01` to `PC12`.
+#' @param prefix A string that starts the names of the new columns. Their numbers are padded to
+#'   equal width, as in `PC01` to `PC12`.
 #' @param keep_original_cols `TRUE` or `FALSE`: whether to keep the selected columns too.
 #' @param skip `TRUE` or `FALSE`: whether `bake()` is to skip the step for new data.
 #' @param id A string that identifies the step.
@@ -119,10 +119,20 @@ prep.step_ferropca <- function(x, training, info = NULL, ...) {
   weights <- recipes::get_case_weights(info, training)
   weighted <- recipes::are_weights_used(weights, unsupervised = TRUE)
   fit <- if (length(columns) > 0L && (x$num_comp > 0 || !is.na(x$threshold))) {
-    fit_step(x, training[columns], if (isTRUE(weighted)) as.double(weights))
+    withCallingHandlers(
+      fit_step(x, training[columns], if (isTRUE(weighted)) as.double(weights)),
+      ferropca_non_finite = point_to_options,
+      ferropca_constant = point_to_options
+    )
   }
   x[c("trained", "res", "columns", "case_weights")] <- list(TRUE, fit, columns, weighted)
   x
+}
+
+# These errors advise arguments of `pca_fit()` that the step does not take directly.
+point_to_options <- function(error) {
+  error$body <- c(error$body, i = "In a recipe, that argument goes in the step's `options`.")
+  stop(error)
 }
 
 fit_step <- function(step, data, weights) {

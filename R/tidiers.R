@@ -14,8 +14,8 @@
 #'   * `"loadings"`, `"variables"`, `"rotation"` or `"v"`: `column`, `PC` and `value`.
 #'   * `"eigenvalues"`, `"pcs"` or `"d"`: `PC`, `std.dev`, and the fractions `percent` and
 #'     `cumulative`.
-#' @param data `NULL`, or the data frame or matrix that was fitted. A fit keeps only the columns that
-#'   it set aside, so without `data` only those are shown.
+#' @param data `NULL`, or the data frame or matrix that was fitted. A fit keeps only the columns
+#'   that it set aside, so without `data` only those are shown.
 #' @param newdata `NULL`, or other rows to score, as for [predict.ferropca()].
 #' @param ... Ignored, as these generics require.
 #' @return A tibble, or a plain data frame if the tibble package is not installed.
@@ -117,7 +117,7 @@ check_fitted_rows <- function(data, count, call) {
   if (is.null(data)) {
     return(invisible())
   }
-  if (!is.list(data) && !is.atomic(data) && !inherits(data, "Matrix")) {
+  if (!is.data.frame(data) && !is.atomic(data) && !inherits(data, "Matrix")) {
     abort_argument(data, "a data frame or matrix", "data", call)
   }
   if (NROW(data) != count) {

@@ -32,8 +32,8 @@ step_ferropca(
 
 \item{trained}{\code{TRUE} or \code{FALSE}: whether the step has been trained. Set by \code{prep()}.}
 
-\item{num_comp}{A whole number of components, capped at what the data has. Zero leaves the columns
-as they are.}
+\item{num_comp}{A whole number of components, capped at what the data has. Zero leaves the
+columns as they are.}
 
 \item{threshold}{\code{NA}, or a share in (0, 1] to use instead of \code{num_comp}: the fewest components
 that reach it are kept.}
@@ -46,8 +46,8 @@ one positive number per variable. Named numbers, here and in \code{center}, are 
 \item{options}{A named list of further arguments of \code{\link[=pca_fit]{pca_fit()}}: \code{missing}, \code{na_codes},
 \code{constant} and \code{robust}.}
 
-\item{prefix}{A string that starts the names of the new columns. Their numbers are padded to equal
-width, as in \code{PC01} to \code{PC12}.}
+\item{prefix}{A string that starts the names of the new columns. Their numbers are padded to
+equal width, as in \code{PC01} to \code{PC12}.}
 
 \item{keep_original_cols}{\code{TRUE} or \code{FALSE}: whether to keep the selected columns too.}
 
@@ -69,8 +69,8 @@ Replaces numeric columns by their scores, like \code{recipes::step_pca()} and wi
 differs in that it centres by default, and computes only the components that it keeps.
 }
 \details{
-\code{num_comp} and \code{threshold} can be tuned. Frequency weights, but not importance weights, are passed
-to \code{\link[=pca_fit]{pca_fit()}} as its \code{weights}. The trained step keeps neither the data nor its scores.
+\code{num_comp} and \code{threshold} can be tuned. Frequency weights, but not importance weights, are
+passed to \code{\link[=pca_fit]{pca_fit()}} as its \code{weights}. The trained step keeps neither the data nor its scores.
 }
 \examples{
 \dontshow{if (rlang::is_installed("recipes")) withAutoprint(\{ # examplesIf}
