@@ -87,7 +87,7 @@ some_of <- function(...) {
 stress_options <- function(data) {
   n <- nrow(data$values)
   p <- ncol(data$values)
-  some_of(
+  options <- some_of(
     k = pick(1, 2, 3, 100),
     center = pick(FALSE, rnorm(p)),
     scale = pick(TRUE, TRUE, "pareto", runif(p, 1, 2)),
@@ -98,6 +98,10 @@ stress_options <- function(data) {
     scores = runif(1) < 0.6,
     na_codes = -99
   )
+  if (is.null(options$k) && runif(1) < 0.5) {
+    options$k <- pick(1, 2)
+  }
+  options
 }
 
 # The variances that a classical fit must have, from the covariance of the cleaned data.
@@ -232,13 +236,8 @@ stress_analyses <- list(
     stopifnot(anyNA(data$values) || is_close(fit$sdev^2, truth$values, truth$noise))
   },
   function(data) {
-    stopifnot(
-      do.call(
-        pca_retain,
-        c(list(data$x), some_of(scale = TRUE, replicates = 20, rules = "map", level = 0.9))
-      )$k >=
-        0
-    )
+    options <- some_of(scale = TRUE, replicates = 20, rules = "map", level = 0.9)
+    stopifnot(do.call(pca_retain, c(list(data$x), options))$k %in% c(NA, 0:ncol(data$values)))
   },
   function(data) do.call(pca_suitability, c(list(data$x), some_of(scale = TRUE, missing = "omit"))),
   function(data) {

@@ -3,94 +3,140 @@
 //! Forming and decomposing a cross-product perturbs it by about `NOISE` times its largest eigenvalue.
 //! That leaves large components accurate as they are. A smaller one that stands apart from its
 //! neighbours still has a good vector, and the length of its scores is accurate to second order.
-//! The rest, the tail, is decomposed again from the data projected on it.
+//! The rest, the tail, is decomposed again from the data projected on it, and so on down.
+
+use std::ops::Range;
 
 use super::{Solution, Solver};
-use crate::data::Oriented;
-use crate::linalg::{product, right_singular, root_factor, symmetric_eigen, Spectrum, View, Whole};
-use crate::{Context, Result};
+use crate::data::{Oriented, Sample, Standardised, Table, Transform};
+use crate::linalg::{product, root_factor, symmetric_eigen, Spectrum, View, Whole};
+use crate::{memory, Context, Result};
 
 const NOISE: f64 = 16.0 * f64::EPSILON;
 /// Below this share of the largest eigenvalue, vectors are refined whatever their values need.
 const SMALLEST_UNREFINED: f64 = 1e-8;
 
-/// The error that an eigenvalue may have, with both relative to the largest: half of the promise.
-fn allowed_error(eigenvalue: f64) -> f64 {
-    let value = (eigenvalue - NOISE).max(0.0).sqrt();
-    let slack = 0.5 * (1e-10 * value + 1e-13);
-    slack * (2.0 * value + slack)
+/// The eigenvalues of one cross-product, relative to the largest of the whole data.
+struct Level {
+    values: Vec<f64>,
+    noise: f64,
 }
 
-/// The error of a Rayleigh quotient whose vector may be mixed with others that far away.
-fn second_order_error(gap: f64) -> f64 {
-    NOISE * NOISE / (gap - 2.0 * NOISE).max(NOISE)
-}
-
-/// Where the components that need measuring start, and where the tail does.
-fn classify(relative: &[f64]) -> (usize, usize) {
-    let count = relative.len();
-    let accurate = relative.iter().take_while(|&&value| NOISE <= allowed_error(value)).count();
-    let stands_apart = |j: usize| {
-        let gap =
-            (relative[j - 1] - relative[j]).min(relative[j] - relative.get(j + 1).unwrap_or(&0.0));
-        relative[j] >= SMALLEST_UNREFINED && second_order_error(gap) <= allowed_error(relative[j])
-    };
-    let mut tail = (accurate..count).find(|&j| !stands_apart(j)).unwrap_or(count);
-    // The tail's vectors also hold traces of the components before it, most of all of the nearest.
-    let polluted = |tail: usize| {
-        relative[tail..]
-            .iter()
-            .any(|&value| second_order_error(relative[tail - 1] - value) > allowed_error(value))
-    };
-    while tail > 1 && polluted(tail) {
-        tail -= 1;
+impl Level {
+    fn new(eigenvalues: &[f64], largest: f64) -> Self {
+        let values: Vec<f64> = eigenvalues.iter().map(|value| value / largest).collect();
+        Self { noise: NOISE * values.first().map_or(0.0, |first| first.abs()), values }
     }
-    (accurate.min(tail), tail)
+
+    /// The error that an eigenvalue may have: half of the promise.
+    fn allowed_error(&self, j: usize) -> f64 {
+        let value = (self.values[j] - self.noise).max(0.0).sqrt();
+        let slack = 0.5 * (1e-10 * value + 1e-13);
+        slack * (2.0 * value + slack)
+    }
+
+    /// Whether a Rayleigh quotient is good enough, if its vector is mixed with others that far away.
+    fn tolerates_gap(&self, j: usize, gap: f64) -> bool {
+        self.noise * self.noise / (gap - 2.0 * self.noise).max(self.noise) <= self.allowed_error(j)
+    }
+
+    /// The components that need measuring. The tail starts after them.
+    fn unmeasured(&self) -> Range<usize> {
+        let (values, count) = (&self.values, self.values.len());
+        let accurate = (0..count).take_while(|&j| self.noise <= self.allowed_error(j)).count();
+        let stands_apart = |j: usize| {
+            let gap =
+                (values[j - 1] - values[j]).min(values[j] - values.get(j + 1).unwrap_or(&0.0));
+            values[j] >= SMALLEST_UNREFINED * values[0] && self.tolerates_gap(j, gap)
+        };
+        let mut tail = (accurate..count).find(|&j| !stands_apart(j)).unwrap_or(count);
+        // The tail's vectors also hold traces of the components before it, most of all of the nearest.
+        let clean = |tail: usize| {
+            (tail..count).all(|j| self.tolerates_gap(j, values[tail - 1] - values[j]))
+        };
+        while tail > 1 && !clean(tail) {
+            tail -= 1;
+        }
+        accurate.min(tail)..tail
+    }
 }
 
-/// Only the first `rank` components can have any variance.
+/// Whether the first `rank` of a cross-product's eigenvalues are accurate as they are.
+pub fn are_accurate(eigenvalues: &[f64], rank: usize) -> bool {
+    eigenvalues[0] <= 0.0
+        || Level::new(&eigenvalues[..rank], eigenvalues[0]).unmeasured().start == rank
+}
+
+/// From the `spectrum` of the data's cross-product. Only `rank` components can have any variance.
 pub fn solve(
     context: Context,
     data: Oriented,
-    cross_product: View,
+    mut spectrum: Spectrum,
     rank: usize,
 ) -> Result<Solution> {
-    context.begin("Decomposing", 0);
-    let Spectrum { values: eigenvalues, vectors: mut basis } =
-        symmetric_eigen(context, cross_product)?;
-    context.checkpoint()?;
-    let largest = eigenvalues[0];
+    let largest = spectrum.values[0];
     let rank = if largest > 0.0 { rank } else { 0 };
-    let relative: Vec<f64> = eigenvalues[..rank].iter().map(|value| value / largest).collect();
-    let (accurate, tail) = classify(&relative);
-    let mut values: Vec<f64> = eigenvalues.iter().map(|value| value.max(0.0).sqrt()).collect();
-    if tail < rank {
-        let width = basis.ncols() - tail;
-        let vectors = basis.whole().subcols(tail, width);
-        let refined = decompose_tail(
-            context,
-            data.projected_cross_product(context, vectors)?.whole(),
-            largest,
-        )?;
-        let rotated = product(context, vectors, refined.vectors.whole());
-        basis.whole_mut().subcols_mut(tail, width).copy_from(rotated.whole());
-        values[tail..].copy_from_slice(&refined.values);
+    let unmeasured = Level::new(&spectrum.values[..rank], largest).unmeasured();
+    take_roots(&mut spectrum);
+    if unmeasured.end < rank {
+        refine_tail(context, data, &mut spectrum, unmeasured.end, largest)?;
     }
-    values[rank..].fill(0.0);
-    Ok(Solution { values, basis, unmeasured: accurate..tail, solver: Solver::Exact })
+    spectrum.values[rank..].fill(0.0);
+    Ok(Solution {
+        values: spectrum.values,
+        basis: spectrum.vectors,
+        unmeasured,
+        solver: Solver::Exact,
+    })
+}
+
+pub fn take_roots(spectrum: &mut Spectrum) {
+    spectrum.values.iter_mut().for_each(|value| *value = value.max(0.0).sqrt());
+}
+
+/// Replaces the singular values and vectors from `tail` on by those of the data projected on them.
+fn refine_tail(
+    context: Context,
+    data: Oriented,
+    spectrum: &mut Spectrum,
+    tail: usize,
+    largest: f64,
+) -> Result<()> {
+    let width = spectrum.vectors.ncols() - tail;
+    memory::reserve(context, 7.0 * (width as f64).powi(2))?;
+    let vectors = spectrum.vectors.whole().subcols(tail, width);
+    let refined =
+        decompose_tail(context, data.projected_cross_product(context, vectors)?.whole(), largest)?;
+    let rotated = product(context, vectors, refined.vectors.whole());
+    spectrum.vectors.whole_mut().subcols_mut(tail, width).copy_from(rotated.whole());
+    spectrum.values[tail..].copy_from_slice(&refined.values);
+    Ok(())
 }
 
 /// The singular values and vectors of the tail, given its cross-product.
 fn decompose_tail(context: Context, cross_product: View, largest: f64) -> Result<Spectrum> {
     context.begin("Decomposing the small components", 0);
-    let squares = (0..cross_product.nrows()).map(|j| cross_product[(j, j)] / largest);
-    let (total, smallest) =
-        squares.fold((0.0, 1.0_f64), |(total, least), square| (total + square, least.min(square)));
-    if NOISE * total > allowed_error(smallest) {
-        // The tail's columns are nearly orthogonal, so a factor keeps even the shortest accurate.
-        return right_singular(context, root_factor(context, cross_product)?.whole());
-    }
+    let (context, width) = (context.quiet(), cross_product.nrows());
     let mut spectrum = symmetric_eigen(context, cross_product)?;
-    spectrum.values.iter_mut().for_each(|value| *value = value.max(0.0).sqrt());
+    let unmeasured = Level::new(&spectrum.values, largest).unmeasured();
+    take_roots(&mut spectrum);
+    if unmeasured.start == width {
+        return Ok(spectrum);
+    }
+    // The tail's columns are nearly orthogonal, so a factor keeps even the shortest accurate, and
+    // stands in for the data from here on.
+    let factor = root_factor(context, cross_product)?;
+    let (table, transforms) =
+        (Table::from_view(factor.whole()), vec![Transform::new(0.0, 1.0); width]);
+    let data =
+        Oriented { data: Standardised { sample: Sample::new(&table), transforms: &transforms } };
+    let lengths = data.projected_lengths(
+        context,
+        spectrum.vectors.whole().subcols(unmeasured.start, unmeasured.len()),
+    )?;
+    spectrum.values[unmeasured.clone()].copy_from_slice(&lengths);
+    if unmeasured.end < width {
+        refine_tail(context, data, &mut spectrum, unmeasured.end, largest)?;
+    }
     Ok(spectrum)
 }

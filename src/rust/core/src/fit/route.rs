@@ -63,6 +63,11 @@ impl Shape {
         }
     }
 
+    /// Whether refining components beyond `k` would cost enough to be left undone.
+    pub fn may_stop_at(&self, k: usize) -> bool {
+        self.forced.is_none() && k < self.rank && self.long * self.short.powi(2) > 1e8
+    }
+
     /// Passes over the data that cost as much as the cross-product route; `None` if that is barred.
     pub fn passes_before_cross_product(&self, k: usize) -> Option<f64> {
         let cells = self.long * self.short;
@@ -71,7 +76,7 @@ impl Shape {
         let pass = (70.0 * cells)
             .min(self.stored.map_or(f64::MAX, |stored| 150.0 * stored + 600.0 * self.long));
         let partial = (40.0 + 2.0 * k as f64) * self.cross_product_pass(k);
-        let route = cells * (self.short + 30.0) + partial.min(self.eigen());
+        let route = cells * (1.15 * self.short + 30.0) + partial.min(self.eigen());
         (affordable && self.forced.is_none()).then_some(route / (pass + self.overhead(k)))
     }
 
@@ -81,7 +86,7 @@ impl Shape {
     }
 
     fn eigen(&self) -> f64 {
-        self.short.powi(2) * (10.0 * self.short + 8000.0)
+        self.short.powi(2) * (7.0 * self.short + 6000.0)
     }
 
     fn cross_product_pass(&self, k: usize) -> f64 {

@@ -4,7 +4,7 @@ use super::krylov::{self, Limits};
 use super::route::{Shape, Solver};
 use super::{exact, Keep, Request, Solution};
 use crate::data::Oriented;
-use crate::linalg::{product, Matrix, Spectrum, View, Whole};
+use crate::linalg::{product, symmetric_eigen, Matrix, Spectrum, View, Whole};
 use crate::{memory, Context, Result};
 
 /// Components to find first when only a share of the variance is given.
@@ -51,12 +51,12 @@ impl Search<'_> {
     fn leading(&mut self, k: usize) -> Result<Solution> {
         let Self { context, data, shape, most_passes, .. } = *self;
         let route = shape.route(k);
-        let solution = |found: Spectrum, solver: Solver| Solution {
-            values: found.values.iter().map(|value| value.max(0.0).sqrt()).collect(),
-            basis: found.vectors,
-            unmeasured: 0..0,
-            solver,
+        let solution = |mut found: Spectrum, solver: Solver| {
+            exact::take_roots(&mut found);
+            Solution { values: found.values, basis: found.vectors, unmeasured: 0..0, solver }
         };
+        // Smaller values than these were lost when the cross-product was rounded.
+        let in_range = |found: &Spectrum| found.values[k - 1] >= krylov::RANGE * found.values[0];
         if route == Solver::Krylov && self.cross_product.is_none() {
             let limits = Limits { most_passes, budget: shape.passes_before_cross_product(k) };
             let apply = data.normal_product(context.quiet())?;
@@ -74,14 +74,20 @@ impl Search<'_> {
             let apply =
                 |block: View| Ok(product(context, cross_product.whole().transpose(), block));
             let found = krylov::leading(context, &apply, data.short(), k, limits)?;
-            // Smaller values than these were lost when the cross-product was rounded.
-            if let Some(found) =
-                found.filter(|found| found.values[k - 1] >= krylov::RANGE * found.values[0])
-            {
+            if let Some(found) = found.filter(in_range) {
                 return Ok(solution(found, Solver::CrossProduct));
             }
             memory::reserve(context, shape.working_doubles(Solver::Exact, k))?;
         }
-        exact::solve(context, data, cross_product.whole(), shape.rank)
+        context.begin("Decomposing", 0);
+        let mut found = symmetric_eigen(context, cross_product.whole())?;
+        if shape.may_stop_at(k)
+            && in_range(&found)
+            && !exact::are_accurate(&found.values, shape.rank)
+        {
+            found.values.truncate(k);
+            return Ok(solution(found, Solver::CrossProduct));
+        }
+        exact::solve(context, data, found, shape.rank)
     }
 }

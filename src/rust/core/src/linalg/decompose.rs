@@ -6,7 +6,7 @@ use faer::linalg::svd;
 use faer::ColMut;
 
 use super::vector::{largest_by, unit_for};
-use super::{column, parallelism, symmetric_eigen, to_matrix, zeros, Matrix, View, Whole};
+use super::{column, parallelism, to_matrix, zeros, Matrix, View, Whole};
 use crate::{Context, Error, Result};
 
 /// Values in decreasing order, with one column of `vectors` for each.
@@ -83,17 +83,13 @@ pub fn root_factor(context: Context, cross_product: View) -> Result<Matrix> {
     let lengths: Vec<f64> = (0..order).map(|j| cross_product[(j, j)].max(0.0).sqrt()).collect();
     let inverse: Vec<f64> =
         lengths.iter().map(|&length| if length > 0.0 { 1.0 / length } else { 0.0 }).collect();
-    let unit_diagonal =
+    let mut scaled =
         Matrix::from_fn(order, order, |i, j| column(cross_product, j)[i] * inverse[i] * inverse[j]);
-    let lower = match cholesky(context, unit_diagonal.whole()) {
-        Some(lower) => lower,
-        None => {
-            let Spectrum { values, mut vectors } = symmetric_eigen(context, unit_diagonal.whole())?;
-            for (mut vector, value) in vectors.column_iter_mut().zip(values) {
-                vector *= value.max(0.0).sqrt();
-            }
-            vectors
-        }
-    };
+    // Rounding can leave a singular matrix slightly indefinite: add the least that mends that.
+    let lower = (0..12).find_map(|attempt| {
+        scaled.fill_diagonal(1.0 + f64::EPSILON * (4.0_f64.powi(attempt) - 1.0));
+        cholesky(context, scaled.whole())
+    });
+    let lower = lower.ok_or(Error::DecompositionFailed)?;
     Ok(Matrix::from_fn(order, order, |i, j| lower[(j, i)] * lengths[j]))
 }
