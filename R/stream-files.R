@@ -160,6 +160,8 @@ walk_parquet <- function(file, fields, stored, rows, consume) {
 # arrow holds the stored bytes beside the decoded ones, so a group that is `size` times as large as
 # a piece should be is read a few columns at a time.
 read_row_groups <- function(reader, groups, columns, size) {
+  # The reader keeps the bytes of its last read until the next.
+  on.exit(reader$ReadRowGroups(groups, integer()))
   if (size <= 2) {
     return(reader$ReadRowGroups(groups, columns))
   }

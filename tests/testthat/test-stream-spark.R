@@ -22,8 +22,8 @@ test_that("Spark fits and scores as in memory", {
   expect_false("package:arrow" %in% search())
   views <- function() DBI::dbGetQuery(connection, "SHOW TABLES")$tableName
 
-  # sparklyr itself cannot make a table that has a backtick in a name.
-  odd_names <- gsub("`", "-", odd_names, fixed = TRUE)
+  # sparklyr itself cannot make a table whose names have a backtick or an unpaired quote.
+  odd_names <- gsub("[`\"']", "-", odd_names)
   x <- hard_frames()$both
   names(x) <- odd_names
   table <- as_spark_table(connection, uneven_parts(x))
@@ -34,7 +34,7 @@ test_that("Spark fits and scores as in memory", {
   expect_identical(views(), before)
 
   x <- cbind(hard_frames()$graded, w = 0:299 %% 4L, row = 1:300, label = "a")
-  x$v3[5] <- NA
+  x$v3[6] <- NA
   table <- as_spark_table(connection, list(x))
   fit_rows <- function(x) pca_fit(x, weights = "w", id = "row", missing = "omit")
   expect_message(fit <- fit_rows(table), "`label`")
@@ -43,7 +43,7 @@ test_that("Spark fits and scores as in memory", {
   scored <- predict(fit, table, k = 1)
   expect_s3_class(scored, "tbl_spark")
   expect_identical(colnames(scored), c("w", "row", "label", "PC1"))
-  expect_identical(which(is.na(dplyr::collect(scored)$PC1)), 5L)
+  expect_identical(which(is.na(dplyr::collect(scored)$PC1)), 6L)
 
   failing <- dplyr::transmute(table, v1, v2 = dplyr::sql("IF(row < 290, v2, raise_error('boom'))"))
   expect_ferropca_error(pca_fit(failing), "Spark could not summarise")
