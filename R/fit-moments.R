@@ -60,8 +60,9 @@ pca_fit.ferropca_moments <- function(x, k = NULL, ...) {
 #' collect such rows to have `predict()` score them from the values that they have.
 #' Scoring in a database or in Spark (3.1 or later) needs no R there.
 #'
-#' For Arrow, a fit with more than 1000 loadings is applied by a function that calls back into R.
-#' That works with `collect()`, `compute()` and `write_dataset()`, but not with `to_duckdb()`.
+#' For Arrow, a fit with more than 500 loadings is applied by a function that calls back into R.
+#' That works with `collect()`, `compute()` and `write_dataset()`, but arrow cannot stream it to
+#' `to_duckdb()` or to another fit.
 #'
 #' @param x Arrow data, a dbplyr table or a Spark table.
 #' @param ... The options of [pca_fit()]. `weights` must be the name of a column, and `missing` must

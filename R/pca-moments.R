@@ -106,9 +106,9 @@ read_moments.default <- function(x, options, call) {
 moments_advice <- function(options) {
   list(
     non_finite = if (options$missing == "omit") {
-      "Remove it, or list it in {.arg na_codes} if it stands for a missing value."
+      "Remove that row, or list the value in {.arg na_codes} if it stands for a missing value."
     } else {
-      "Remove it, or leave out incomplete rows with {.code missing = \"omit\"}."
+      "Remove that row, or leave out incomplete rows with {.code missing = \"omit\"}."
     },
     memory = "A summary grows with the square of the number of columns. Select fewer, or give
       {.fn pca_fit} the data in memory and a small {.arg k}."

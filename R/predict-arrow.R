@@ -19,8 +19,8 @@ predict_rows.ArrowObject <- function(newdata, fit, k, call) {
       values[other] <- lapply(values[other], function(value) {
         value$cast(arrow::float64(), safe = FALSE)
       })
-      # Each term is an R object that takes a millisecond to make.
-      build <- if (length(model$weights) > 1000L) scores_by_engine else scores_by_expressions
+      # Each term of an expression is several R objects, which take milliseconds to make.
+      build <- if (length(model$weights) > 500L) scores_by_engine else scores_by_expressions
       build(query, values, model, kept)
     },
     "arrow can't compute the scores.",

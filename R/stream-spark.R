@@ -11,7 +11,7 @@ read_moments.tbl_spark <- function(x, options, call) {
     c(
       "Spark could not summarise all of {.arg x}.",
       i = "Each executor needs R with {.pkg arrow} and {.pkg ferropca}, and each partition must be
-        under 2 GB. See {.help ferropca::pca_streams}, and {.fn sparklyr::spark_log} for the cause."
+        under 2 GB. See {.code ?pca_streams}, and {.fn sparklyr::spark_log} for the cause."
     ),
     call
   )
