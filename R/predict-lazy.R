@@ -18,7 +18,8 @@ lazy_model <- function(fit, k, names, numeric, call) {
   other <- variables[!numeric[variables]]
   if (length(other) > 0L) {
     abort_ferropca(
-      "{.arg newdata} has {length(other)} column{?s} that {?is/are} not numeric: {quote_names(names, other)}.",
+      "{.arg newdata} has {length(other)} column{?s} that {?is/are} not numeric:
+       {quote_names(names, other)}.",
       call = call
     )
   }

@@ -122,7 +122,7 @@ executor_task <- function(rows, job) {
   } else if (getNamespaceVersion(package) != job$version) {
     paste0("!It has version ", getNamespaceVersion(package), ", not ", job$version, ".")
   } else {
-    package$write_report(package[[job$step]](rows, job$plan))
+    package$encode_report(package[[job$step]](rows, job$plan))
   }
   data.frame(report = report)
 }
@@ -141,7 +141,7 @@ merge_partition <- function(rows, plan) {
 }
 
 # A summary, or the error that stopped `moments` from being made, as text with two letters a byte.
-write_report <- function(moments) {
+encode_report <- function(moments) {
   report <- tryCatch(
     {
       upper <- upper.tri(moments$factor, diag = TRUE)
@@ -159,7 +159,7 @@ write_report <- function(moments) {
   rawToChar(as.raw(rbind(bytes %/% 16L, bytes %% 16L) + 65L))
 }
 
-read_report <- function(text, call) {
+decode_report <- function(text, call) {
   if (startsWith(text, "!")) {
     abort_ferropca(
       c(
@@ -184,5 +184,5 @@ read_report <- function(text, call) {
 }
 
 merge_reports <- function(texts, plan, call) {
-  merge_moments(c(list(empty_moments(plan)), lapply(texts, read_report, call)), call)
+  merge_moments(c(list(empty_moments(plan)), lapply(texts, decode_report, call)), call)
 }

@@ -1,6 +1,6 @@
 # What every source of batches shares: choosing its columns, and adding up its pieces.
 
-# Decides what to read before anything is. `numeric` and `text` say which columns are of those kinds.
+# Decides what to read, before anything is. `numeric` and `text` flag the columns of those kinds.
 # The plan has the `names` of the variables; `read`, which adds the weights; and the `text` columns
 # that may be misread numbers.
 plan_stream <- function(names, numeric, text, options, call) {
@@ -41,7 +41,8 @@ plan_stream <- function(names, numeric, text, options, call) {
   aside <- which(free & !numeric)
   if (length(aside) > 0L) {
     inform_ferropca(
-      "Set aside {length(aside)} column{?s} that {?is/are} not numeric: {quote_names(names, aside)}."
+      "Set aside {length(aside)} column{?s} that {?is/are} not numeric:
+       {quote_names(names, aside)}."
     )
   }
   plan
@@ -69,7 +70,7 @@ locate_stream_weights <- function(weights, names, numeric, call) {
   position
 }
 
-# The summary of a source. `walk(visit)` must call `visit(piece)` on each piece of it in turn: a data
+# The summary of a source. `walk(visit)` must call `visit(piece)` on each piece in turn: a data
 # frame or Arrow table with the plan's `read` columns. `total` is the number of rows, or zero.
 summarise_pieces <- function(walk, plan, call, total = 0) {
   state <- new.env(parent = emptyenv())

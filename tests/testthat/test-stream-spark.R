@@ -4,16 +4,19 @@ test_that("an executor's report carries a summary, an error, or why the package 
   job <- executor_job("summarise_partition", plan)
   run <- function(rows, ...) executor_task(rows, utils::modifyList(job, list(...)))$report
   reports <- data.frame(report = vapply(uneven_parts(USArrests)[-1], run, ""))
-  moments <- read_report(run(reports, step = "merge_partition"), NULL)
+  moments <- decode_report(run(reports, step = "merge_partition"), NULL)
   expect_same_fit(pca_fit(moments), pca_fit(USArrests))
 
   reports$report[2] <- run(transform(USArrests, Rape = NA))
-  expect_ferropca_error(read_report(run(reports, step = "merge_partition"), NULL), "`Rape` is miss")
   expect_ferropca_error(
-    read_report(run(USArrests, package = "absent"), NULL),
+    decode_report(run(reports, step = "merge_partition"), NULL),
+    "`Rape` is miss"
+  )
+  expect_ferropca_error(
+    decode_report(run(USArrests, package = "absent"), NULL),
     "executor can't load"
   )
-  expect_ferropca_error(read_report(run(USArrests, version = "0.0.1"), NULL), "not 0.0.1")
+  expect_ferropca_error(decode_report(run(USArrests, version = "0.0.1"), NULL), "not 0.0.1")
 })
 
 # Starting Spark is slow, so these share one.
