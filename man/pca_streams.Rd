@@ -64,8 +64,9 @@ variable of the fit, and then \code{PC1} to \code{PCk}. A row with a missing val
 collect such rows to have \code{predict()} score them from the values that they have.
 Scoring in a database or in Spark (3.1 or later) needs no R there.
 
-For Arrow, a fit with more than 1000 loadings is applied by a function that calls back into R.
-That works with \code{collect()}, \code{compute()} and \code{write_dataset()}, but not with \code{to_duckdb()}.
+For Arrow, a fit with more than 500 loadings is applied by a function that calls back into R.
+That works with \code{collect()}, \code{compute()} and \code{write_dataset()}, but arrow cannot stream it to
+\code{to_duckdb()} or to another fit.
 }
 
 \examples{

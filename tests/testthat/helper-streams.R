@@ -27,7 +27,7 @@ uneven_parts <- function(x) {
 
 odd_names <- c("a b", "x\"; DROP TABLE t; --", "it's", "`tick`", "a.b", "{cli}", "%s", "${env:A}")
 
-expect_same_fit <- function(fit, reference) {
+expect_as_in_memory <- function(fit, reference) {
   testthat::expect_identical(class(fit), "ferropca")
   testthat::expect_null(fit[["x"]])
   testthat::expect_identical(fit$details$solver, "moments")

@@ -6,7 +6,7 @@ test_that("merged parts keep the accuracy promise on hard data", {
     for (scale in c(FALSE, TRUE)) {
       fit <- pca_fit(moments, scale = scale)
       expect_promised_sdev(fit$sdev, true_sdev(as.matrix(x), scale = scale))
-      expect_same_fit(fit, pca_fit(x, scale = scale))
+      expect_as_in_memory(fit, pca_fit(x, scale = scale))
     }
   }
 })
@@ -22,7 +22,7 @@ test_that("any shape, cut, order of parts and order of columns gives the same fi
     parts <- lapply(groups, function(rows) x[rows, sample(p), drop = FALSE])
     center <- sample(list(TRUE, FALSE, stats::setNames(x[1, ] + 1, colnames(x))), 1)[[1]]
     scale <- sample(list(FALSE, "pareto", stats::setNames(runif(p), colnames(x))), 1)[[1]]
-    expect_same_fit(
+    expect_as_in_memory(
       pca_fit(merged(parts), center = center, scale = scale),
       pca_fit(x[, colnames(parts[[1]]), drop = FALSE], center = center, scale = scale)
     )
@@ -45,8 +45,8 @@ test_that("columns of any magnitude can be scaled afterwards", {
 test_that("k, variance and constant work as in memory", {
   x <- with_values(100:1, 400)
   moments <- merged(uneven_parts(x))
-  expect_same_fit(pca_fit(moments, 3), pca_fit(x, 3))
-  expect_same_fit(pca_fit(moments, variance = 0.3), pca_fit(x, variance = 0.3))
+  expect_as_in_memory(pca_fit(moments, 3), pca_fit(x, 3))
+  expect_as_in_memory(pca_fit(moments, variance = 0.3), pca_fit(x, variance = 0.3))
   expect_message(fit <- pca_fit(pca_moments(x[1:4, ]), 9), "only 4 components")
   expect_identical(fit$sdev[4], 0)
 
@@ -54,7 +54,7 @@ test_that("k, variance and constant work as in memory", {
   moments <- merged(uneven_parts(x))
   expect_ferropca_error(pca_fit(moments, scale = TRUE), "`flat` and `one`")
   expect_message(fit <- pca_fit(moments, scale = TRUE, constant = "drop"), "Dropped 2")
-  expect_same_fit(fit, pca_fit(x[, 1:3], scale = TRUE))
+  expect_as_in_memory(fit, pca_fit(x[, 1:3], scale = TRUE))
   x <- unname(x[, 5:1])
   bare <- suppressMessages(pca_fit(pca_moments(x), scale = TRUE, constant = "drop"))
   expect_equal(predict(bare, x), predict(bare, x[, 3:5]))
@@ -68,11 +68,11 @@ test_that("weights of any size, gaps and codes are merged", {
     moments <- merged(uneven_parts(x), weights = "w", missing = "omit", na_codes = -99)
     reference <- pca_fit(x, weights = "w", missing = "omit", na_codes = -99, scale = TRUE)
     fit <- pca_fit(moments, scale = TRUE)
-    expect_same_fit(fit, reference)
+    expect_as_in_memory(fit, reference)
     expect_equal(fit$details$n_effective, reference$details$n_effective)
   }
   weights <- c(1e20, rep(1, 49))
-  expect_same_fit(
+  expect_as_in_memory(
     pca_fit(c(pca_moments(USArrests[1, ], weights = 1e20), pca_moments(USArrests[-1, ]))),
     pca_fit(USArrests, weights = weights)
   )
@@ -86,7 +86,7 @@ test_that("a summary is small, survives saving, and is the same for sparse data"
   expect_identical(c(moments, NULL, pca_moments(x[0, ])), moments)
   expect_output(print(moments), "Summary of 5,000 rows and 5 variables")
   skip_if_not_installed("Matrix")
-  expect_same_fit(pca_fit(pca_moments(Matrix::Matrix(x, sparse = TRUE))), pca_fit(x))
+  expect_as_in_memory(pca_fit(pca_moments(Matrix::Matrix(x, sparse = TRUE))), pca_fit(x))
 })
 
 test_that("summaries that do not match are refused", {

@@ -17,7 +17,7 @@ test_that("tables, readers and datasets give the fit in memory", {
       arrow::open_dataset(local_files(parts, arrow::write_feather), format = "feather")
     )
     for (source in sources) {
-      expect_same_fit(pca_fit(source, scale = TRUE), pca_fit(x, scale = TRUE))
+      expect_as_in_memory(pca_fit(source, scale = TRUE), pca_fit(x, scale = TRUE))
     }
     expect_promised_sdev(pca_fit(as_reader(parts))$sdev, true_sdev(as.matrix(x)))
   }
@@ -29,7 +29,7 @@ test_that("long tables give the same bits each time, and the same fit on any num
   expect_identical(pca_fit(table), pca_fit(table))
   for (threads in 1:2) {
     withr::local_options(ferropca.threads = threads)
-    expect_same_fit(pca_fit(table), pca_fit(x))
+    expect_as_in_memory(pca_fit(table), pca_fit(x))
   }
 })
 
@@ -46,7 +46,7 @@ test_that("every type of number is read, with its nulls, from a slice", {
   columns <- Map(function(x, type) arrow::as_arrow_array(x)$cast(type), data.frame(values), types)
   table <- do.call(arrow::arrow_table, columns)
   for (start in c(3, 53)) {
-    expect_same_fit(
+    expect_as_in_memory(
       pca_fit(table$Slice(start), missing = "omit"),
       pca_fit(values[-seq_len(start), ], missing = "omit")
     )
@@ -60,7 +60,7 @@ test_that("weights, codes and labels are found by name", {
   x$v1[c(7, 50)] <- c(-99, NA)
   fit <- function(x) pca_fit(x, weights = "w", id = "key", na_codes = -99, missing = "omit")
   expect_message(streamed <- fit(as_reader(uneven_parts(x))), "`day` and `tag`")
-  expect_same_fit(streamed, suppressMessages(fit(x)))
+  expect_as_in_memory(streamed, suppressMessages(fit(x)))
 
   x <- x[1:4]
   expect_ferropca_error(pca_fit(as_reader(uneven_parts(x))), "`v1` is missing .* in row 50")
@@ -85,8 +85,8 @@ test_that("queries and partition columns are applied", {
     function(x) dplyr::summarise(dplyr::group_by(x, year), top = max(v1), low = min(v2))
   )
   for (query in queries) {
-    expect_same_fit(pca_fit(query(dataset)), pca_fit(query(x)))
-    expect_same_fit(pca_fit(query(arrow::arrow_table(x))), pca_fit(query(x)))
+    expect_as_in_memory(pca_fit(query(dataset)), pca_fit(query(x)))
+    expect_as_in_memory(pca_fit(query(arrow::arrow_table(x))), pca_fit(query(x)))
   }
   none <- dplyr::filter(dplyr::select(dataset, -site), year > 3000)
   expect_ferropca_error(pca_fit(none), "no rows")
@@ -95,14 +95,17 @@ test_that("queries and partition columns are applied", {
 test_that("CSV files, nested columns and widened types are read", {
   x <- round(as.data.frame(random_matrix(100, 3)), 4)
   folder <- local_files(uneven_parts(x)[-1], arrow::write_csv_arrow)
-  expect_same_fit(pca_fit(arrow::open_dataset(folder, format = "csv")), pca_fit(x))
+  expect_as_in_memory(pca_fit(arrow::open_dataset(folder, format = "csv")), pca_fit(x))
 
   nested <- arrow::arrow_table(pair = arrow::as_arrow_array(x[1:2]), v1 = x$v1, v3 = x$v3)
   fit <- suppressMessages(pca_fit(arrow::open_dataset(local_files(list(nested)))))
-  expect_same_fit(fit, pca_fit(x[-2]))
+  expect_as_in_memory(fit, pca_fit(x[-2]))
 
   parts <- list(x, transform(x, v2 = 1:100))
-  expect_same_fit(pca_fit(arrow::open_dataset(local_files(parts))), pca_fit(do.call(rbind, parts)))
+  expect_as_in_memory(
+    pca_fit(arrow::open_dataset(local_files(parts))),
+    pca_fit(do.call(rbind, parts))
+  )
 })
 
 test_that("a damaged or different file is an error, even when rows may be omitted", {
@@ -112,7 +115,7 @@ test_that("a damaged or different file is an error, even when rows may be omitte
   expect_ferropca_error(fit(list(x[-2], x)), "part2.* has `v2`")
   expect_ferropca_error(fit(list(x, transform(x, v3 = "a"))), "another type for `v3`")
   dataset <- arrow::open_dataset(local_files(list(x, x[-2])))
-  expect_same_fit(pca_fit(dplyr::select(dataset, v1, v3)), pca_fit(rbind(x, x)[-2]))
+  expect_as_in_memory(pca_fit(dplyr::select(dataset, v1, v3)), pca_fit(rbind(x, x)[-2]))
   expect_ferropca_error(pca_fit(dplyr::distinct(dataset), missing = "omit"), "lacks `v2`")
 
   writers <- list(parquet = arrow::write_parquet, csv = arrow::write_csv_arrow)
@@ -187,4 +190,14 @@ test_that("tables that cannot be scored are refused", {
     score(USArrests, pca_fit(~ Rape + Murder, USArrests, 1)),
     c("Assault", "UrbanPop", "PC1")
   )
+})
+
+test_that("a formula chooses columns, and cannot compute them", {
+  x <- stats::setNames(data.frame(random_matrix(40, 3), 1:40), c("a b", "c", "d", "w"))
+  table <- arrow::arrow_table(x)
+  for (formula in c(~ d + `a b`, ~ . - c)) {
+    expect_as_in_memory(pca_fit(formula, table, weights = "w"), pca_fit(formula, x, weights = "w"))
+  }
+  expect_ferropca_error(pca_fit(~ log(w), table), "can only name columns")
+  expect_ferropca_error(pca_fit(~ c + e, table), "lacks 1 column: `e`")
 })

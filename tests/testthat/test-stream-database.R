@@ -6,9 +6,9 @@ test_that("stored tables and queries give the fit in memory, in any size of piec
     middle <- stats::median(x$v2)
     for (rows in c(23, 1000)) {
       local_piece_rows(rows)
-      expect_same_fit(pca_fit(table, scale = TRUE), pca_fit(x, scale = TRUE))
+      expect_as_in_memory(pca_fit(table, scale = TRUE), pca_fit(x, scale = TRUE))
       upper <- dplyr::filter(table, v2 > middle)
-      expect_same_fit(pca_fit(upper), pca_fit(as.data.frame(upper)))
+      expect_as_in_memory(pca_fit(upper), pca_fit(as.data.frame(upper)))
     }
   }
   expect_length(list.files(tempdir(), "^ferropca.*parquet$"), 0)
@@ -21,11 +21,11 @@ test_that("deleted rows, views and open transactions are read as they stand", {
   table <- as_duckdb_table(connection, data.frame(a = 1:100, random_matrix(100, 2)))
   DBI::dbExecute(connection, "DELETE FROM t WHERE a BETWEEN 1 AND 59")
   DBI::dbExecute(connection, "CREATE VIEW v AS SELECT * FROM t")
-  expect_same_fit(pca_fit(table), pca_fit(as.data.frame(table)))
+  expect_as_in_memory(pca_fit(table), pca_fit(as.data.frame(table)))
   DBI::dbBegin(connection)
   DBI::dbExecute(connection, "INSERT INTO t VALUES (7, 8, 9)")
   for (name in c("v", "t")) {
-    expect_same_fit(pca_fit(dplyr::tbl(connection, name)), pca_fit(as.data.frame(table)))
+    expect_as_in_memory(pca_fit(dplyr::tbl(connection, name)), pca_fit(as.data.frame(table)))
   }
   DBI::dbCommit(connection)
 })
@@ -40,9 +40,9 @@ test_that("types, nulls, weights and odd names work on DuckDB's route and on the
   DBI::dbWriteTable(connection, "odd one", x, field.types = stats::setNames(types, names(x)))
   table <- dplyr::tbl(connection, "odd one")
   fit <- function(x) pca_fit(x, weights = "w", missing = "omit", id = "label")
-  expect_same_fit(fit(table), fit(x))
+  expect_as_in_memory(fit(table), fit(x))
   local_mocked_bindings(is_duckdb = function(connection) FALSE)
-  expect_same_fit(fit(table), fit(x))
+  expect_as_in_memory(fit(table), fit(x))
   expect_ferropca_error(pca_fit(table, id = "label"), "`it's` is missing .* in row 9")
 })
 

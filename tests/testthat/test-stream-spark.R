@@ -5,7 +5,7 @@ test_that("an executor's report carries a summary, an error, or why the package 
   run <- function(rows, ...) executor_task(rows, utils::modifyList(job, list(...)))$report
   reports <- data.frame(report = vapply(uneven_parts(USArrests)[-1], run, ""))
   moments <- decode_report(run(reports, step = "merge_partition"), NULL)
-  expect_same_fit(pca_fit(moments), pca_fit(USArrests))
+  expect_as_in_memory(pca_fit(moments), pca_fit(USArrests))
 
   reports$report[2] <- run(transform(USArrests, Rape = NA))
   expect_ferropca_error(
@@ -33,7 +33,7 @@ test_that("Spark fits and scores as in memory", {
   before <- views()
   # Four summaries are then too many for the driver, so the executors merge them first.
   with_mocked_bindings(fit <- pca_fit(table, scale = TRUE), merge_fan_in = function(columns) 3)
-  expect_same_fit(fit, pca_fit(x, scale = TRUE))
+  expect_as_in_memory(fit, pca_fit(x, scale = TRUE))
   expect_identical(views(), before)
 
   x <- cbind(hard_frames()$graded, w = 0:299 %% 4L, row = 1:300, label = "a")
@@ -41,7 +41,7 @@ test_that("Spark fits and scores as in memory", {
   table <- as_spark_table(connection, list(x))
   fit_rows <- function(x) pca_fit(x, weights = "w", id = "row", missing = "omit")
   expect_message(fit <- fit_rows(table), "`label`")
-  expect_same_fit(fit, suppressMessages(fit_rows(x)))
+  expect_as_in_memory(fit, suppressMessages(fit_rows(x)))
   expect_ferropca_error(pca_fit(table, id = "label"), "Column `v3` is missing")
   scored <- predict(fit, table, k = 1)
   expect_s3_class(scored, "tbl_spark")
