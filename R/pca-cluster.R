@@ -27,7 +27,7 @@
 #' @param scale,center How to treat the columns of data, as in [pca_fit()]. Centring changes only
 #'   correlations between rows, so by default it is done only together with scaling.
 #' @param id For data: `NULL`, or the names or positions of columns that label the rows.
-#' @return An object of class [hclust], for [cutree()], [plot()], [cophenetic()] and the like.
+#' @return An object of class [hclust], for [cutree()], `plot()`, [cophenetic()] and the like.
 #' @examples
 #' tree <- pca_cluster(USArrests, scale = TRUE)
 #' plot(tree, cex = 0.6)

@@ -1,0 +1,69 @@
+# Clustering, discriminants and component regression, against the usual packages.
+
+clusters_differ <- function(ours, peer) {
+  if (identical(ours$merge, peer$merge)) relative_difference(ours$height, peer$height) else Inf
+}
+
+cluster_case <- function(rows, columns, linkage) {
+  bench_case(
+    sprintf("`pca_cluster()`, %.0f x %.0f, %s", rows, columns, linkage),
+    function() low_rank(rows, columns),
+    function(x) pca_cluster(x, linkage = linkage),
+    list("dist + fastcluster" = function(x) fastcluster::hclust(dist(x), linkage)),
+    clusters_differ,
+    needs = "fastcluster"
+  )
+}
+
+cluster_case(10000, 50, "ward.D2")
+cluster_case(10000, 50, "average")
+cluster_case(1000, 2000, "ward.D2")
+
+# Classes whose means differ by about the noise, so that some rows are in doubt.
+with_classes <- function(rows, columns, classes) {
+  class <- sample(classes, rows, replace = TRUE)
+  shifts <- matrix(rnorm(classes * columns, sd = 0.15), classes)
+  x <- low_rank(rows, columns) + shifts[class, ]
+  list(x = x, class = factor(class), frame = data.frame(x, class = factor(class)))
+}
+
+# MASS keeps the priors of all rows, so both are given the same ones.
+lapply(c("lda", "qda"), function(method) {
+  prior <- rep(0.2, 5)
+  leave_one_out <- function(data) {
+    getExportedValue("MASS", method)(data$x, data$class, prior = prior, CV = TRUE)
+  }
+  bench_case(
+    paste0("Fit and leave-one-out ", toupper(method), ", 100000 x 50, 5 classes"),
+    function() with_classes(1e5, 50, 5),
+    function(data) {
+      pca_validate(pca_classify(class ~ ., data$frame, method = method, prior = prior), data$frame)
+    },
+    list("MASS, CV = TRUE" = leave_one_out),
+    function(ours, peer) max(abs(ours$posterior - peer$posterior)),
+    needs = "MASS"
+  )
+})
+
+regression_case <- function(rows, columns, k) {
+  folds <- rep_len(1:10, rows)
+  bench_case(
+    sprintf("Ten-fold `pca_regress()`, %.0f x %.0f, k up to %.0f", rows, columns, k),
+    function() {
+      x <- low_rank(rows, columns)
+      data.frame(y = drop(x %*% rnorm(columns)) + rnorm(rows), x = I(x))
+    },
+    function(data) pca_regress(y ~ x, data, max_k = k, folds = folds),
+    list("pls::pcr" = function(data) {
+      segments <- split(seq_len(rows), folds)
+      pls::pcr(y ~ x, k, data = data, validation = "CV", segments = segments)
+    }),
+    function(ours, peer) {
+      relative_difference(ours$rmse$validated[-1], sqrt(drop(peer$validation$PRESS) / rows))
+    },
+    needs = "pls"
+  )
+}
+
+regression_case(10000, 200, 20)
+regression_case(200, 5000, 20)

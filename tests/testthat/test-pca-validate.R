@@ -1,0 +1,124 @@
+test_that("the trees' leave-one-out errors are those of true refits", {
+  wrong <- function(data, ...) {
+    which(pca_validate(pca_classify(class ~ ., data, ...), data)$predicted != data$class)
+  }
+  expect_equal(wrong(tree_growth), c(5, 9, 10, 11, 13))
+  expect_equal(wrong(tree_growth, prior = rep(1 / 3, 3)), c(4, 5, 9, 10, 11))
+  expect_equal(wrong(tree_growth, k = 2), c(5, 9, 10, 12, 13))
+  expect_equal(wrong(tree_growth, k = 1, method = "qda"), c(5, 9, 10, 11, 13))
+  # Holding the priors at those of all rows gives the four errors that MASS reports.
+  expect_equal(wrong(tree_growth, prior = c(7, 3, 3) / 13), c(5, 9, 10, 11))
+  two <- transform(tree_growth, class = factor(class == "A"))
+  expect_equal(wrong(two, method = "qda"), c(2, 5, 8, 11))
+  expect_length(wrong(two), 0)
+})
+
+test_that("with fixed priors, leave-one-out agrees with MASS", {
+  skip_if_not_installed("MASS")
+  prior <- c(0.2, 0.3, 0.5)
+  for (method in c("lda", "qda")) {
+    ours <- pca_validate(pca_classify(Species ~ ., iris, method = method, prior = prior), iris)
+    theirs <- getExportedValue("MASS", method)(Species ~ ., iris, prior = prior, CV = TRUE)
+    expect_equal(ours$posterior, theirs$posterior, ignore_attr = TRUE)
+  }
+})
+
+test_that("every update of a discriminant agrees with brute-force refits", {
+  withr::local_seed(1)
+  tall <- class_frame(36, 4)
+  wide <- class_frame(28, 50, shift = 0.3)
+  for (method in c("lda", "qda")) {
+    for (folds in list("loo", 4)) {
+      expect_refit_classes(tall, folds, method)
+      expect_refit_classes(tall, folds, method, prior = c(0.6, 0.3, 0.1))
+      for (scale in c(FALSE, TRUE)) {
+        expect_refit_classes(tall, folds, method, 2, scale)
+        expect_refit_classes(wide, folds, method, 3, scale)
+      }
+    }
+  }
+})
+
+test_that("every update of a regression agrees with brute-force refits", {
+  withr::local_seed(1)
+  for (x in list(random_matrix(30, 6) + 5, random_matrix(16, 40) + 5)) {
+    for (folds in list("loo", 3)) {
+      for (scale in list(FALSE, TRUE, "pareto", seq_len(ncol(x)))) {
+        expect_refit_regression(regression_frame(x), folds, 5, scale = scale)
+      }
+      expect_refit_regression(regression_frame(x), folds, 5, center = FALSE)
+    }
+  }
+  expect_refit_regression(regression_frame(random_matrix(3000, 40)), 5, 10, scale = TRUE)
+})
+
+test_that("data that would spoil an update is refitted instead", {
+  withr::local_seed(1)
+  x <- random_matrix(30, 5)
+  graded <- x * rep(10^-(0:4 * 1.5), each = 30)
+  collinear <- with_values(10^-(0:4 * 1.5), 30)
+  outlier <- replace(x, 67, 1e6)
+  rare <- cbind(x, rare = c(1, numeric(29)))
+  for (hard in list(graded, collinear, outlier)) {
+    expect_refit_regression(regression_frame(hard), "loo", 5)
+  }
+  expect_refit_regression(regression_frame(rare), "loo", 4, scale = TRUE)
+  data <- class_frame(40, 3)
+  data$v2[7] <- 1e6
+  for (method in c("lda", "qda")) {
+    expect_refit_classes(data, "loo", method)
+    expect_refit_classes(data, 4, method)
+  }
+})
+
+test_that("with random labels on wide data, accuracy is at chance", {
+  accuracy <- function(seed) {
+    x <- random_matrix(40, 2000, seed)
+    class <- rep(c("a", "b"), 20)
+    model <- pca_classify(class ~ ., x, 30, scale = seed %% 2 == 0)
+    validated <- withr::with_seed(seed, pca_validate(model, x, if (seed <= 10) "loo" else 5))
+    c(fitted = mean(predict(model)$class == class), validated = 1 - validated$error)
+  }
+  found <- rowMeans(vapply(1:20, accuracy, numeric(2)))
+  expect_gt(found[["fitted"]], 0.9)
+  expect_lt(abs(found[["validated"]] - 0.5), 0.1)
+})
+
+test_that("drawn folds are even, stratified and seeded by R, and leave-one-out draws nothing", {
+  model <- pca_classify(Species ~ ., iris)
+  draw <- function(seed) withr::with_seed(seed, pca_validate(model, iris, 5))
+  expect_identical(draw(1), draw(1))
+  expect_false(identical(draw(1)$folds, draw(2)$folds))
+  expect_true(all(table(draw(1)$folds, iris$Species) == 10))
+  expect_equal(draw(1)$confusion, table(observed = iris$Species, predicted = draw(1)$predicted))
+  withr::local_seed(1)
+  before <- .Random.seed
+  pca_validate(model, iris)
+  expect_identical(.Random.seed, before)
+})
+
+test_that("folds that leave too little are refused by name", {
+  validate <- function(data, ..., folds = "loo") {
+    pca_validate(pca_classify(class ~ ., data, ...), data, folds)
+  }
+  expect_ferropca_error(validate(tree_growth, 2, method = "qda"), "Class `a`.*needs 4.*`k = 1`")
+  expect_ferropca_error(validate(tree_growth[1:9, ]), "Class `a`.*1 row, and needs 2")
+  expect_ferropca_error(validate(class_frame(12, 30), 9), "at most 8")
+  rare <- transform(class_frame(), rare = replace(numeric(60), 9, 1))
+  expect_ferropca_error(validate(rare), "row 9 is left out.*`rare`")
+  expect_ferropca_error(validate(rare, 6), "row 9 is left out.*at most 5")
+  expect_ferropca_error(validate(tree_growth, folds = 14), "from 2 to 13")
+  expect_ferropca_error(validate(tree_growth, folds = 1:3), "each of the 13 rows")
+  expect_ferropca_error(validate(tree_growth, folds = rep("a", 13)), "at least 2 folds")
+  model <- pca_classify(Species ~ ., iris[1:100, ])
+  expect_ferropca_error(pca_validate(model, iris), "lacks: `virginica`")
+  expect_ferropca_error(pca_validate(model, iris[1:50, ], 5), "Class `versicolor`")
+  expect_ferropca_error(pca_validate(model, iris[1:4]), "lacks 1 column: `Species`")
+  expect_ferropca_error(pca_validate(model), "`data` is absent")
+  expect_ferropca_error(pca_validate(pca_fit(USArrests), USArrests), "must be a model")
+})
+
+test_that("it prints", {
+  expect_snapshot(pca_validate(pca_classify(class ~ ., tree_growth), tree_growth))
+  expect_snapshot(pca_validate(pca_regress(cbind(mpg, qsec) ~ ., mtcars, 2), mtcars))
+})

@@ -1,0 +1,65 @@
+test_that("each class is judged as pca_outliers() judges new rows of its own fit", {
+  model <- pca_classify(Species ~ ., iris, 1:3, method = "simca", scale = TRUE, level = 0.9)
+  found <- predict(model, iris)
+  expect_identical(found, predict(model))
+  for (class in 1:3) {
+    fit <- pca_fit(iris[as.integer(iris$Species) == class, 1:4], class, scale = TRUE)
+    expected <- pca_outliers(fit, newdata = iris, level = 0.9)
+    expect_equal(model$fits[[class]]$rotation, fit$rotation)
+    expect_equal(found$t2[, class], expected$t2)
+    expect_equal(found$q[, class], expected$q)
+    expect_identical(found$member[, class], !expected$outlier)
+  }
+})
+
+test_that("a row may belong to several classes or none", {
+  model <- pca_classify(Species ~ ., iris, 2, method = "simca")
+  found <- predict(model, rbind(iris[1:4], 20))
+  expect_setequal(rowSums(found$member), 0:2)
+  expect_identical(is.na(found$class), rowSums(found$member) == 0)
+  expect_true(all(found$member[cbind(1:151, found$class)], na.rm = TRUE))
+  single <- pca_classify(Species ~ ., iris[1:50, ], 4, method = "simca")
+  expect_false(any(predict(single, iris[51:150, ])$member))
+})
+
+test_that("a class accepts about `level` of its own new rows, on wide data too", {
+  accepted <- function(n, p, scale, level, seed) {
+    withr::local_seed(seed)
+    loadings <- 3:2 * matrix(rnorm(2 * p), 2)
+    draw <- function(n) matrix(rnorm(2 * n), n) %*% loadings + rnorm(n * p)
+    class <- rep("a", n)
+    model <- pca_classify(class ~ ., draw(n), 2, method = "simca", scale = scale, level = level)
+    mean(predict(model, draw(200))$member)
+  }
+  for (shape in list(c(200, 10), c(30, 500))) {
+    for (level in c(0.8, 0.95)) {
+      shares <- vapply(1:20, \(seed) accepted(shape[1], shape[2], seed %% 2 == 0, level, seed), 0)
+      expect_lt(abs(mean(shares) - level), 0.04)
+    }
+  }
+})
+
+test_that("validation agrees with refitting the whole model", {
+  data <- class_frame(32, 6)
+  fit <- function(rows) pca_classify(class ~ ., data[rows, ], 2, method = "simca", scale = TRUE)
+  for (folds in list(seq_len(32), rep(1:4, each = 8))) {
+    found <- pca_validate(fit(1:32), data, folds)
+    refits <- lapply(unique(folds), \(f) predict(fit(folds != f), data[folds == f, ])$distance)
+    expect_equal(found$distance, do.call(rbind, refits), ignore_attr = TRUE)
+    expect_equal(sum(found$confusion[, "(none)"]), sum(is.na(found$predicted)))
+    expect_equal(found$accepted["b", "a"], mean(found$member[data$class == "b", "a"]))
+  }
+})
+
+test_that("bad input is refused by name", {
+  simca <- function(data, ...) pca_classify(class ~ ., data, ..., method = "simca")
+  expect_ferropca_error(simca(tree_growth), "needs `k`")
+  expect_ferropca_error(simca(tree_growth, 2), "Class `a` is too small.*`k = 1`")
+  expect_ferropca_error(simca(tree_growth, 1:2), "each class")
+  expect_ferropca_error(simca(tree_growth, 1, prior = 1), "does not apply")
+  expect_identical(simca(tree_growth, c(B = 1, a = 1, A = 2))$k, c(A = 2L, a = 1L, B = 1L))
+  expect_ferropca_error(pca_validate(simca(tree_growth, 1), tree_growth), "Class `a`.*needs 4")
+  flat <- transform(tree_growth, y03 = ifelse(class == "B", 1, y03))
+  expect_ferropca_error(simca(flat, 1, scale = TRUE), "class `B`")
+  expect_ferropca_error(predict(simca(tree_growth, 1), replace(tree_growth, 2, NA)), "`y04`")
+})
