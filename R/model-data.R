@@ -6,7 +6,7 @@ model_advice <- list(
 )
 
 # As `split_variables()`, with the `response` and a `design` that finds both again in other data.
-# The design holds no data, unless the response came from outside it.
+# The design holds no data, except a response that was not wholly made from `data`.
 split_model <- function(formula, data, id, call) {
   check_present(formula, "formula", call)
   if (!inherits(formula, "formula") || length(formula) != 3L) {
@@ -18,13 +18,17 @@ split_model <- function(formula, data, id, call) {
       call = call
     )
   }
+  if (is.null(dim(data))) {
+    data <- as_formula_data(data, "data", call)
+  }
   home <- environment(formula) %||% baseenv()
   response <- list(code = formula[[2L]])
   response$columns <- intersect(all.vars(response$code), data_names(data))
   values <- evaluate_response(response, data, home, call)
   found <- split_predictors(formula, data, id, response$columns, call)
   check_response_rows(values, found$table, call)
-  if (length(response$columns) > 0L) {
+  outside <- lapply(setdiff(all.vars(response$code), response$columns), get0, envir = home)
+  if (length(response$columns) > 0L && !any(vapply(outside, NROW, 0) == found$table$rows)) {
     response$home <- lean_environment(setdiff(all.names(response$code), response$columns), home)
   } else {
     response$values <- values
@@ -62,7 +66,16 @@ split_predictors <- function(formula, data, id, reserved, call) {
   if (identical(right, quote(.)) && !is.null(dim(data))) {
     return(split_variables(data, id, reserved, "data", call))
   }
-  terms <- with_formula_errors(stats::terms(formula, allowDotAsName = TRUE), call)
+  named <- if (is.data.frame(data)) named_columns(right, names(data), reserved)
+  if (length(named) > 0L && !any(named %in% reserved)) {
+    # These need no model frame, which is slow for many columns and would copy a matrix of spectra.
+    id <- names(data)[locate_columns(id, names(data), length(data), "id", call)]
+    columns <- frame_columns(data, match_names(union(named, id), names(data), "data", call))
+    return(split_variables(columns, if (length(id) > 0L) id, NULL, "data", call))
+  }
+  # A dot is expanded here, where the response is still known and so is left out.
+  offered <- as_formula_data(data, "data", call)
+  terms <- with_formula_errors(stats::terms(formula, data = offered), call)
   labels <- attr(terms, "term.labels")
   fault <- if (!is.null(attr(terms, "offset"))) {
     "have an offset"
@@ -76,20 +89,26 @@ split_predictors <- function(formula, data, id, reserved, call) {
   if (!is.null(fault)) {
     abort_ferropca("The formula can't {fault}.", call = call)
   }
-  named <- all.vars(right)
-  only_sums <- all(all.names(right) %in% c("+", named)) && all(named %in% names(data))
-  if (is.data.frame(data) && only_sums) {
-    # These columns need no model frame, which would copy a matrix of spectra.
-    id <- names(data)[locate_columns(id, names(data), length(data), "id", call)]
-    columns <- frame_columns(data, match_names(union(named, id), names(data), "data", call))
-    return(split_variables(columns, if (length(id) > 0L) id, NULL, "data", call))
+  split_formula(stats::formula(terms)[-2L], data, id, call = call)
+}
+
+# The columns that `a + b` or `. - a` stands for; NULL if `code` is anything more than that.
+named_columns <- function(code, available, reserved) {
+  steps <- list()
+  while (rlang::is_call(code, c("+", "-"), n = 2L)) {
+    steps[[length(steps) + 1L]] <- list(adds = rlang::is_call(code, "+"), term = code[[3L]])
+    code <- code[[2L]]
   }
-  if ("." %in% named) {
-    # Expanded here, where the response is still known and so is left out.
-    offered <- as_formula_data(data, "data", call)
-    formula <- stats::formula(with_formula_errors(stats::terms(formula, data = offered), call))
+  chosen <- character()
+  for (step in c(list(list(adds = TRUE, term = code)), rev(steps))) {
+    name <- if (is.name(step$term)) as.character(step$term)
+    if (!isTRUE(name %in% c(".", available))) {
+      return(NULL)
+    }
+    names <- if (name == ".") available[!available %in% reserved] else name
+    chosen <- if (step$adds) c(chosen, names) else chosen[!chosen %in% names]
   }
-  split_formula(formula[-2L], data, id, call = call)
+  unique(chosen)
 }
 
 model_table <- function(design, data, arg, call) {
@@ -141,6 +160,12 @@ model_components <- function(data, options, call) {
     return(model_components(data, options, call))
   }
   fit
+}
+
+# Rows with gaps could be given scores, but the model would then trust them as if they had none.
+check_complete <- function(table, call) {
+  apply_coefficients(table, numeric(table$columns), matrix(1, table$columns), call)
+  invisible()
 }
 
 # The table's rows, less `center`, times a matrix whose columns name the result's.

@@ -222,6 +222,16 @@ discriminant_frame <- function(model, rows, ...) {
 }
 
 simca_frame <- function(model, rows, classes, call, ...) {
+  view <- simca_view(model, rows, classes, call)
+  frame <- list(x = apply(rbind(view$points, 0.5, 2), 2L, range), type = "n", log = "xy", las = 1)
+  labels <- list(xlab = view$titles[1L], ylab = view$titles[2L])
+  draw_with(graphics::plot.default, c(frame, labels), ...)
+  graphics::abline(h = 1, v = 1, lty = 2, col = plot_colours[["muted"]])
+  view$points
+}
+
+# The `points` of these rows, on axes whose limits are at 1, and the axes' `titles`.
+simca_view <- function(model, rows, classes, call) {
   chosen <- match(classes %||% utils::head(model$levels, 2L), model$levels)
   if (!length(chosen) %in% 1:2 || anyNA(chosen)) {
     abort_ferropca(
@@ -241,11 +251,7 @@ simca_frame <- function(model, rows, classes, call, ...) {
     titles <- paste0("Root of ", c("T2", "Q"), " over its limit, for ", names)
   }
   # Other classes can be many times further away than the limit, so the axes are logarithmic.
-  points <- pmax(points, 0.01)
-  frame <- list(x = apply(rbind(points, 0.5, 2), 2L, range), type = "n", log = "xy", las = 1)
-  draw_with(graphics::plot.default, c(frame, list(xlab = titles[1L], ylab = titles[2L])), ...)
-  graphics::abline(h = 1, v = 1, lty = 2, col = plot_colours[["muted"]])
-  points
+  list(points = pmax(points, 0.01), titles = titles)
 }
 
 #' @rdname plot.ferropca_line

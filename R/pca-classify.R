@@ -15,7 +15,10 @@
 #' # SIMCA
 #' Each class has its own centre, scale and `k` components, and needs at least `k + 2` rows. It
 #' accepts a row whose T2 and Q both lie within the limits that [pca_outliers()] sets for new rows,
-#' so that it accepts a share `level` of its own future rows. Classes are judged one by one: a row
+#' so that it accepts a share `level` of its own future rows. With few rows, many variables and a low
+#' `level` it accepts more, because a new row's T2 and Q then rise together.
+#'
+#' Classes are judged one by one: a row
 #' may belong to several or to none, and a model may have a single class.
 #'
 #' @inheritParams pca_regress
@@ -187,6 +190,9 @@ predict.ferropca_classify <- function(object, newdata = NULL, ...) {
     return(object$fitted)
   }
   table <- model_table(object$details$design, newdata, "newdata", call)
+  if (!is.null(object[["k"]])) {
+    check_complete(table, call)
+  }
   if (object$method == "simca") {
     return(predict_simca(object$fits, object$limits, table, call))
   }

@@ -6,7 +6,7 @@
 #' @details
 #' Distances are summed from the differences between rows, so those of near-duplicates stay accurate.
 #' They take `4 * nrow(x)^2` bytes, and a job too large for memory is refused before it starts.
-#' Ctrl-C stops the measuring at once, but lets the linking finish.
+#' Ctrl-C returns at once, but linking that has begun runs on in the background before it frees them.
 #'
 #' Each linkage treats the distances as [hclust()] does. `"ward.D2"` squares them itself, and so
 #' refuses `"squared_euclidean"`; `"ward.D"`, `"centroid"` and `"median"` do not, and have their

@@ -16,7 +16,8 @@
 #'
 #' @param model A model from [pca_classify()] or [pca_regress()].
 #' @param data The rows to validate on, with the model's predictors and response: usually those that
-#'   it was fitted to. A model keeps no copy of them.
+#'   it was fitted to. A model keeps no copy of them. If its response did not come from its `data`,
+#'   they must be the same rows in the same order.
 #' @param folds One of:
 #'   * `"loo"`, to leave out one row at a time.
 #'   * A whole number of folds, drawn from R's random stream, so that [set.seed()] repeats them.

@@ -3,6 +3,7 @@
 fit_simca <- function(data, classes, counts, k, level, options, call) {
   k <- simca_components(k, names(counts), data$table$columns, call)
   check_class_sizes(counts, counts, k + 2L, "simca", k, "component", call)
+  check_complete(data$table, call)
   members <- split(seq_along(classes), classes)
   fit_one <- function(class) {
     fit_class(data, members[[class]], names(counts)[class], k[[class]], options, call)
@@ -116,6 +117,7 @@ simca_verdicts <- function(distances, levels, table) {
 # A class's model depends on its own rows alone, so only folds that hold some of them refit it.
 validate_simca <- function(model, table, classes, sizes, folds, call) {
   check_class_sizes(sizes$counts, sizes$left, model$k + 2L, "simca", model$k, "component", call)
+  check_complete(table, call)
   held_out <- split(seq_along(folds), folds)
   members <- split(seq_along(classes), classes)
   step <- progress_counter("Validating", sum(lengths(lapply(split(folds, classes), unique))))

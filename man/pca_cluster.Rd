@@ -40,7 +40,7 @@ correlations between rows, so by default it is done only together with scaling.}
 \item{id}{For data: \code{NULL}, or the names or positions of columns that label the rows.}
 }
 \value{
-An object of class \link{hclust}, for \code{\link[=cutree]{cutree()}}, \code{\link[=plot]{plot()}}, \code{\link[=cophenetic]{cophenetic()}} and the like.
+An object of class \link{hclust}, for \code{\link[=cutree]{cutree()}}, \code{plot()}, \code{\link[=cophenetic]{cophenetic()}} and the like.
 }
 \description{
 Measures the distances between rows and links them, as \code{hclust(dist(x))} does, in one call that
@@ -49,7 +49,7 @@ uses all cores for the distances and holds them only once.
 \details{
 Distances are summed from the differences between rows, so those of near-duplicates stay accurate.
 They take \code{4 * nrow(x)^2} bytes, and a job too large for memory is refused before it starts.
-Ctrl-C stops the measuring at once, but lets the linking finish.
+Ctrl-C returns at once, but linking that has begun runs on in the background before it frees them.
 
 Each linkage treats the distances as \code{\link[=hclust]{hclust()}} does. \code{"ward.D2"} squares them itself, and so
 refuses \code{"squared_euclidean"}; \code{"ward.D"}, \code{"centroid"} and \code{"median"} do not, and have their

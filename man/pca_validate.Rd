@@ -13,7 +13,8 @@ pca_validate(model, data, folds = "loo")
 \item{model}{A model from \code{\link[=pca_classify]{pca_classify()}} or \code{\link[=pca_regress]{pca_regress()}}.}
 
 \item{data}{The rows to validate on, with the model's predictors and response: usually those that
-it was fitted to. A model keeps no copy of them.}
+it was fitted to. A model keeps no copy of them. If its response did not come from its \code{data},
+they must be the same rows in the same order.}
 
 \item{folds}{One of:
 \itemize{

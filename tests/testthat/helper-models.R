@@ -1,8 +1,9 @@
 # Inputs for the models, and brute-force refits made with stats alone.
 
 class_frame <- function(n = 60, p = 5, classes = 3, shift = 1, seed = 1) {
-  class <- factor(letters[rep_len(c(1L, seq_len(classes)), n)])
-  x <- random_matrix(n, p, seed) + shift * random_matrix(classes, p, seed + 1)[class, , drop = FALSE]
+  class <- factor(make.unique(rep_len(letters, classes))[rep_len(c(1L, seq_len(classes)), n)])
+  x <- random_matrix(n, p, seed) +
+    shift * random_matrix(classes, p, seed + 1)[class, , drop = FALSE]
   data.frame(x, class)
 }
 

@@ -14,7 +14,8 @@ test_that("every way of giving the variables gives the same model", {
     pca_regress(outside ~ ., unname(x), 2),
     pca_regress(y ~ . - tag, labelled, 2),
     pca_regress(y ~ ., labelled, 2, id = "tag"),
-    pca_regress(y ~ v1 + v2 + v3, labelled, 2, id = 5)
+    pca_regress(y ~ v1 + v2 + v3, labelled, 2, id = 5),
+    pca_regress(y ~ . - tag - v3 + I(v3), labelled, 2)
   )
   for (model in models) {
     expect_equal(unname(coef(model)), expected)
@@ -35,17 +36,21 @@ test_that("a saved model holds no copy of the data, and still works", {
     twice <- function(value) 2 * value
     list(
       pca_regress(twice(y) ~ . + twice(v1 * v2), data, 1),
+      pca_regress(data$y ~ ., data, 1),
       pca_classify(y > 0 ~ ., data, 1),
       pca_classify(y > 0 ~ ., data, 1, method = "simca")
     )
   }
-  data <- regression_frame(random_matrix(400, 120))
+  data <- regression_frame(random_matrix(2000, 60))
   for (model in make(data)) {
     saved <- serialize(model, NULL)
     expect_lt(length(saved), object.size(data) / 3)
     expect_identical(predict(unserialize(saved), data), predict(model, data))
-    folds <- rep(1:2, 200)
-    expect_identical(pca_validate(unserialize(saved), data, folds), pca_validate(model, data, folds))
+    folds <- rep(1:2, 1000)
+    expect_identical(
+      pca_validate(unserialize(saved), data, folds),
+      pca_validate(model, data, folds)
+    )
   }
 })
 

@@ -20,7 +20,10 @@ test_that("LDA and QDA agree with MASS", {
 test_that("the trees give the reference values", {
   model <- pca_classify(class ~ ., tree_growth)
   expect_equal(model$svd, c(4.399234158, 0.6457376318))
-  expect_equal(predict(model)$posterior[5, ], c(A = 0.1961163343, a = 0.3533366016, B = 0.4505470641))
+  expect_equal(
+    predict(model)$posterior[5, ],
+    c(A = 0.1961163343, a = 0.3533366016, B = 0.4505470641)
+  )
   expect_identical(which(predict(model)$class != tree_growth$class), 5L)
   qda <- pca_classify(class ~ ., tree_growth, 2, method = "qda")
   expect_identical(predict(qda)$class, tree_growth$class)
@@ -76,10 +79,18 @@ test_that("a small class or a singular covariance is named, with a k that works"
 })
 
 test_that("the k that a singular covariance suggests works at once", {
-  data <- transform(class_frame(), a = v1 + v2, b = v1 - v2, c = 2 * v3)
-  data[data$class == "c", 1:8] <- data[data$class == "c", 1:8][rep(1:3, 5), ]
+  data <- class_frame()
+  data[data$class == "c", 1:5] <- data[data$class == "c", 1:5][rep(1:3, 5), ]
   expect_ferropca_error(pca_classify(class ~ ., data, 4, method = "qda"), "class `c`.*at most 2")
   expect_identical(pca_classify(class ~ ., data, 2, method = "qda")$k, 2L)
+})
+
+test_that("dependence is found behind nearly collinear columns", {
+  for (seed in 1:10) {
+    data <- transform(class_frame(seed = seed), near = v1 + 1e-4 * v2, v2 = NULL)
+    data$hidden <- (data$near - data$v1) * 1e4
+    expect_error(pca_classify(class ~ ., data), "`hidden`", class = "ferropca_singular")
+  }
 })
 
 test_that("bad input is refused by name", {

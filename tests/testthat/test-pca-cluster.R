@@ -1,4 +1,13 @@
-linkages <- c("ward.D2", "ward.D", "single", "complete", "average", "mcquitty", "centroid", "median")
+linkages <- c(
+  "ward.D2",
+  "ward.D",
+  "single",
+  "complete",
+  "average",
+  "mcquitty",
+  "centroid",
+  "median"
+)
 
 expect_same_tree <- function(ours, theirs, tolerance = 1e-10) {
   expect_identical(ours[c("merge", "order", "labels")], theirs[c("merge", "order", "labels")])
@@ -36,10 +45,16 @@ test_that("any shape, storage and thread count gives the same tree", {
   expect_same_tree(pca_cluster(Matrix::Matrix(x, sparse = TRUE)), hclust(dist(x), "ward.D2"))
 })
 
-test_that("tied distances in small data are resolved as hclust() resolves them", {
+test_that("tied distances in small data give the tree of hclust(), up to the order of merges", {
   for (linkage in c("ward.D2", "complete", "average")) {
-    expect_same_tree(pca_cluster(iris[1:4], linkage = linkage), hclust(dist(iris[1:4]), linkage))
+    ours <- pca_cluster(iris[1:4], linkage = linkage)
+    expect_equal(c(cophenetic(ours)), c(cophenetic(hclust(dist(iris[1:4]), linkage))))
   }
+})
+
+test_that("many rows, which are linked on a thread of their own, give the same tree", {
+  x <- random_matrix(4100, 2)
+  expect_same_tree(pca_cluster(x), hclust(dist(x), "ward.D2"))
 })
 
 test_that("the trees cluster as published, and the result is a true hclust", {

@@ -6,7 +6,10 @@ test_that("the line has Deming's slope, beside that of lm()", {
     slope <- (gap + sqrt(gap^2 + 4 * ratio * s[1, 2]^2)) / (2 * s[1, 2])
     intercept <- mean(cars$dist) - slope * mean(cars$speed)
     expect_equal(coef(line)[, "orthogonal"], c("(Intercept)" = intercept, speed = slope))
-    expect_equal(residuals(line), (cars$dist - intercept - slope * cars$speed) / sqrt(ratio + slope^2))
+    expect_equal(
+      residuals(line),
+      (cars$dist - intercept - slope * cars$speed) / sqrt(ratio + slope^2)
+    )
     expect_equal(coef(line)[, "least_squares"], coef(lm(dist ~ speed, cars)))
   }
   expect_equal(coef(pca_line(cars))[2, 1], 1 / coef(pca_line(cars[2:1]))[2, 1])
@@ -20,9 +23,12 @@ test_that("lines and planes in space are the fit's reconstruction and lm()'s", {
     theirs <- lm(x[, -(1:k)] ~ x[, 1:k])
     feet <- fitted(line)
     expect_equal(feet, pca_reconstruct(pca_fit(trees, k, scale = TRUE)))
-    expect_equal(cbind(1, feet[, 1:k]) %*% line$orthogonal$coefficients, feet[, -(1:k), drop = FALSE])
+    expect_equal(
+      cbind(1, feet[, 1:k]) %*% line$orthogonal$coefficients,
+      feet[, -(1:k), drop = FALSE]
+    )
     expect_equal(residuals(line)^2, colSums((t(x - feet) / line$scale)^2))
-    expect_equal(c(line$least_squares$coefficients), c(coef(theirs)))
+    expect_equal(c(line$least_squares$coefficients), unname(c(coef(theirs))))
     expect_equal(c(fitted(line, method = "least_squares")), c(x[, 1:k], unname(fitted(theirs))))
     squares <- rowSums(as.matrix(residuals(theirs))^2)
     expect_equal(residuals(line, method = "least_squares")^2, unname(squares))

@@ -39,6 +39,12 @@ test_that("every update of a discriminant agrees with brute-force refits", {
   }
 })
 
+test_that("many rows, in many classes and stored as integers, agree with refits too", {
+  data <- class_frame(12000, 3, classes = 40)
+  data[1:3] <- lapply(data[1:3], function(column) as.integer(100 * column))
+  expect_refit_classes(data, rep_len(1:3, 12000), "qda")
+})
+
 test_that("every update of a regression agrees with brute-force refits", {
   withr::local_seed(1)
   for (x in list(random_matrix(30, 6) + 5, random_matrix(16, 40) + 5)) {

@@ -31,12 +31,15 @@ test_that("a class accepts about `level` of its own new rows, on wide data too",
     model <- pca_classify(class ~ ., draw(n), 2, method = "simca", scale = scale, level = level)
     mean(predict(model, draw(200))$member)
   }
-  for (shape in list(c(200, 10), c(30, 500))) {
-    for (level in c(0.8, 0.95)) {
-      shares <- vapply(1:20, \(seed) accepted(shape[1], shape[2], seed %% 2 == 0, level, seed), 0)
-      expect_lt(abs(mean(shares) - level), 0.04)
-    }
+  share <- function(n, p, level) {
+    mean(vapply(1:20, function(seed) accepted(n, p, seed %% 2 == 0, level, seed), 0))
   }
+  expect_lt(abs(share(200, 10, 0.95) - 0.95), 0.02)
+  expect_lt(abs(share(200, 10, 0.8) - 0.8), 0.04)
+  expect_lt(abs(share(30, 500, 0.95) - 0.95), 0.02)
+  # Here T2 and Q rise together, so the share lies between `level` and the level of each test.
+  low <- share(30, 500, 0.8)
+  expect_true(low > 0.8 && low < sqrt(0.8))
 })
 
 test_that("validation agrees with refitting the whole model", {

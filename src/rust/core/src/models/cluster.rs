@@ -1,15 +1,21 @@
 //! Hierarchical clustering, with the linkages and the numbering of R's `hclust()`.
 
-use kodama::Method;
+use std::panic::resume_unwind;
+use std::sync::mpsc::{sync_channel, RecvTimeoutError};
+use std::time::Duration;
+
+use kodama::{Dendrogram, Method};
 
 use super::distance::{self, Distance};
 use super::ModelResult;
 use crate::data::{Preprocessing, Sample, Standardisation, Standardised};
 use crate::linalg::prefer_huge_pages;
-use crate::{memory, Context};
+use crate::{memory, Context, Error, Result};
 
 /// Up to this many rows, tied distances are worth a cubic search that takes the first pair.
 const SEARCHABLE_ROWS: usize = 256;
+/// Up to this many rows, linking ends too soon for anyone to want to interrupt it.
+const QUICK_ROWS: usize = 4000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Linkage {
@@ -81,12 +87,7 @@ pub fn cluster(
     prefer_huge_pages(&mut distances);
     let data = Standardised { sample, transforms: &transforms };
     distance::fill(context, data, distance, roots, &mut distances)?;
-    context.begin("Linking the clusters", 0);
-    let dendrogram = if rows <= SEARCHABLE_ROWS && has_ties(&distances) {
-        kodama::primitive(&mut distances, rows, method)
-    } else {
-        kodama::linkage(&mut distances, rows, method)
-    };
+    let dendrogram = link(context, distances, rows, method)?;
     let in_own_units = |value: f64| {
         let value = if rooted { value * value } else { value };
         match distance {
@@ -100,6 +101,36 @@ pub fn cluster(
         merges: steps.clone().map(|step| [step.cluster1, step.cluster2]).collect(),
         heights: steps.map(|step| in_own_units(step.dissimilarity)).collect(),
     })
+}
+
+/// kodama can't be stopped, so a long job gets a thread of its own, which an interrupt leaves to
+/// finish and free the distances.
+fn link(
+    context: Context,
+    mut distances: Vec<f64>,
+    rows: usize,
+    method: Method,
+) -> Result<Dendrogram<f64>> {
+    context.begin("Linking the clusters", 0);
+    if rows <= SEARCHABLE_ROWS && has_ties(&distances) {
+        return Ok(kodama::primitive(&mut distances, rows, method));
+    }
+    if rows <= QUICK_ROWS {
+        return Ok(kodama::linkage(&mut distances, rows, method));
+    }
+    let (needed, (sender, receiver)) = (8.0 * distances.len() as f64, sync_channel(1));
+    let worker = std::thread::Builder::new()
+        .spawn(move || drop(sender.send(kodama::linkage(&mut distances, rows, method))))
+        .map_err(|_| Error::OutOfMemory { needed, available: None })?;
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(50)) {
+            Err(RecvTimeoutError::Timeout) => context.checkpoint()?,
+            finished => {
+                worker.join().unwrap_or_else(|panic| resume_unwind(panic));
+                return finished.map_err(|_| Error::DecompositionFailed);
+            }
+        }
+    }
 }
 
 fn has_ties(distances: &[f64]) -> bool {

@@ -5,7 +5,7 @@ use super::moments::{whitener, Moments, Scaled, BLOCK_ROWS, CANCELLATION};
 use super::{Groups, ModelError, ModelResult, Problem};
 use crate::context::chunks;
 use crate::data::{Sample, Standardised};
-use crate::linalg::vector::update;
+use crate::linalg::vector::vectorised;
 use crate::linalg::{
     column, column_mut, multiply, split_rows, zeros, Buffer, Matrix, Reborrow, ReborrowMut, Update,
     View, ViewMut, Whole,
@@ -121,12 +121,8 @@ impl Discriminant {
                     part,
                 );
                 for class in index * sharing..(index + 1) * sharing {
-                    let squares = column_mut(target.rb_mut(), class);
-                    for j in panel.clone() {
-                        let (values, mean) =
-                            (column(white.rb(), j - panel.start), white_means[(j, class)]);
-                        update(squares, values, |sum, value| sum + (value - mean).powi(2));
-                    }
+                    let mean = &column(white_means.whole(), class)[panel.clone()];
+                    add_square_gaps(column_mut(target.rb_mut(), class), white.rb(), mean);
                 }
             }
         }
@@ -186,6 +182,32 @@ impl Discriminant {
             Scaled::of(context, data.table)?;
         }
         Ok(())
+    }
+}
+
+/// Adds each row's squared distance from `point` to its total.
+fn add_square_gaps(totals: &mut [f64], rows: View, point: &[f64]) {
+    /// Totals that stay in registers while the columns go by.
+    const RUN: usize = 32;
+    let whole = totals.len() - totals.len() % RUN;
+    vectorised(
+        #[inline(always)]
+        || {
+            for (run, totals) in totals.chunks_exact_mut(RUN).enumerate() {
+                let mut sums = [0.0; RUN];
+                for (j, coordinate) in point.iter().enumerate() {
+                    let values = &column(rows, j)[run * RUN..][..RUN];
+                    for (sum, value) in sums.iter_mut().zip(values) {
+                        *sum += (value - coordinate) * (value - coordinate);
+                    }
+                }
+                totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
+            }
+        },
+    );
+    for (row, total) in totals.iter_mut().enumerate().skip(whole) {
+        *total +=
+            point.iter().enumerate().map(|(j, at)| (rows[(row, j)] - at).powi(2)).sum::<f64>();
     }
 }
 

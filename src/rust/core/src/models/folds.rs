@@ -3,7 +3,9 @@
 //! A fold's moments are those of all rows less those of the rows held out. Where that subtraction,
 //! or a decomposition of its result, would lose accuracy, the fold is fitted from the data instead.
 
-use super::moments::{correlation_factor, Moments, Scaled, RESOLUTION};
+use std::ops::Range;
+
+use super::moments::{correlation_factor, Moments, Scaled, BLOCK_ROWS, RESOLUTION};
 use super::{Groups, ModelError, ModelResult};
 use crate::data::{
     summarise, Centering, ColumnSummary, Preprocessing, Sample, Scaling, Standardisation, Table,
@@ -18,6 +20,8 @@ use crate::{memory, Context, Error, Result};
 
 /// Down to this share of the largest, an eigenvalue of a scatter matrix has ten correct digits.
 const ACCURATE: f64 = 1e-5;
+/// Up to this many numbers, the moments of all classes are cheap to hold for each task.
+const SMALL_MOMENTS: usize = 1 << 19;
 
 /// What a model is fitted to.
 #[derive(Clone, Copy)]
@@ -60,9 +64,18 @@ impl Problem<'_> {
         let width: usize = tables.iter().map(|table| table.columns()).sum();
         let copies = (self.classes + 4) * (context.threads() + 1);
         memory::reserve(context, copies as f64 * (width as f64).powi(2))?;
-        let mut members = vec![Vec::new(); self.classes];
-        rows.into_iter().for_each(|row| members[self.labels[row]].push(row));
-        members.iter().map(|rows| Moments::of(context, &tables, rows)).collect()
+        let rows: Vec<usize> = rows.into_iter().collect();
+        let task = |context: Context, range: Range<usize>| -> Result<Vec<Moments>> {
+            let mut members = vec![Vec::new(); self.classes];
+            rows[range].iter().for_each(|&row| members[self.labels[row]].push(row));
+            members.iter().map(|rows| Moments::of(context, &tables, rows)).collect()
+        };
+        // Classes lie mixed in memory, so they take their turns on a stretch that stays in cache.
+        let shares_stretches = self.classes > 1 && self.classes * width * width <= SMALL_MOMENTS;
+        let stretch = if shares_stretches { 400 * self.classes.min(24) } else { rows.len() };
+        context.reduce(&context.split(rows.len(), stretch, stretch), &task, &|left, right| {
+            left.into_iter().zip(&right).map(|(left, right)| left.merge(right)).collect()
+        })
     }
 
     pub(super) fn all_moments(&self, context: Context) -> Result<Vec<Moments>> {
@@ -261,7 +274,7 @@ impl Scaled<'_> {
     /// These increasing rows times `map`, without holding more than a block of them.
     fn rows_times(&self, context: Context, rows: &[usize], map: View) -> Result<Matrix> {
         let (mut result, mut first) = (zeros(rows.len(), map.ncols()), 0);
-        for rows in rows.chunks(super::moments::BLOCK_ROWS) {
+        for rows in rows.chunks(BLOCK_ROWS) {
             context.checkpoint()?;
             let part = product(context, self.rows(rows).whole(), map);
             result.rows_mut(first, rows.len()).copy_from(&part);

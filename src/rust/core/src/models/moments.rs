@@ -5,9 +5,9 @@ use std::ops::Range;
 use nalgebra::DVector;
 
 use crate::data::{summarise, Sample, Table, Transform};
-use crate::linalg::vector::{sum, transform, unit_for, update};
+use crate::linalg::vector::{sum, sum_by, transform, unit_for, update};
 use crate::linalg::{
-    add_cross_product, cholesky, column_mut, mirror_lower, product, zeros, Buffer, Matrix,
+    add_cross_product, cholesky, column, column_mut, mirror_lower, product, zeros, Buffer, Matrix,
     Reborrow, ReborrowMut, View, ViewMut, Whole,
 };
 use crate::{Context, Result};
@@ -55,6 +55,9 @@ impl<'a> Scaled<'a> {
             return;
         };
         for (column, &map) in self.transforms.iter().enumerate() {
+            if column + 2 < self.columns() {
+                self.table.prefetch(column + 2, first..last + 1);
+            }
             let cells = column_mut(target.rb_mut(), column);
             if last - first < rows.len() {
                 self.table.read_into(column, first, cells, move |value| map.apply(value));
@@ -195,5 +198,14 @@ pub fn whitener(
             update(&mut solution[i + 1..], below, |value, entry| value - solved * entry);
         }
     }
-    Ok(inverse.transpose())
+    let whitener = inverse.transpose();
+    // A column may also follow from nearly dependent ones, whose rounding error then hides that.
+    let magnifies = |&j: &usize| {
+        let terms = column(whitener.whole(), j);
+        sum_by(terms, &sds, |entry, sd| (entry * sd).powi(2)) > 100.0 / DEPENDENT
+    };
+    match (0..order).find(magnifies) {
+        Some(dependent) => Err(dependent),
+        None => Ok(whitener),
+    }
 }
