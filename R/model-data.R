@@ -131,7 +131,8 @@ abort_response_gap <- function(table, row, call) {
 }
 
 # How components are fitted for a model, now and in each fold. Predictions depend on the directions
-# of components that may be nearly tied, so iteration is kept for data too large for the exact solver.
+# of components that may be nearly tied, so iteration is kept for data too large for the exact
+# solver.
 component_options <- function(table, k, center, scale, call) {
   options <- list(k = k, center = center, scale = scale, scores = TRUE, residuals = TRUE)
   short <- min(table$rows, table$columns)

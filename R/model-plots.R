@@ -9,8 +9,8 @@
 #'   drawn against each other.
 #' * A regression, or its validation, shows the error against the number of components, with the
 #'   model's own marked. Errors of several responses are relative to those with no component.
-#' * LDA and QDA show the rows on the first two linear discriminants, with a ring around each that is
-#'   not given its own class.
+#' * LDA and QDA show the rows on the first two linear discriminants, titled with their shares of
+#'   the separation, with a ring around each that is not given its own class.
 #' * SIMCA shows the distances to two classes against each other (a Coomans plot), or for one class
 #'   T2 against Q. Dashed lines are the limits.
 #' * The validation of a classifier shows its confusion table, shaded by the share of each class.
@@ -202,7 +202,10 @@ plot.ferropca_classify <- function(x, ..., classes = NULL) {
     wrong <- x$observed[rows] != x$fitted$class[rows]
     ring <- point_style(length(rows))$size / 1.1
     graphics::points(points[wrong, , drop = FALSE], cex = ring, col = plot_colours[["ink"]])
-    base_notes(if (any(wrong)) "Rings mark rows that are not given their own class.")
+    if (any(wrong)) {
+      note <- "Ringed: not given its own class"
+      graphics::mtext(note, 3, 0.2, adj = 1, cex = 0.75 * graphics::par("cex"))
+    }
   }
   if (length(key$labels) <= 24L) {
     key$labels <- display_text(key$labels)
@@ -215,7 +218,7 @@ plot.ferropca_classify <- function(x, ..., classes = NULL) {
 discriminant_frame <- function(model, rows, ...) {
   plane <- ncol(model$scores) > 1L
   shares <- format_percent((model$svd / root_sum_of_squares(model$svd))^2)
-  titles <- paste0(colnames(model$scores), " (", shares, " of the separation)")
+  titles <- paste0(colnames(model$scores), " (", shares, ")")
   points <- if (plane) model$scores[rows, 1:2] else cbind(rows, model$scores[rows, 1L])
   base_frame(points[, 1L], points[, 2L], if (plane) titles else c("Row", "LD1"), plane, ...)
   points

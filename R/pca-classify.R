@@ -15,8 +15,8 @@
 #' # SIMCA
 #' Each class has its own centre, scale and `k` components, and needs at least `k + 2` rows. It
 #' accepts a row whose T2 and Q both lie within the limits that [pca_outliers()] sets for new rows,
-#' so that it accepts a share `level` of its own future rows. With few rows, many variables and a low
-#' `level` it accepts more, because a new row's T2 and Q then rise together.
+#' so that it accepts a share `level` of its own future rows. With few rows, many variables and a
+#' low `level` it accepts more, because a new row's T2 and Q then rise together.
 #'
 #' Classes are judged one by one: a row
 #' may belong to several or to none, and a model may have a single class.
@@ -31,7 +31,8 @@
 #'   each class. Named values, here and in `k`, are matched to the classes by name.
 #' @param center,scale How to treat the predictors before their components are found, as in
 #'   [pca_fit()]. They make no difference without `k`.
-#' @param level For SIMCA: the share, between 0 and 1, of its own new rows that a class is to accept.
+#' @param level For SIMCA: the share, between 0 and 1, of its own new rows that a class is to
+#'   accept.
 #' @param object,x A model from `pca_classify()`.
 #' @param newdata Rows with the model's predictors, which are matched by name. Omit it for the rows
 #'   that were fitted, which flatter the model: see [pca_validate()].
@@ -46,8 +47,8 @@
 #'   * `prior`: the probability of each class.
 #'   * `pca`: the fit of the predictors, or `NULL` without `k`.
 #'   * `means`: each class's mean, as a row, of the predictors or with `k` of the scores.
-#'   * `scaling`, `svd`: the linear discriminants' coefficients on the predictors, and their ratios of
-#'     the standard deviation between classes to that within.
+#'   * `scaling`, `svd`: the linear discriminants' coefficients on the predictors, and their ratios
+#'     of the standard deviation between classes to that within.
 #'   * `scores`: the rows on those discriminants, in columns `LD1`, `LD2` and so on. QDA has them
 #'     only for drawing.
 #'
@@ -55,10 +56,12 @@
 #'   `class` and the limits `t2` and `q` that decide.
 #'
 #'   `predict()` returns a list, whose matrices have a column for each class:
-#'   * `class`: a factor. In SIMCA it is the nearest class that accepts the row, or `NA` if none does.
+#'   * `class`: a factor. In SIMCA it is the nearest class that accepts the row, or `NA` if none
+#'     does.
 #'   * `posterior`: the probability of each class; `NULL` in SIMCA, which has none.
-#'   * `distance`: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the root
-#'     of the larger of T2 and Q, each over its limit, so that a class accepts distances up to 1.
+#'   * `distance`: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the
+#'     root of the larger of T2 and Q, each over its limit, so that a class accepts distances up to
+#'     1.
 #'   * `member`, `t2`, `q`: in SIMCA, whether each class accepts the row, and why.
 #' @seealso [pca_validate()], and [plot.ferropca_classify()].
 #' @examples
@@ -150,8 +153,8 @@ by_class <- function(values, levels, arg, call) {
   stats::setNames(as.vector(values)[order], levels)
 }
 
-# `counts` are the rows that each class has, `left` the fewest that a fit will have, and `needed` the
-# fewest that it can do with on `size` dimensions, which are `unit`s.
+# `counts` are the rows that each class has, `left` the fewest that a fit will have, and `needed`
+# the fewest that it can do with on `size` dimensions, which are `unit`s.
 check_class_sizes <- function(counts, left, needed, method, size, unit, call) {
   short <- left - needed
   class <- which.min(short)

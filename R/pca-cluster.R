@@ -4,9 +4,10 @@
 #' uses all cores for the distances and holds them only once.
 #'
 #' @details
-#' Distances are summed from the differences between rows, so those of near-duplicates stay accurate.
-#' They take `4 * nrow(x)^2` bytes, and a job too large for memory is refused before it starts.
-#' Ctrl-C returns at once, but linking that has begun runs on in the background before it frees them.
+#' Distances are summed from the differences between rows, so those of near-duplicates stay
+#' accurate. They take `4 * nrow(x)^2` bytes, and a job too large for memory is refused before it
+#' starts. Ctrl-C returns at once, but linking that has begun runs on in the background before it
+#' frees them.
 #'
 #' Each linkage treats the distances as [hclust()] does. `"ward.D2"` squares them itself, and so
 #' refuses `"squared_euclidean"`; `"ward.D"`, `"centroid"` and `"median"` do not, and have their
@@ -68,8 +69,7 @@ pca_cluster <- function(
   check_cluster_size(table, distance, call)
   measured <- if (distance == "mahalanobis") "euclidean" else distance
   advice <- model_advice
-  advice$memory <- "That is for the distances of all pairs of rows. Cluster a sample of the rows,
-    or use {.fn kmeans} on the scores."
+  advice$memory <- "That is for all pairs of rows. Cluster a sample of them, or use {.fn kmeans}."
   tree <- call_engine(
     engine_cluster,
     table,

@@ -4,11 +4,13 @@
 #' it, beside the least-squares one, which minimises them along the response alone.
 #'
 #' @details
-#' The orthogonal fit is spanned by the first `k` components. It treats all variables alike, so it is
-#' the same whichever is called the response, but it depends on their units. Dividing each variable
-#' by the standard deviation of its measurement error, through `scale`, gives Deming regression.
+#' The orthogonal fit is spanned by the first `k` components. It treats all variables alike, so it
+#' is the same whichever is called the response, but it depends on their units. Dividing each
+#' variable by the standard deviation of its measurement error, through `scale`, gives Deming
+#' regression.
 #'
-#' Both fits are written as equations that give the last variables, the responses, from the first `k`.
+#' Both fits are written as equations that give the last variables, the responses, from the first
+#' `k`.
 #'
 #' @param x A numeric matrix or data frame of two or more variables, or a formula such as `y ~ x` or
 #'   `z ~ x + y`. For `print()`, a result of `pca_line()`.
@@ -23,11 +25,11 @@
 #' @param method `"orthogonal"` or `"least_squares"`.
 #' @param digits A whole number of digits to show.
 #' @return A list of class `ferropca_line`:
-#'   * `orthogonal`, `least_squares`: the two fits. Each is a list of `coefficients`, a matrix with a
-#'     column for each response and rows for the intercept and the slopes, and `residuals`, each row's
-#'     distance from the fit: at right angles and in the units of `scale`, or along the responses.
-#'     With one response they are signed, and positive above the fit. Coefficients are `NA` for a
-#'     vertical fit, which has no such equation.
+#'   * `orthogonal`, `least_squares`: the two fits. Each is a list of `coefficients`, a matrix with
+#'     a column for each response and rows for the intercept and the slopes, and `residuals`, each
+#'     row's distance from the fit: at right angles and in the units of `scale`, or along the
+#'     responses. With one response they are signed, and positive above the fit. Coefficients are
+#'     `NA` for a vertical fit, which has no such equation.
 #'   * `center`, `scale`: a point on both fits, and the unit of each variable.
 #'   * `directions`, `normals`: orthonormal columns along the orthogonal fit and across it, in those
 #'     units.
@@ -201,7 +203,6 @@ line_noun <- function(line) {
 #' @export
 print.ferropca_line <- function(x, digits = 4, ...) {
   check_count(digits, max = 22)
-  responses <- colnames(x$orthogonal$coefficients)
   spread <- function(method) {
     residuals <- x[[method]]$residuals
     rms <- if (anyNA(residuals)) NA else root_sum_of_squares(residuals) / sqrt(length(residuals))
@@ -217,7 +218,7 @@ print.ferropca_line <- function(x, digits = 4, ...) {
       count_of(ncol(x$points), "variable")
     ),
     "",
-    cli::format_inline("Coefficients for {quote_names(responses)}:")
+    cli::format_inline("Coefficients for {quote_names(colnames(x$orthogonal$coefficients))}:")
   ))
   coefficients <- stats::coef(x)
   print_head(coefficients[, seq_len(min(ncol(coefficients), 8L)), drop = FALSE], 12L, digits)

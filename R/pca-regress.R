@@ -10,8 +10,8 @@
 #' in each, as [pca_validate()] describes. The model always has an intercept.
 #'
 #' @param formula A formula such as `y ~ a + log(b)`, `y ~ .` or `cbind(y1, y2) ~ .`. A predictor
-#'   may be a matrix column, such as a set of spectra. Predictors that are not numeric are set aside,
-#'   with a message.
+#'   may be a matrix column, such as a set of spectra. Predictors that are not numeric are set
+#'   aside, with a message.
 #' @param data A data frame or matrix in which to find the formula's variables. With `y ~ .` it may
 #'   be a sparse matrix.
 #' @param k `NULL` to choose by cross-validation, or a whole number of components. More than the
@@ -26,11 +26,11 @@
 #'   folds allow, up to 100.
 #' @param id `NULL`, or the names or positions of columns that label the rows.
 #' @param object,x A model from `pca_regress()`, or for `print()` its summary.
-#' @param newdata Rows with the model's predictors, which are matched by name. Omit it for the fitted
-#'   values.
+#' @param newdata Rows with the model's predictors, which are matched by name. Omit it for the
+#'   fitted values.
 #' @param digits A whole number of digits to show.
-#' @return A plain list of class `ferropca_regress`. As in [lm()], coefficients and values are vectors
-#'   for one response, and matrices with a column for each of several.
+#' @return A plain list of class `ferropca_regress`. As in [lm()], coefficients and values are
+#'   vectors for one response, and matrices with a column for each of several.
 #'   * `coefficients`: the intercept and the slopes.
 #'   * `fitted.values`, `residuals`: for the rows of `data`.
 #'   * `k`: the number of components.

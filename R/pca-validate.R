@@ -5,12 +5,17 @@
 #' @details
 #' Everything is refitted in each fold: the centre, the scale, the components, and the priors unless
 #' they were given. Fitting any of them to all rows would leak the held-out rows into their own
-#' predictions. That is why the result can differ from `MASS::lda(CV = TRUE)`, which keeps the priors
-#' of all rows. Only the formula's terms, such as `log(a)` or `poly(a, 2)`, are computed once.
+#' predictions. That is why the result can differ from `MASS::lda(CV = TRUE)`, which keeps the
+#' priors of all rows. Only the formula's terms, such as `log(a)` or `poly(a, 2)`, are computed
+#' once.
 #'
 #' Where a fold's model follows exactly from that of all rows, it is found that way, and otherwise
 #' from the fold's own rows. Leave-one-out LDA and QDA on the predictors cost about as much as one
 #' fit. With components, each fold takes one decomposition, so prefer ten folds for many rows.
+#'
+#' Leaving a row out makes its class the rarer one among the rest. Where the predictors say little,
+#' as with noise in many variables, leave-one-out accuracy therefore falls below chance. Drawn folds
+#' keep the classes' shares, and avoid that.
 #'
 #' A predictor that is constant within a fold's training rows has no part in that fold's components.
 #'
@@ -35,9 +40,9 @@
 #'   * `folds`: each row's fold.
 #'
 #'   For classes also `confusion`, a table of observed against predicted classes, and the held-out
-#'   `posterior` and `distance`, as from [predict.ferropca_classify()]. SIMCA adds `member`, `t2` and
-#'   `q`; a column `(none)` to `confusion`; and `accepted`, the share of each observed class (rows)
-#'   that each class's model accepts (columns).
+#'   `posterior` and `distance`, as from [predict.ferropca_classify()]. SIMCA adds `member`, `t2`
+#'   and `q`; a column `(none)` to `confusion`; and `accepted`, the share of each observed class
+#'   (rows) that each class's model accepts (columns).
 #'
 #'   For regression also `k`, the model's; `rmse`, a data frame of the `response`, `k` (from 0, the
 #'   mean alone) and the `validated` error; and `predicted_by_k`, an array of rows by responses by
@@ -109,8 +114,8 @@ fold_components <- function(table, folds, call) {
   min(left - 1L, table$columns)
 }
 
-# The `predicted` responses side by side for 0 to `options$k` components, and their `rmse` with a row
-# for each number of components.
+# The `predicted` responses side by side for 0 to `options$k` components, and their `rmse` with a
+# row for each number of components.
 validate_responses <- function(table, responses, folds, options, call) {
   found <- call_engine(
     engine_validate_regression,
@@ -141,10 +146,12 @@ validate_regression <- function(model, table, responses, folds, call) {
   by_k <- found$predicted[, -seq_len(width)]
   dim(by_k) <- c(table$rows, width, tried)
   dimnames(by_k) <- list(table$row_names, colnames(responses), seq_len(tried))
+  at_k <- found$predicted[, k * width + seq_len(width), drop = FALSE]
+  dimnames(at_k) <- dimnames(responses)
   list(
     method = "regression",
     observed = drop_response(responses),
-    predicted = drop_response(matrix(by_k[,, k], ncol = width, dimnames = dimnames(responses))),
+    predicted = drop_response(at_k),
     error = drop_response(found$rmse[-1L, , drop = FALSE]),
     folds = folds,
     k = k,

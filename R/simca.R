@@ -154,7 +154,10 @@ validate_simca <- function(model, table, classes, sizes, folds, call) {
 
 # A function to call after each of `total` steps. It shows progress as the engine does.
 progress_counter <- function(stage, total) {
-  state <- list2env(list(done = 0, due = proc.time()[["elapsed"]] + 2, shown = FALSE))
+  state <- new.env()
+  state$done <- 0
+  state$due <- proc.time()[["elapsed"]] + 2
+  state$shown <- FALSE
   function(finished = FALSE) {
     state$done <- state$done + 1
     now <- proc.time()[["elapsed"]]

@@ -43,7 +43,8 @@ each class. Named values, here and in \code{k}, are matched to the classes by na
 \item{center, scale}{How to treat the predictors before their components are found, as in
 \code{\link[=pca_fit]{pca_fit()}}. They make no difference without \code{k}.}
 
-\item{level}{For SIMCA: the share, between 0 and 1, of its own new rows that a class is to accept.}
+\item{level}{For SIMCA: the share, between 0 and 1, of its own new rows that a class is to
+accept.}
 
 \item{id}{\code{NULL}, or the names or positions of columns that label the rows.}
 
@@ -69,8 +70,8 @@ For LDA and QDA also:
 \item \code{prior}: the probability of each class.
 \item \code{pca}: the fit of the predictors, or \code{NULL} without \code{k}.
 \item \code{means}: each class's mean, as a row, of the predictors or with \code{k} of the scores.
-\item \code{scaling}, \code{svd}: the linear discriminants' coefficients on the predictors, and their ratios of
-the standard deviation between classes to that within.
+\item \code{scaling}, \code{svd}: the linear discriminants' coefficients on the predictors, and their ratios
+of the standard deviation between classes to that within.
 \item \code{scores}: the rows on those discriminants, in columns \code{LD1}, \code{LD2} and so on. QDA has them
 only for drawing.
 }
@@ -80,10 +81,12 @@ For SIMCA also \code{level}; \code{fits}, a list of each class's fit; and \code{
 
 \code{predict()} returns a list, whose matrices have a column for each class:
 \itemize{
-\item \code{class}: a factor. In SIMCA it is the nearest class that accepts the row, or \code{NA} if none does.
+\item \code{class}: a factor. In SIMCA it is the nearest class that accepts the row, or \code{NA} if none
+does.
 \item \code{posterior}: the probability of each class; \code{NULL} in SIMCA, which has none.
-\item \code{distance}: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the root
-of the larger of T2 and Q, each over its limit, so that a class accepts distances up to 1.
+\item \code{distance}: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the
+root of the larger of T2 and Q, each over its limit, so that a class accepts distances up to
+1.
 \item \code{member}, \code{t2}, \code{q}: in SIMCA, whether each class accepts the row, and why.
 }
 }
@@ -103,8 +106,8 @@ singular if a variable keeps under 1e-10 of its variance, given those before it.
 \section{SIMCA}{
 Each class has its own centre, scale and \code{k} components, and needs at least \code{k + 2} rows. It
 accepts a row whose T2 and Q both lie within the limits that \code{\link[=pca_outliers]{pca_outliers()}} sets for new rows,
-so that it accepts a share \code{level} of its own future rows. With few rows, many variables and a low
-\code{level} it accepts more, because a new row's T2 and Q then rise together.
+so that it accepts a share \code{level} of its own future rows. With few rows, many variables and a
+low \code{level} it accepts more, because a new row's T2 and Q then rise together.
 
 Classes are judged one by one: a row
 may belong to several or to none, and a model may have a single class.

@@ -47,9 +47,10 @@ Measures the distances between rows and links them, as \code{hclust(dist(x))} do
 uses all cores for the distances and holds them only once.
 }
 \details{
-Distances are summed from the differences between rows, so those of near-duplicates stay accurate.
-They take \code{4 * nrow(x)^2} bytes, and a job too large for memory is refused before it starts.
-Ctrl-C returns at once, but linking that has begun runs on in the background before it frees them.
+Distances are summed from the differences between rows, so those of near-duplicates stay
+accurate. They take \code{4 * nrow(x)^2} bytes, and a job too large for memory is refused before it
+starts. Ctrl-C returns at once, but linking that has begun runs on in the background before it
+frees them.
 
 Each linkage treats the distances as \code{\link[=hclust]{hclust()}} does. \code{"ward.D2"} squares them itself, and so
 refuses \code{"squared_euclidean"}; \code{"ward.D"}, \code{"centroid"} and \code{"median"} do not, and have their

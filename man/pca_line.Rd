@@ -50,11 +50,11 @@ a line, 2 for a plane.}
 \value{
 A list of class \code{ferropca_line}:
 \itemize{
-\item \code{orthogonal}, \code{least_squares}: the two fits. Each is a list of \code{coefficients}, a matrix with a
-column for each response and rows for the intercept and the slopes, and \code{residuals}, each row's
-distance from the fit: at right angles and in the units of \code{scale}, or along the responses.
-With one response they are signed, and positive above the fit. Coefficients are \code{NA} for a
-vertical fit, which has no such equation.
+\item \code{orthogonal}, \code{least_squares}: the two fits. Each is a list of \code{coefficients}, a matrix with
+a column for each response and rows for the intercept and the slopes, and \code{residuals}, each
+row's distance from the fit: at right angles and in the units of \code{scale}, or along the
+responses. With one response they are signed, and positive above the fit. Coefficients are
+\code{NA} for a vertical fit, which has no such equation.
 \item \code{center}, \code{scale}: a point on both fits, and the unit of each variable.
 \item \code{directions}, \code{normals}: orthonormal columns along the orthogonal fit and across it, in those
 units.
@@ -69,11 +69,13 @@ Pearson's line or plane of closest fit, which minimises the squared distances at
 it, beside the least-squares one, which minimises them along the response alone.
 }
 \details{
-The orthogonal fit is spanned by the first \code{k} components. It treats all variables alike, so it is
-the same whichever is called the response, but it depends on their units. Dividing each variable
-by the standard deviation of its measurement error, through \code{scale}, gives Deming regression.
+The orthogonal fit is spanned by the first \code{k} components. It treats all variables alike, so it
+is the same whichever is called the response, but it depends on their units. Dividing each
+variable by the standard deviation of its measurement error, through \code{scale}, gives Deming
+regression.
 
-Both fits are written as equations that give the last variables, the responses, from the first \code{k}.
+Both fits are written as equations that give the last variables, the responses, from the first
+\code{k}.
 }
 \examples{
 line <- pca_line(Petal.Length ~ Sepal.Length, iris)

@@ -33,8 +33,8 @@ pca_regress(
 }
 \arguments{
 \item{formula}{A formula such as \code{y ~ a + log(b)}, \code{y ~ .} or \code{cbind(y1, y2) ~ .}. A predictor
-may be a matrix column, such as a set of spectra. Predictors that are not numeric are set aside,
-with a message.}
+may be a matrix column, such as a set of spectra. Predictors that are not numeric are set
+aside, with a message.}
 
 \item{data}{A data frame or matrix in which to find the formula's variables. With \code{y ~ .} it may
 be a sparse matrix.}
@@ -58,14 +58,14 @@ folds allow, up to 100.}
 
 \item{object, x}{A model from \code{pca_regress()}, or for \code{print()} its summary.}
 
-\item{newdata}{Rows with the model's predictors, which are matched by name. Omit it for the fitted
-values.}
+\item{newdata}{Rows with the model's predictors, which are matched by name. Omit it for the
+fitted values.}
 
 \item{digits}{A whole number of digits to show.}
 }
 \value{
-A plain list of class \code{ferropca_regress}. As in \code{\link[=lm]{lm()}}, coefficients and values are vectors
-for one response, and matrices with a column for each of several.
+A plain list of class \code{ferropca_regress}. As in \code{\link[=lm]{lm()}}, coefficients and values are
+vectors for one response, and matrices with a column for each of several.
 \itemize{
 \item \code{coefficients}: the intercept and the slopes.
 \item \code{fitted.values}, \code{residuals}: for the rows of \code{data}.

@@ -42,9 +42,9 @@ several responses. It goes up to the model's \code{k}, or as far as was tried in
 }
 
 For classes also \code{confusion}, a table of observed against predicted classes, and the held-out
-\code{posterior} and \code{distance}, as from \code{\link[=predict.ferropca_classify]{predict.ferropca_classify()}}. SIMCA adds \code{member}, \code{t2} and
-\code{q}; a column \code{(none)} to \code{confusion}; and \code{accepted}, the share of each observed class (rows)
-that each class's model accepts (columns).
+\code{posterior} and \code{distance}, as from \code{\link[=predict.ferropca_classify]{predict.ferropca_classify()}}. SIMCA adds \code{member}, \code{t2}
+and \code{q}; a column \code{(none)} to \code{confusion}; and \code{accepted}, the share of each observed class
+(rows) that each class's model accepts (columns).
 
 For regression also \code{k}, the model's; \code{rmse}, a data frame of the \code{response}, \code{k} (from 0, the
 mean alone) and the \code{validated} error; and \code{predicted_by_k}, an array of rows by responses by
@@ -56,12 +56,17 @@ Predicts each row from a model that never saw it, to estimate the error on new r
 \details{
 Everything is refitted in each fold: the centre, the scale, the components, and the priors unless
 they were given. Fitting any of them to all rows would leak the held-out rows into their own
-predictions. That is why the result can differ from \code{MASS::lda(CV = TRUE)}, which keeps the priors
-of all rows. Only the formula's terms, such as \code{log(a)} or \code{poly(a, 2)}, are computed once.
+predictions. That is why the result can differ from \code{MASS::lda(CV = TRUE)}, which keeps the
+priors of all rows. Only the formula's terms, such as \code{log(a)} or \code{poly(a, 2)}, are computed
+once.
 
 Where a fold's model follows exactly from that of all rows, it is found that way, and otherwise
 from the fold's own rows. Leave-one-out LDA and QDA on the predictors cost about as much as one
 fit. With components, each fold takes one decomposition, so prefer ten folds for many rows.
+
+Leaving a row out makes its class the rarer one among the rest. Where the predictors say little,
+as with noise in many variables, leave-one-out accuracy therefore falls below chance. Drawn folds
+keep the classes' shares, and avoid that.
 
 A predictor that is constant within a fold's training rows has no part in that fold's components.
 }

@@ -36,8 +36,8 @@ on the fit. Three variables are drawn in perspective. With more, the two fits' r
 drawn against each other.
 \item A regression, or its validation, shows the error against the number of components, with the
 model's own marked. Errors of several responses are relative to those with no component.
-\item LDA and QDA show the rows on the first two linear discriminants, with a ring around each that is
-not given its own class.
+\item LDA and QDA show the rows on the first two linear discriminants, titled with their shares of
+the separation, with a ring around each that is not given its own class.
 \item SIMCA shows the distances to two classes against each other (a Coomans plot), or for one class
 T2 against Q. Dashed lines are the limits.
 \item The validation of a classifier shows its confusion table, shaded by the share of each class.

@@ -31,7 +31,7 @@ test_that("a regression shows its error against k", {
 
 test_that("classifiers and their validation are drawn", {
   model <- pca_classify(Species ~ ., iris)
-  expect_drawn(c("LD1 (99.1% of the separation)", "setosa"), model)
+  expect_drawn(c("LD1 (99.1%)", "Ringed: not given its own class", "setosa"), model)
   expect_drawn(c("Error: 3 of 150 (2.0%)", "48"), pca_validate(model, iris))
   expect_drawn("Row", pca_classify(am ~ mpg + wt, mtcars, method = "qda"))
   simca <- pca_classify(Species ~ ., iris, c(2, 2, 4), method = "simca")

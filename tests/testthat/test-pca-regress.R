@@ -7,10 +7,10 @@ test_that("coefficients, fitted values and validation agree with pls::pcr()", {
     theirs <- pls::pcr(y ~ x, 6, data = data, scale = scale, validation = "CV", segments = segments)
     ours <- pca_regress(y ~ x, data, 6, scale = scale)
     for (k in c(1, 6)) {
-      slopes <- coef(theirs, k)[,, 1] / if (scale) theirs$scale else 1
+      slopes <- drop(coef(theirs, k)) / if (scale) theirs$scale else 1
       expect_equal(coef(ours, k = k)[-1, ], slopes, ignore_attr = TRUE)
-      expect_equal(predict(ours, data, k = k), fitted(theirs)[,, k], ignore_attr = TRUE)
-      expect_equal(predict(ours, k = k), fitted(theirs)[,, k], ignore_attr = TRUE)
+      expect_equal(predict(ours, data, k = k), drop(predict(theirs, ncomp = k)), ignore_attr = TRUE)
+      expect_equal(predict(ours, k = k), drop(predict(theirs, ncomp = k)), ignore_attr = TRUE)
     }
     found <- pca_validate(ours, data, folds)
     expect_equal(found$predicted_by_k, theirs$validation$pred, ignore_attr = TRUE)

@@ -78,16 +78,23 @@ test_that("data that would spoil an update is refitted instead", {
 })
 
 test_that("with random labels on wide data, accuracy is at chance", {
-  accuracy <- function(seed) {
+  accuracy <- function(seed, k) {
     x <- random_matrix(40, 2000, seed)
     class <- rep(c("a", "b"), 20)
-    model <- pca_classify(class ~ ., x, 30, scale = seed %% 2 == 0)
-    validated <- withr::with_seed(seed, pca_validate(model, x, if (seed <= 10) "loo" else 5))
-    c(fitted = mean(predict(model)$class == class), validated = 1 - validated$error)
+    model <- pca_classify(class ~ ., x, k, scale = seed %% 5 == 0)
+    c(
+      fitted = mean(predict(model)$class == class),
+      drawn = 1 - withr::with_seed(seed, pca_validate(model, x, 5))$error,
+      loo = 1 - pca_validate(model, x)$error
+    )
   }
-  found <- rowMeans(vapply(1:20, accuracy, numeric(2)))
-  expect_gt(found[["fitted"]], 0.9)
-  expect_lt(abs(found[["validated"]] - 0.5), 0.1)
+  for (k in c(10, 30)) {
+    found <- rowMeans(vapply(1:20, accuracy, numeric(3), k))
+    expect_gt(found[["fitted"]], 0.65)
+    expect_lt(abs(found[["drawn"]] - 0.5), 0.06)
+    # Leaving one out is biased against the row's own class, so it may only fall short of chance.
+    expect_lt(found[["loo"]], 0.55)
+  }
 })
 
 test_that("drawn folds are even, stratified and seeded by R, and leave-one-out draws nothing", {
