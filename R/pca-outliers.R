@@ -204,6 +204,11 @@ row_distances <- function(fit, rows, k, call) {
   found <- call_engine(engine_distances, rows, sdev, k, call = call)
   variables <- nrow(fit$rotation)
   incomplete <- k < variables && any(rows$observed < variables, na.rm = TRUE)
+  if (incomplete && k < ncol(rows$scores)) {
+    # The later scores stand for all of a row's cells, but its Q is over the observed ones.
+    residual <- rows$residual_ss %||% 0
+    found$q <- residual + (found$q - residual) * (rows$observed / variables)
+  }
   list(
     t2 = found$t2,
     q = found$q,

@@ -68,20 +68,28 @@ rule_likelihood_ratio <- function(study) {
   repeat {
     k <- length(statistics)
     table <- test_table(seq_len(k) - 1L, statistics, freedom(seq_len(k) - 1L))
-    if (table$p_value[k] > 1 - study$level || freedom(k) <= 0) {
-      return(first_accepted(table, study))
+    if (isTRUE(table$p_value[k] > 1 - study$level) || freedom(k) <= 0) {
+      return(accepted_factors(table, study))
     }
     statistics[k + 1L] <- factor_statistic(correlation, k, study$n)
   }
 }
 
+# NA if the fit fails, as it often does with too few factors.
 factor_statistic <- function(correlation, k, n) {
   tryCatch(
     stats::factanal(factors = k, covmat = correlation, n.obs = n, rotation = "none")$STATISTIC,
-    error = function(error) {
-      not_applicable("factanal() could not fit ", count_of(k, "factor"), ": ", error$message, ".")
-    }
+    error = function(error) NA_real_
   )
+}
+
+# A number of factors that could not be fitted leaves the answer open only if it is the last before.
+accepted_factors <- function(table, study) {
+  result <- first_accepted(table, study)
+  if (result$k > 0L && is.na(table$statistic[result$k])) {
+    not_applicable("factanal() could not fit ", count_of(result$k - 1L, "factor"), ".")
+  }
+  result
 }
 
 skip_unless_asked <- function(study, most_variables) {

@@ -9,6 +9,8 @@ test_that("parts are never negative, and add up to each row's T2 and Q", {
       princomp(x),
       pca_cov(cov(x), center = colMeans(x)),
       pca_fit(x, 3, robust = TRUE),
+      pca_fit(replace(x, 1:3 * 50, NA), 3, missing = "mean"),
+      pca_fit(replace(x, 1:3 * 50, NA), 3, missing = "mean", center = FALSE),
       pca_fit(replace(x, 1:3 * 50, NA), 3, missing = "nipals"),
       pca_fit(replace(x, 1:3 * 50, NA), 3, missing = "em")
     )

@@ -244,3 +244,12 @@ test_that("bad arguments are named", {
   expect_ferropca_error(pca_outliers(fit, 2, USArrests), "no name")
   expect_ferropca_error(pca_outliers(USArrests), "must be a fit")
 })
+
+test_that("rows with many gaps are not singled out when k is below the fit's", {
+  withr::local_seed(1)
+  x <- factor_model(10)(6000)
+  x[runif(length(x)) < 0.25] <- NA
+  found <- pca_outliers(pca_fit(x, 3, missing = "em"), 2)
+  sparse <- rowSums(!is.na(x)) %in% 4:5
+  expect_lt(mean((found$q > found$q_limit)[sparse]), 0.09)
+})

@@ -110,14 +110,11 @@ test_that("bad input is named", {
 })
 
 test_that("the print says when other rules speak against the recommendation", {
-  withr::local_options(width = 500)
-  shadowed <- with_values(c(100, 60, 12, rep(1, 7)))
-  expect_output(
-    print(withr::with_seed(1, pca_retain(shadowed))),
-    "gavish_donoho and cross_validation there are more"
-  )
+  printed <- function(retention) paste(capture.output(print(retention)), collapse = " ")
+  shadowed <- withr::with_seed(1, pca_retain(with_values(c(100, 60, 12, rep(1, 7)))))
+  expect_match(printed(shadowed), "gavish_donoho and cross_validation there are more")
   retention <- withr::with_seed(1, pca_retain(random_matrix()))
-  expect_false(any(grepl("Look at", capture.output(print(retention)))))
+  expect_false(grepl("Look at", printed(retention)))
   retention$k <- 9L
-  expect_output(print(retention), "far fewer")
+  expect_match(printed(retention), "far fewer")
 })

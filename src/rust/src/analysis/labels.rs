@@ -25,11 +25,20 @@ fn out_of_memory(length: usize) -> Error {
     Error::OutOfMemory { needed: 8.0 * length as f64, available: None }
 }
 
+/// Only a long vector is worth the cost of keeping R's own message off the console.
+fn contained<T: Copy>(length: usize, body: impl FnOnce() -> T + Copy) -> Option<T> {
+    if length < 1 << 20 {
+        sys::contained(body)
+    } else {
+        sys::contained_silently(body)
+    }
+}
+
 fn allocate(kind: c_int, length: usize) -> Outcome<Robj> {
     // SAFETY: this is R's thread, a failed allocation is contained, and the vector is protected
     // before R allocates again.
     unsafe {
-        let vector = sys::contained_silently(|| sys::Rf_allocVector(kind, length as isize));
+        let vector = contained(length, || sys::Rf_allocVector(kind, length as isize));
         Ok(Robj::from_sexp(vector.ok_or(out_of_memory(length))?))
     }
 }
@@ -68,7 +77,7 @@ fn text_runs(names: &Robj, count: usize, times: usize) -> Outcome<Robj> {
     // allocates again, and the closure owns nothing that a contained jump could leak.
     let filled = unsafe {
         let (target, names) = (vector.get(), names.get());
-        sys::contained_silently(move || {
+        contained(count * times, move || {
             for row in 0..count {
                 let label = if named {
                     STRING_ELT(names, row as isize)

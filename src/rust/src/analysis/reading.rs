@@ -3,7 +3,7 @@
 use extendr_api::prelude::*;
 use ferropca_core::analysis::distances::{self, Distances, Residuals, Scored};
 use ferropca_core::analysis::tables::{self, RowTable};
-use ferropca_core::data::{Sample, Standardised};
+use ferropca_core::data::{Gaps, Sample, Standardised};
 use ferropca_core::linalg::View;
 use ferropca_core::memory;
 
@@ -64,15 +64,21 @@ fn engine_residual_moments(residuals: List, _session: List) -> Robj {
     })
 }
 
+// With `model$fill`, gaps are read as those values.
 #[extendr]
 fn engine_explain(table: List, scores: Robj, model: List, session: List) -> Robj {
     respond(|| {
         let (data, model, runner) =
             (Data::new(&table)?, Fields::new(&model), Runner::new(&session));
-        let (table, (transforms, loadings)) = (data.table()?, model_of(&model)?);
+        let (table, (mut transforms, loadings)) = (data.table()?, model_of(&model)?);
         let components = (matrix(&scores)?, loadings, doubles(model.get("sdev")?)?);
         let [mut t2, mut q] = long_columns(&runner, table.rows() * table.columns())?;
-        let rows = Standardised { sample: Sample::new(&table), transforms: &transforms };
+        let mut sample = Sample::new(&table);
+        if let Some(fills) = model.doubles("fill")? {
+            sample.gaps = Gaps::FillWithMean;
+            transforms.iter_mut().zip(fills).for_each(|(map, &fill)| map.fill = fill);
+        }
+        let rows = Standardised { sample, transforms: &transforms };
         let parts = (t2.values(), q.values());
         runner.run(work(&table, 2 * loadings.ncols()), |context| {
             distances::explain(context, rows, components, parts)

@@ -60,7 +60,7 @@ pub fn distances(
             for (j, sdev) in sdev.iter().enumerate() {
                 let (scores, inverse) =
                     (&column(rows.scores, j)[first..][..local.len()], 1.0 / sdev);
-                update(sums, scores, |sum, score| sum + (score * inverse).powi(2));
+                update(sums, scores, move |sum, score| sum + (score * inverse).powi(2));
                 if j + 1 == k {
                     t2[local.clone()].copy_from_slice(sums);
                 }

@@ -38,18 +38,23 @@ pub fn describe_rows(
         let scores = column(rows.scores, j);
         score.copy_from_slice(scores);
         update(cos2, scores, |_, score| score * score);
-        update(cos2, &totals, |square, total| if total > 0.0 { square / total } else { undefined });
+        update(
+            cos2,
+            &totals,
+            move |square, total| if total > 0.0 { square / total } else { undefined },
+        );
         let unit = unit_for(largest_by(scores, f64::abs));
-        update(contribution, scores, |_, score| (score * unit).powi(2));
+        update(contribution, scores, move |_, score| (score * unit).powi(2));
         if let Some(weights) = weights {
-            let weigh = |part, w| if w > 0.0 { part * (w * weight_unit) } else { f64::NAN };
+            let weigh = move |part, w| if w > 0.0 { part * (w * weight_unit) } else { f64::NAN };
             update(contribution, weights, weigh);
         }
         let total = sum_by(contribution, scores, |part, _| if part.is_nan() { 0.0 } else { part });
-        let percent = |part: f64| 100.0 * part / total;
+        let factor = 100.0 / total;
+        let percent = move |part: f64| part * factor;
         transform(
             contribution,
-            |part| if percent(part).is_nan() { undefined } else { percent(part) },
+            move |part| if percent(part).is_nan() { undefined } else { percent(part) },
         );
         context.advance(1)
     })?;
