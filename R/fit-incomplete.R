@@ -52,12 +52,12 @@ solve_incomplete <- function(table, options, call) {
 warn_if_inflated <- function(found, scores, table) {
   ratio <- (root_sum_of_squares(found$sdev[seq_len(ncol(scores))]) / found$total_sd)^2
   if (isTRUE(ratio > 2)) {
-    counted <- (table$weights %||% 1) > 0
-    row <- which.max(rowSums(abs(scores)) * counted)
+    sizes <- rowSums(abs(scores)) * ((table$weights %||% 1) > 0)
     warn_ferropca(
       c(
         "NIPALS gave the components {signif(ratio, 2)} times the variance of the observed cells.",
-        x = "Rows such as {quote_row(table, row)} have too little observed to pin their scores down.",
+        x = "Rows such as {quote_row(table, which.max(sizes))} have too little observed
+             to pin their scores down.",
         i = "Use {.code missing = \"em\"}, and {.code scale = TRUE} if the columns' units differ."
       ),
       class = "ferropca_inflated"
@@ -118,6 +118,10 @@ project_incomplete <- function(fit, table, model, call) {
   if (length(empty) > 0L) {
     rows$scores[empty, ] <- NA_real_
     rows$residual_ss[empty] <- NA_real_
+  }
+  if (!is.null(fit$details$gap_rule$means)) {
+    # Rows that are filled with means count as complete, as they did in the fit.
+    rows$observed <- NULL
   }
   rows
 }

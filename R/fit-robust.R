@@ -19,7 +19,7 @@ solve_robust <- function(table, options, call) {
   if (found$total_sd == 0 && sum(retained) < counted_rows(table)) {
     abort_ferropca(
       c(
-        "Can't fit robustly, because {sum(retained)} of the {counted_rows(table)} rows are the same.",
+        "Can't fit robustly: {sum(retained)} of the {counted_rows(table)} rows are the same.",
         i = "Remove the repeats, or use {.code robust = FALSE}."
       ),
       call = call
@@ -54,7 +54,8 @@ check_robust_rows <- function(table, k, call) {
   if (rows < k + robust_spare_rows) {
     abort_ferropca(
       c(
-        "A robust fit of {k} component{?s} needs at least {k + robust_spare_rows} rows, not {rows}.",
+        "A robust fit of {k} component{?s} needs at least {k + robust_spare_rows} rows,
+         not {rows}.",
         i = if (rows > robust_spare_rows) "Give a {.arg k} of at most {rows - robust_spare_rows}."
       ),
       call = call

@@ -92,11 +92,11 @@ gap_record <- function(method, gaps, table) {
 omit_incomplete <- function(table, gaps, call) {
   weights <- (table$weights %||% 1) * (gaps$by_row == 0)
   if (max(weights) == 0) {
-    worst <- which.max(gaps$by_column)
     abort_ferropca(
       c(
         "Every row has a missing value, so {.code missing = \"omit\"} would leave none.",
-        x = "Column {quote_names(table$names, worst)} lacks the most: {format_count(gaps$by_column[worst])} of {format_count(counted_rows(table))}.",
+        x = "Column {quote_names(table$names, which.max(gaps$by_column))} lacks the most:
+             {format_count(max(gaps$by_column))} of {format_count(counted_rows(table))}.",
         i = "Remove the emptiest columns, or use {.code missing = \"em\"}."
       ),
       class = "ferropca_too_few_observed",
@@ -113,7 +113,8 @@ check_enough_observed <- function(table, gaps, call) {
   if (length(thin) > 0L) {
     abort_ferropca(
       c(
-        "{length(thin)} column{?s} {?has/have} fewer than two observed values: {quote_names(table$names, thin)}.",
+        "{length(thin)} column{?s} {?has/have} fewer than two observed values:
+         {quote_names(table$names, thin)}.",
         i = "Remove {cli::qty(length(thin))}{?it/them}."
       ),
       class = "ferropca_too_few_observed",

@@ -25,15 +25,16 @@
 #' `missing` does not provide for or an infinite value, has `NA` scores.
 #'
 #' # Missing values
-#' `NA`, `NaN` and the `na_codes` are gaps; the zeros of a sparse matrix are not. `print()` shows how
-#' many there were.
+#' `NA`, `NaN` and the `na_codes` are gaps; the zeros of a sparse matrix are not. `print()` shows
+#' how many there were.
 #'
-#' | `missing` | The fit | Shares of variance are of |
-#' |---|---|---|
-#' | `"omit"` | uses the complete rows; the others keep their place, with `NA` scores | the complete rows |
-#' | `"mean"` | reads each gap as its column's mean, which weakens correlations | the data so filled |
-#' | `"nipals"` | finds one component after another by least squares on the observed cells, keeping loadings and scores orthogonal (Wold, 1966) | the observed cells |
-#' | `"em"` | is that of the data as [pca_impute()] fills it: regularised iterative PCA (Josse and Husson, 2012) | the observed cells |
+#' * `"omit"` fits the complete rows. The others keep their place, with `NA` scores.
+#' * `"mean"` fits the data with each gap at its column's mean, which weakens correlations. Scales
+#'   and shares of variance are those of the data so filled.
+#' * `"nipals"` finds one component after another by least squares on the observed cells, and keeps
+#'   the loadings and the scores orthogonal (Wold, 1966).
+#' * `"em"` fits the data as [pca_impute()] fills it, by regularised iterative PCA (Josse and
+#'   Husson, 2012).
 #'
 #' `"em"` is the better choice unless you need to match other NIPALS software. For both, scales come
 #' from each column's observed cells, and the cumulative share of `j` components is one minus the
@@ -45,9 +46,9 @@
 #' `robust = TRUE` follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide
 #' data. It starts from the half of the rows that stand out least in any of about 300 directions,
 #' refits a few times to the rows whose T2 and Q are within their 99.5% limits, and ends with those
-#' within their 99.98% limits. So on clean data it is usually the classical fit. It withstands distant
-#' outliers in up to about 40% of the rows, and a cluster close to the bulk in about 20%. It draws
-#' nothing from R's random numbers.
+#' within their 99.98% limits. So on clean data it is usually the classical fit. It withstands
+#' distant outliers in up to about 40% of the rows, and a cluster close to the bulk in about 20%. It
+#' draws nothing from R's random numbers.
 #'
 #' The centre, scales and shares of variance are those of the retained rows, corrected for the
 #' trimming. Every row is scored, and [pca_outliers()] uses robust limits. A minority that forms a
@@ -56,8 +57,9 @@
 #' It needs `k + 6` rows. It can be combined with `missing = "omit"` and with weights of 0 and 1;
 #' other weights, and filling gaps, are refused.
 #'
-#' @param x A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, or a
-#'   one-sided formula.
+#' @param x A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, a
+#'   one-sided formula, an Arrow, database or Spark table (see [pca_streams]), or the result of
+#'   [pca_moments()].
 #' @param k `NULL` for all components, or a whole number of them. More than the data has is capped,
 #'   with a message. NIPALS, EM and robust fits need it.
 #' @param ... For a formula, the options below. Otherwise empty: an unknown option is an error.
@@ -153,6 +155,9 @@ read_input <- function(x, options, call) {
 #' @export
 pca_fit.formula <- function(x, data = NULL, k = NULL, ...) {
   call <- environment()
+  if (is_stream(data)) {
+    return(fit_stream_formula(x, data, k, ..., call = call))
+  }
   options <- fit_options(k, ..., call = call)
   weights <- find_weights(data, options, "data", call)
   if (!is.null(options$na_codes) && formula_computes(x)) {
@@ -336,17 +341,7 @@ unplaced_rows <- function(scores, table, gaps) {
 }
 
 fit_without_constants <- function(data, options, constant, call) {
-  if (length(constant) == data$table$columns) {
-    abort_ferropca(
-      "Every column is constant, so none would be left.",
-      class = "ferropca_constant",
-      call = call
-    )
-  }
-  cli::cli_inform(
-    "Dropped {length(constant)} constant column{?s}: {quote_names(data$table$names, constant)}.",
-    class = c("ferropca_dropped", "ferropca_message")
-  )
+  announce_constants(data$table$names, constant, data$table$columns, call)
   data$table <- select_columns(data$table, -constant)
   if (is.numeric(options$center)) {
     options$center <- options$center[-constant]

@@ -13,8 +13,8 @@
 #' missing does not depend on the missing value itself, which fails for values under a detection
 #' limit.
 #'
-#' @param x A numeric matrix, a data frame, or a sparse matrix of the Matrix package, whose zeros are
-#'   observed values.
+#' @param x A numeric matrix, a data frame, or a sparse matrix of the Matrix package, whose zeros
+#'   are observed values.
 #' @param k A whole number of components. It is not needed for `missing = "mean"`.
 #' @param ... Must be empty.
 #' @param missing `"em"`, `"nipals"` or `"mean"`: the method, as [pca_fit()] describes it.

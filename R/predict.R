@@ -3,17 +3,20 @@
 #' Centres and scales the rows as the fit's data was, and projects them on its components.
 #'
 #' @details
-#' A row with gaps, which include the fit's `na_codes`, is scored from its observed cells. A fit made
-#' with `missing = "mean"`, `"nipals"` or `"em"` treats it as it did its own incomplete rows. Any other
-#' gives each gap its most likely value, given the rest of the row and all of the fit's components.
-#' A row with no observed cell is an error, or has `NA` scores if the fit omitted incomplete rows.
+#' A row with gaps, which include the fit's `na_codes`, is scored from its observed cells. A fit
+#' made with `missing = "mean"`, `"nipals"` or `"em"` treats it as it did its own incomplete rows.
+#' Any other gives each gap its most likely value, given the rest of the row and all of the fit's
+#' components. A row with no observed cell is an error, or has `NA` scores if the fit omitted
+#' incomplete rows.
 #'
 #' @param object A fit from [pca_fit()] or [pca_cov()].
 #' @param newdata A matrix, data frame or sparse matrix, or a vector for one row. Columns are
 #'   matched by name if the fit has names, and others are ignored. Omit it for the fit's own scores.
+#'   For Arrow, database and Spark tables, see [pca_streams].
 #' @param ... Must be empty.
 #' @param k `NULL` for all of the fit's components, or a whole number of them.
 #' @return A numeric matrix of scores, with a row for each row and a column for each component.
+#'   A lazy table gives a lazy table.
 #' @examples
 #' fit <- pca_fit(USArrests[1:40, ], k = 2, scale = TRUE)
 #' predict(fit, USArrests[41:50, 4:1])

@@ -151,7 +151,14 @@ format_percent <- function(share) {
 }
 
 print_variance <- function(table, digits) {
-  significant <- function(x) vapply(x, format, "", digits = digits + 1L)
+  significant <- function(x) {
+    # Common decimals line up, but would bury values of very different sizes in digits.
+    if (isTRUE(min(x) > 1e-5 * max(x))) {
+      format(x, digits = digits)
+    } else {
+      vapply(x, format, "", digits = digits + 1L)
+    }
+  }
   cells <- cbind(
     sdev = significant(table$sdev),
     variance = significant(table$variance),
@@ -166,7 +173,7 @@ print_loadings <- function(fit, k, digits, most = 8L) {
   loadings <- leading_columns(fit$rotation, k)
   names <- as_text(rownames(loadings) %||% seq_len(nrow(loadings)))
   rows <- seq_along(names)
-  if (length(rows) > most) {
+  if (length(rows) > most + 4L) {
     rows <- order(drop(loadings^2 %*% variance_shares(fit)[seq_len(k)]), decreasing = TRUE)[seq_len(
       most
     )]

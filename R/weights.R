@@ -26,14 +26,16 @@ find_weights <- function(x, options, arg, call) {
   position <- which((if (named_parts) names(x) else colnames(x)) == name)
   if (length(position) != 1L) {
     abort_ferropca(
-      "{.arg weights} must name one column of {.arg {arg}}, but {length(position)} are called {quote_names(name)}.",
+      "{.arg weights} must name one column of {.arg {arg}},
+       but {length(position)} are called {quote_names(name)}.",
       call = call
     )
   }
   column <- if (named_parts) x[[name]] else table_column(as_table(x, arg, call), position)
   if (!is_weight_vector(column)) {
     abort_ferropca(
-      "{.arg weights} must name a numeric column, but {quote_names(name)} is {describe_value(column)}.",
+      "{.arg weights} must name a numeric column,
+       but {quote_names(name)} is {describe_value(column)}.",
       call = call
     )
   }
@@ -47,25 +49,30 @@ as_row_weights <- function(weights, table, call) {
   }
   if (length(weights) != table$rows) {
     abort_ferropca(
-      "{.arg weights} must have one value for each of the {table$rows} row{?s}, not {length(weights)}.",
+      "{.arg weights} must have one value for each of the {table$rows} row{?s},
+       not {length(weights)}.",
       call = call
     )
   }
   weights <- as.double(weights)
   if (anyNA(weights) || min(weights) < 0 || max(weights) == Inf) {
-    row <- which(!is.finite(weights) | weights < 0)[1L]
-    abort_ferropca(
-      c(
-        "{.arg weights} must be finite and not negative, but that of row {quote_row(table, row)} is {weights[row]}.",
-        i = "To leave a row out of the fit, give it the weight 0."
-      ),
-      call = call
-    )
+    abort_weight(weights, which(!is.finite(weights) | weights < 0)[1L], table, call)
   }
   if (max(weights) == 0) {
     abort_ferropca("{.arg weights} are all zero, so no row would be left.", call = call)
   }
   weights
+}
+
+abort_weight <- function(weights, row, table, call) {
+  abort_ferropca(
+    c(
+      "{.arg weights} must be finite and not negative,
+       but that of row {quote_row(table, row)} is {weights[row]}.",
+      i = "To leave a row out of the fit, give it the weight 0."
+    ),
+    call = call
+  )
 }
 
 counted_rows <- function(table) {

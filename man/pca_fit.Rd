@@ -27,8 +27,9 @@ pca_fit(x, ...)
 \method{pca_fit}{formula}(x, data = NULL, k = NULL, ...)
 }
 \arguments{
-\item{x}{A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, or a
-one-sided formula.}
+\item{x}{A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, a
+one-sided formula, an Arrow, database or Spark table (see \link{pca_streams}), or the result of
+\code{\link[=pca_moments]{pca_moments()}}.}
 
 \item{...}{For a formula, the options below. Otherwise empty: an unknown option is an error.}
 
@@ -108,14 +109,16 @@ size, \code{sum(w)^2 / sum(w^2)}. A supplementary row that can't be scored, beca
 
 \section{Missing values}{
 \code{NA}, \code{NaN} and the \code{na_codes} are gaps; the zeros of a sparse matrix are not. \code{print()} shows how
-many there were.\tabular{lll}{
-   \code{missing} \tab The fit \tab Shares of variance are of \cr
-   \code{"omit"} \tab uses the complete rows; the others keep their place, with \code{NA} scores \tab the complete rows \cr
-   \code{"mean"} \tab reads each gap as its column's mean, which weakens correlations \tab the data so filled \cr
-   \code{"nipals"} \tab finds one component after another by least squares on the observed cells, keeping loadings and scores orthogonal (Wold, 1966) \tab the observed cells \cr
-   \code{"em"} \tab is that of the data as \code{\link[=pca_impute]{pca_impute()}} fills it: regularised iterative PCA (Josse and Husson, 2012) \tab the observed cells \cr
+many there were.
+\itemize{
+\item \code{"omit"} fits the complete rows. The others keep their place, with \code{NA} scores.
+\item \code{"mean"} fits the data with each gap at its column's mean, which weakens correlations. Scales
+and shares of variance are those of the data so filled.
+\item \code{"nipals"} finds one component after another by least squares on the observed cells, and keeps
+the loadings and the scores orthogonal (Wold, 1966).
+\item \code{"em"} fits the data as \code{\link[=pca_impute]{pca_impute()}} fills it, by regularised iterative PCA (Josse and
+Husson, 2012).
 }
-
 
 \code{"em"} is the better choice unless you need to match other NIPALS software. For both, scales come
 from each column's observed cells, and the cumulative share of \code{j} components is one minus the

@@ -10,7 +10,8 @@
 \item{object}{A fit from \code{\link[=pca_fit]{pca_fit()}} or \code{\link[=pca_cov]{pca_cov()}}.}
 
 \item{newdata}{A matrix, data frame or sparse matrix, or a vector for one row. Columns are
-matched by name if the fit has names, and others are ignored. Omit it for the fit's own scores.}
+matched by name if the fit has names, and others are ignored. Omit it for the fit's own scores.
+For Arrow, database and Spark tables, see \link{pca_streams}.}
 
 \item{...}{Must be empty.}
 
@@ -18,6 +19,7 @@ matched by name if the fit has names, and others are ignored. Omit it for the fi
 }
 \value{
 A numeric matrix of scores, with a row for each row and a column for each component.
+A lazy table gives a lazy table.
 }
 \description{
 Centres and scales the rows as the fit's data was, and projects them on its components.
