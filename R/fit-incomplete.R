@@ -52,17 +52,20 @@ solve_incomplete <- function(table, options, call) {
 warn_if_inflated <- function(found, scores, table) {
   ratio <- (root_sum_of_squares(found$sdev[seq_len(ncol(scores))]) / found$total_sd)^2
   if (isTRUE(ratio > 2)) {
-    sizes <- rowSums(abs(scores)) * ((table$weights %||% 1) > 0)
     warn_ferropca(
       c(
         "NIPALS gave the components {signif(ratio, 2)} times the variance of the observed cells.",
-        x = "Rows such as {quote_row(table, which.max(sizes))} have too little observed
-             to pin their scores down.",
+        x = "Rows such as {quote_row(table, furthest_row(scores, table))} have too little
+             observed to pin their scores down.",
         i = "Use {.code missing = \"em\"}, and {.code scale = TRUE} if the columns' units differ."
       ),
       class = "ferropca_inflated"
     )
   }
+}
+
+furthest_row <- function(scores, table) {
+  which.max(rowSums(abs(scores)) * ((table$weights %||% 1) > 0))
 }
 
 # How the engine is to score a row with gaps: as the fit did its own, if it had any. Otherwise each

@@ -291,7 +291,11 @@ fit_data <- function(data, options, call) {
   }
   unplaced <- unplaced_rows(found[["x"]], table, gaps)
   if (length(unplaced) > 0L) {
-    found$x[unplaced, ] <- NA_real_
+    # Writing to the scores copies them, and an NA in the data has usually reached them already.
+    first <- found$x[unplaced, 1L]
+    if (!all(is.na(first) & !is.nan(first))) {
+      found$x[unplaced, ] <- NA_real_
+    }
     if (!is.null(found$residual_ss)) found$residual_ss[unplaced] <- NA_real_
   }
   details$weights <- table$weights

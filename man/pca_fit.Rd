@@ -108,8 +108,8 @@ size, \code{sum(w)^2 / sum(w^2)}. A supplementary row that can't be scored, beca
 }
 
 \section{Missing values}{
-\code{NA}, \code{NaN} and the \code{na_codes} are gaps; the zeros of a sparse matrix are not. \code{print()} shows how
-many there were.
+\code{NA}, \code{NaN} and the \code{na_codes} are gaps; the zeros of a sparse matrix are not. \code{print()} shows
+how many there were.
 \itemize{
 \item \code{"omit"} fits the complete rows. The others keep their place, with \code{NA} scores.
 \item \code{"mean"} fits the data with each gap at its column's mean, which weakens correlations. Scales
@@ -131,9 +131,9 @@ warns if rows with too little observed have inflated its components.
 \code{robust = TRUE} follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide
 data. It starts from the half of the rows that stand out least in any of about 300 directions,
 refits a few times to the rows whose T2 and Q are within their 99.5\% limits, and ends with those
-within their 99.98\% limits. So on clean data it is usually the classical fit. It withstands distant
-outliers in up to about 40\% of the rows, and a cluster close to the bulk in about 20\%. It draws
-nothing from R's random numbers.
+within their 99.98\% limits. So on clean data it is usually the classical fit. It withstands
+distant outliers in up to about 40\% of the rows, and a cluster close to the bulk in about 20\%. It
+draws nothing from R's random numbers.
 
 The centre, scales and shares of variance are those of the retained rows, corrected for the
 trimming. Every row is scored, and \code{\link[=pca_outliers]{pca_outliers()}} uses robust limits. A minority that forms a

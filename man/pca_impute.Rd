@@ -17,8 +17,8 @@ pca_impute(
 )
 }
 \arguments{
-\item{x}{A numeric matrix, a data frame, or a sparse matrix of the Matrix package, whose zeros are
-observed values.}
+\item{x}{A numeric matrix, a data frame, or a sparse matrix of the Matrix package, whose zeros
+are observed values.}
 
 \item{k}{A whole number of components. It is not needed for \code{missing = "mean"}.}
 

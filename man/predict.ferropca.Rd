@@ -25,10 +25,11 @@ A lazy table gives a lazy table.
 Centres and scales the rows as the fit's data was, and projects them on its components.
 }
 \details{
-A row with gaps, which include the fit's \code{na_codes}, is scored from its observed cells. A fit made
-with \code{missing = "mean"}, \code{"nipals"} or \code{"em"} treats it as it did its own incomplete rows. Any other
-gives each gap its most likely value, given the rest of the row and all of the fit's components.
-A row with no observed cell is an error, or has \code{NA} scores if the fit omitted incomplete rows.
+A row with gaps, which include the fit's \code{na_codes}, is scored from its observed cells. A fit
+made with \code{missing = "mean"}, \code{"nipals"} or \code{"em"} treats it as it did its own incomplete rows.
+Any other gives each gap its most likely value, given the rest of the row and all of the fit's
+components. A row with no observed cell is an error, or has \code{NA} scores if the fit omitted
+incomplete rows.
 }
 \examples{
 fit <- pca_fit(USArrests[1:40, ], k = 2, scale = TRUE)

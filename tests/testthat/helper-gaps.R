@@ -35,7 +35,7 @@ subspace_degrees <- function(a, b) {
   acos(min(svd(crossprod(a, b))$d, 1)) * 180 / pi
 }
 
-expect_same_fit <- function(fit, expected, tolerance = 1e-8) {
+expect_same_model <- function(fit, expected, tolerance = 1e-8) {
   kept <- seq_len(ncol(expected$rotation))
   testthat::expect_equal(fit$sdev[kept], expected$sdev[kept], tolerance = tolerance)
   fields <- c("rotation", "center", "scale")

@@ -9,7 +9,7 @@ test_that("without gaps, NIPALS and EM are the exact fit", {
       expect_equal(pca_fit(x, 4, scale = TRUE, missing = method)$x, exact$x)
       fit <- pca_fit(extended, 4, scale = TRUE, missing = method, weights = rep(1:0, c(nrow(x), 1)))
       expect_identical(fit$details$solver, method)
-      expect_same_fit(fit, exact, 1e-6)
+      expect_same_model(fit, exact, 1e-6)
       expect_equal(fit$x[seq_len(nrow(x)), ], exact$x, tolerance = 1e-6)
       expect_equal(pca_variance(fit), pca_variance(exact), tolerance = 1e-6)
     }
@@ -39,7 +39,7 @@ test_that("an EM fit is the fit of the data that it fills", {
       fit <- do.call(pca_fit, c(list(x, 3, missing = "em", scale = TRUE), case))
       filled <- do.call(pca_impute, c(list(x, 3, scale = TRUE), case))
       expected <- do.call(pca_fit, c(list(filled, 3, scale = fit$scale), case))
-      expect_same_fit(fit, expected, 1e-6)
+      expect_same_model(fit, expected, 1e-6)
       expect_equal(fit$x, expected$x, tolerance = 1e-6)
     }
   }
@@ -70,10 +70,10 @@ test_that("fits of incomplete data keep the promises, and their shares are of ob
       expect_equal(predict(fit, x), fit$x)
       expect_equal(predict(fit, x[1:2, ], k = 2), fit$x[1:2, 1:2])
       expect_identical(pca_fit(x, 3, missing = method, scale = TRUE), fit)
-      expect_same_fit(pca_fit(x[order, ], 3, missing = method, scale = TRUE), fit, 1e-6)
+      expect_same_model(pca_fit(x[order, ], 3, missing = method, scale = TRUE), fit, 1e-6)
       withr::with_options(
         list(ferropca.threads = 1),
-        expect_same_fit(pca_fit(as.data.frame(x), 3, missing = method, scale = TRUE), fit, 1e-6)
+        expect_same_model(pca_fit(as.data.frame(x), 3, missing = method, scale = TRUE), fit, 1e-6)
       )
     }
   }
@@ -127,7 +127,7 @@ test_that("supplementary rows may hold anything", {
   x <- with_gaps(factor_data(), 0.2)
   for (method in iterative_methods) {
     fit <- pca_fit(rbind(Inf, 1e300, x), 3, missing = method, weights = rep(0:1, c(2, nrow(x))))
-    expect_same_fit(fit, pca_fit(x, 3, missing = method), 1e-6)
+    expect_same_model(fit, pca_fit(x, 3, missing = method), 1e-6)
     expect_true(all(is.na(fit$x[1, ])))
     expect_false(anyNA(pca_variance(fit)))
   }

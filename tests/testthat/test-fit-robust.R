@@ -77,14 +77,14 @@ test_that("it is repeatable, whatever the order, storage, units and threads", {
   expect_identical(.Random.seed, state)
   expect_identical(pca_fit(x, 3, robust = TRUE), fit)
   expect_equal(predict(fit, x), fit$x)
-  expect_same_fit(pca_fit(x[sample(1500), ], 3, robust = TRUE), fit)
-  expect_same_fit(pca_fit(Matrix::Matrix(x, sparse = TRUE), 3, robust = TRUE), fit)
+  expect_same_model(pca_fit(x[sample(1500), ], 3, robust = TRUE), fit)
+  expect_same_model(pca_fit(Matrix::Matrix(x, sparse = TRUE), 3, robust = TRUE), fit)
   for (unit in c(1e-150, 1e150)) {
     expect_equal(pca_fit(x * unit, 3, robust = TRUE)$sdev / unit, fit$sdev)
   }
   expect_equal(pca_fit(x + 1e9, 3, robust = TRUE)$sdev, fit$sdev, tolerance = 1e-6)
   withr::local_options(ferropca.threads = 1)
-  expect_same_fit(pca_fit(as.data.frame(x), 3, robust = TRUE), fit)
+  expect_same_model(pca_fit(as.data.frame(x), 3, robust = TRUE), fit)
 })
 
 test_that("a few cells of any size are harmless", {
@@ -100,7 +100,7 @@ test_that("a few cells of any size are harmless", {
     expect_false(any(retained[1:3]))
     expect_gte(sum(retained), 116)
     # The two differ only by the correction for trimming.
-    expect_same_fit(fit, pca_fit(x[retained, ], 3, scale = scale), 1e-3)
+    expect_same_model(fit, pca_fit(x[retained, ], 3, scale = scale), 1e-3)
   }
 })
 
@@ -124,13 +124,13 @@ test_that("it combines with other options, or refuses them by name", {
   fit <- pca_fit(x[-(100:120), ], 3, robust = TRUE)
   gappy <- replace(x, 100:110, NA)
   combined <- pca_fit(gappy, 3, robust = TRUE, missing = "omit", weights = rep(c(2, 0), c(110, 10)))
-  expect_same_fit(combined, fit)
+  expect_same_model(combined, fit)
   expect_identical(which(is.na(combined$x[, 1])), 100:110)
   bare <- pca_fit(x[-(100:120), ], 3, robust = TRUE, scores = FALSE)
   expect_null(bare[["x"]])
   expect_equal(pca_outliers(bare, newdata = x), pca_outliers(fit, newdata = x))
   for (center in list(FALSE, colMeans(x[-(1:20), ]) + 0.1)) {
-    expect_same_fit(
+    expect_same_model(
       pca_fit(x, 4, robust = TRUE, center = center),
       pca_fit(x[-(1:20), ], 4, center = center),
       0.02

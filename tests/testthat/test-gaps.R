@@ -3,7 +3,7 @@ test_that("omitting rows gives the fit of the others, and keeps their place", {
     x[cbind(c(3, 3, 10, 40), c(1, 5, 2, 70))] <- c(NA, NaN, NA, -99)
     fit <- pca_fit(store(x), 3, scale = TRUE, missing = "omit", na_codes = -99)
     complete <- pca_fit(x[-c(3, 10, 40), ], 3, scale = TRUE)
-    expect_same_fit(fit, complete, 1e-6)
+    expect_same_model(fit, complete, 1e-6)
     expect_equal(fit$x[-c(3, 10, 40), ], complete$x, tolerance = 1e-6)
     expect_identical(unname(fit$x[c(3, 10, 40), ]), matrix(NA_real_, 3, 3))
     expect_equal(
@@ -32,7 +32,7 @@ test_that("mean filling gives the fit of the filled data on every route", {
       filled <- ifelse(is.na(x), rep(means, each = nrow(x)), x)
       fit <- do.call(pca_fit, c(list(coded, 3, missing = "mean", na_codes = -99), case))
       expected <- do.call(pca_fit, c(list(filled, 3), case))
-      expect_same_fit(fit, expected, 1e-6)
+      expect_same_model(fit, expected, 1e-6)
       expect_equal(fit$x, expected$x, tolerance = 1e-6)
       expect_equal(fit$details$residual_ss, expected$details$residual_ss, tolerance = 1e-6)
       expect_equal(pca_variance(fit), pca_variance(expected))

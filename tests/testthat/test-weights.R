@@ -30,7 +30,7 @@ test_that("rows of weight zero are scored but shape nothing, whatever they hold"
     x[3, ] <- 1e200
     fit <- pca_fit(store(x), 3, scale = TRUE, weights = rep(0:1, c(4, nrow(x) - 4)))
     rest <- pca_fit(x[-(1:4), ], 3, scale = TRUE)
-    expect_same_fit(fit, rest, 1e-6)
+    expect_same_model(fit, rest, 1e-6)
     expect_length(fit$sdev, length(rest$sdev))
     expect_identical(unname(fit$x[1:2, ]), matrix(NA_real_, 2, 3))
     expect_equal(fit$x[-(1:3), ], predict(fit, x[-(1:3), ]))
@@ -60,11 +60,11 @@ test_that("only the ratios of weights matter", {
   fit <- pca_fit(USArrests, weights = w)
   for (unit in c(1e-200, 1e200)) {
     rescaled <- pca_fit(USArrests, weights = unit * w)
-    expect_same_fit(rescaled, fit)
+    expect_same_model(rescaled, fit)
     expect_equal(rescaled$details$n_effective, sum(w)^2 / sum(w^2))
   }
-  expect_same_fit(pca_fit(USArrests, weights = rep(3L, 50)), pca_fit(USArrests))
-  expect_same_fit(pca_fit(USArrests, weights = w > 1), pca_fit(USArrests[w > 1, ]))
+  expect_same_model(pca_fit(USArrests, weights = rep(3L, 50)), pca_fit(USArrests))
+  expect_same_model(pca_fit(USArrests, weights = w > 1), pca_fit(USArrests[w > 1, ]))
 })
 
 test_that("weights apply about any centre", {
@@ -81,10 +81,10 @@ test_that("weights apply about any centre", {
 test_that("a column of weights is not a variable", {
   data <- cbind(USArrests, w = random_weights(50))
   expected <- pca_fit(USArrests, weights = data$w)
-  expect_same_fit(pca_fit(data, weights = "w"), expected)
-  expect_same_fit(pca_fit(as.matrix(data), weights = "w"), expected)
-  expect_same_fit(pca_fit(~., data, weights = "w"), expected)
-  expect_same_fit(pca_fit(~ Murder + Assault + UrbanPop + Rape, data, weights = "w"), expected)
+  expect_same_model(pca_fit(data, weights = "w"), expected)
+  expect_same_model(pca_fit(as.matrix(data), weights = "w"), expected)
+  expect_same_model(pca_fit(~., data, weights = "w"), expected)
+  expect_same_model(pca_fit(~ Murder + Assault + UrbanPop + Rape, data, weights = "w"), expected)
   expect_equal(rownames(pca_fit(~ . - Rape, data, weights = "w")$rotation), names(data)[1:3])
   expect_equal(predict(expected, data), expected$x)
 })

@@ -182,6 +182,7 @@ impl Refitter<'_> {
         let plausible = lowest(found.values(), counted, least, found.gross());
         let whitening = self.fit_rows(&Weights::new(&plausible), Centering::Mean, &scale, width)?;
         found.look_for_skew(&whitening, &plausible)?;
+        drop(whitening);
         let retained = lowest(found.values(), counted, least, 0.0);
         let pca = self.refit(&retained, k, 1.0)?;
         // A large and tight cluster can make the bulk seem the outlier. It cannot move the medians,

@@ -19,7 +19,7 @@ use crate::{Context, Result};
 /// Directions through two rows each.
 const PAIRS: usize = 256;
 /// Directions that one pass over the data takes.
-const BATCH: usize = 32;
+const BATCH: usize = 16;
 /// Rows from which the centre and spread of a direction are taken, at most.
 const REFERENCE_ROWS: usize = 1024;
 /// Components beyond those asked for among which a cluster is looked for.
