@@ -58,7 +58,7 @@ pca_plot_outliers <- function(
   if (view$type != "mahalanobis" && length(unique(stats::na.omit(found$q_limit))) > 1L) {
     view$notes <- c(view$notes, "Rows with gaps or without weight have limits of their own.")
   }
-  view$points <- with_aside(view$points, fit$details$aside)
+  view$points <- with_aside(view$points, fit$details$aside, rownames(fit$rotation))
   draw_outliers(view)
 }
 

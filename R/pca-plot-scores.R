@@ -120,10 +120,10 @@ view_extent <- function(view) {
   lapply(c(x = "x", y = "y"), function(axis) range(unlist(lapply(parts, `[[`, axis))))
 }
 
-# Limits of x that leave space beside the cloud if it has many labels, since text is wide.
+# Limits of x that leave space beside the cloud for its labels, since text is wide.
 label_room <- function(view) {
   labels <- view$points$label[view$points$named]
-  if (length(labels) > 10L) {
+  if (length(labels) > 0L) {
     extent <- view_extent(view)
     margin <- min(0.012 * mean(nchar(labels)), 0.2) * max(diff(extent$x), diff(extent$y))
     extent$x + c(-1, 1) * margin

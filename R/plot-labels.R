@@ -53,7 +53,7 @@ label_options <- function(label, obstacles, region, taken) {
       within(0.025) + 1.2 * abs(turns)
     } else {
       # A label that only touches another point could still be taken for its name.
-      3.5 * within(0.025) + within(0.06) + abs(sin(2 * turns)) / 3 + abs(turns) / 20
+      6 * within(0.025) + within(0.06) + abs(sin(2 * turns)) / 3 + abs(turns) / 20
     }
   usable <- boxes[, 1L] >= region[1L] &
     boxes[, 2L] <= region[2L] &

@@ -45,7 +45,7 @@ rows_view <- function(
   view$points$role <- rep("Fitted rows", nrow(view$points))
   view$points$role[view$points$weight == 0] <- "Supplementary rows"
   view$points$weight <- NULL
-  view$points <- with_aside(view$points, fit$details$aside)
+  view$points <- with_aside(view$points, fit$details$aside, rownames(fit$rotation))
   view$colour <- colour
   view$retained <- fit$details$robust$retained
   if (is.null(new)) {
@@ -115,8 +115,9 @@ remoteness <- function(columns) {
   Reduce(`+`, standardised)
 }
 
-with_aside <- function(points, aside) {
-  for (name in setdiff(names(aside), c(names(points), "", NA))) {
+# `variables` are left out: new rows bring them along, and they may be many.
+with_aside <- function(points, aside, variables = NULL) {
+  for (name in setdiff(names(aside), c(names(points), variables, "", NA))) {
     if (is.atomic(aside[[name]]) && is.null(dim(aside[[name]]))) {
       points[[name]] <- aside[[name]][points$row]
     }
