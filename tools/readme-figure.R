@@ -3,4 +3,4 @@
 library(ferropca)
 
 plot <- pca_plot_biplot(pca_fit(USArrests, scale = TRUE))
-ggplot2::ggsave("man/figures/README-biplot.png", plot, width = 6.4, height = 5.8, dpi = 110)
+ggplot2::ggsave("man/figures/README-biplot.png", plot, width = 7.6, height = 5.7, dpi = 100)
