@@ -131,7 +131,8 @@ prep.step_ferropca <- function(x, training, info = NULL, ...) {
 
 # These errors advise arguments of `pca_fit()` that the step does not take directly.
 point_to_options <- function(error) {
-  error$body <- c(error$body, i = "In a recipe, that argument goes in the step's `options`.")
+  hint <- c(i = "In a recipe, that argument goes in the step's `options`.")
+  error$body <- c(error$body, rlang::format_error_bullets(hint))
   stop(error)
 }
 
