@@ -18,11 +18,11 @@ split_variables <- function(x, id = NULL, reserved = NULL, arg = "x", call = cal
 }
 
 split_matrix <- function(table, id, reserved, call) {
-  id <- locate_columns(id, table$names, table$columns, "id", call)
-  other <- c(id, match(reserved, table$names))
-  if (length(other) == 0L) {
+  if (length(id) + length(reserved) == 0L) {
     return(list(table = table))
   }
+  id <- locate_columns(id, table$names, table$columns, "id", call)
+  other <- c(id, match(reserved, table$names))
   labels <- lapply(id, table_column, table = table)
   names(labels) <- table$names[id] %||% sprintf("V%d", id)
   list(
@@ -33,13 +33,14 @@ split_matrix <- function(table, id, reserved, call) {
 }
 
 split_frame <- function(x, id, reserved, arg, call) {
-  id <- locate_columns(id, names(x), length(x), "id", call)
-  claimed <- c(id, match(reserved, names(x)))
-  unusual <- setdiff_positions(engine_unusual_columns(x, nrow(x)), claimed)
-  other <- unusual[!vapply(.subset(x, unusual), is_variable, NA)]
-  if (length(other) + length(claimed) == 0L) {
+  unusual <- engine_unusual_columns(x, .row_names_info(x, 2L))
+  if (length(unusual) + length(id) + length(reserved) == 0L) {
     return(list(table = frame_table(x, arg, call)))
   }
+  id <- locate_columns(id, names(x), length(x), "id", call)
+  claimed <- c(id, match(reserved, names(x)))
+  unusual <- setdiff_positions(unusual, claimed)
+  other <- unusual[!vapply(.subset(x, unusual), is_variable, NA)]
   check_text_columns(.subset(x, other), call)
   variables <- setdiff_positions(seq_along(x), c(other, claimed))
   if (length(variables) == 0L && nrow(x) > 0L) {
@@ -65,7 +66,10 @@ setdiff_positions <- function(positions, dropped) {
 
 # `x[positions]` for any kind of data frame, without the copies and checks of its methods.
 frame_columns <- function(x, positions) {
-  structure(.subset(x, positions), row.names = .row_names_info(x, 0L), class = "data.frame")
+  columns <- .subset(x, positions)
+  attr(columns, "row.names") <- .row_names_info(x, 0L) # nolint: object_name_linter. R's own name.
+  class(columns) <- "data.frame"
+  columns
 }
 
 new_aside <- function(columns, rows) {
@@ -138,7 +142,7 @@ new_rows_table <- function(fit, newdata, arg = "newdata", call = caller_env()) {
 
 # `unused` are the positions of the columns that a fit without names left out of its data.
 match_variables <- function(x, names, count, unused, arg, call) {
-  if (is.data.frame(x) && !is.null(names)) {
+  if (is.data.frame(x) && !is.null(names) && !identical(names(x), names)) {
     # A matrix column holds variables that are named after it.
     unusual <- engine_unusual_columns(x, nrow(x))
     nested <- unusual[vapply(
@@ -146,7 +150,7 @@ match_variables <- function(x, names, count, unused, arg, call) {
       function(column) is.array(column) && is_variable(column),
       NA
     )]
-    x <- frame_columns(x, sort(union(which(names(x) %in% names), nested)))
+    x <- frame_columns(x, names(x) %in% names | seq_along(x) %in% nested)
   }
   table <- as_table(x, arg, call)
   if (!is.null(names)) {
@@ -155,6 +159,9 @@ match_variables <- function(x, names, count, unused, arg, call) {
         c("{.arg {arg}} has no column names.", i = "The fit's variables are {quote_names(names)}."),
         call = call
       )
+    }
+    if (identical(table$names, names)) {
+      return(table)
     }
     return(select_columns(table, match_names(names, table$names, arg, call)))
   }

@@ -9,9 +9,12 @@ use std::ops::Range;
 
 use super::{Solution, Solver};
 use crate::data::{Oriented, Sample, Standardised, Table, Transform};
-use crate::linalg::{product, root_factor, symmetric_eigen, Spectrum, View, Whole};
+use crate::linalg::{product, root_factor, symmetric_eigen, Matrix, Spectrum, View, Whole};
 use crate::{memory, Context, Result};
 
+/// The promise: each value within this share of itself, plus that share of the largest.
+const RELATIVE: f64 = 1e-10;
+const ABSOLUTE: f64 = 1e-13;
 const NOISE: f64 = 16.0 * f64::EPSILON;
 /// Below this share of the largest eigenvalue, vectors are refined whatever their values need.
 const SMALLEST_UNREFINED: f64 = 1e-8;
@@ -31,7 +34,7 @@ impl Level {
     /// The error that an eigenvalue may have: half of the promise.
     fn allowed_error(&self, j: usize) -> f64 {
         let value = (self.values[j] - self.noise).max(0.0).sqrt();
-        let slack = 0.5 * (1e-10 * value + 1e-13);
+        let slack = 0.5 * (RELATIVE * value + ABSOLUTE);
         slack * (2.0 * value + slack)
     }
 
@@ -117,6 +120,10 @@ fn refine_tail(
 fn decompose_tail(context: Context, cross_product: View, largest: f64) -> Result<Spectrum> {
     context.begin("Decomposing the small components", 0);
     let (context, width) = (context.quiet(), cross_product.nrows());
+    if cross_product.norm_l2() <= largest * (0.25 * ABSOLUTE).powi(2) {
+        // The data has lost rank, and this is only rounding error: any basis will do.
+        return Ok(Spectrum { values: vec![0.0; width], vectors: Matrix::identity(width, width) });
+    }
     let mut spectrum = symmetric_eigen(context, cross_product)?;
     let unmeasured = Level::new(&spectrum.values, largest).unmeasured();
     take_roots(&mut spectrum);

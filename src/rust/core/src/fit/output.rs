@@ -140,15 +140,19 @@ fn write_wide_loadings(
         Solver::Exact => (above(ORTHONORMAL_DOWN_TO), above(OFTEN_ORTHONORMAL_DOWN_TO)),
         _ => (0, 0),
     };
-    if likely > (sound + kept) / 2
+    if likely > sound + (kept - sound) * 9 / 10
         && is_orthonormal(context, loadings.rb().subcols(0, likely), 5e-13)
     {
         sound = likely;
     }
-    if sound < kept {
-        context.begin("Orthogonalising the loadings", 0);
-        let (leading, trailing) = loadings.split_at_col_mut(sound);
-        orthonormalise(context, leading.rb(), trailing)?;
+    context.begin("Orthogonalising the loadings", 0);
+    // New directions for null components take more rounds than the rest, so they go separately.
+    for end in [above(NULL_BELOW), kept] {
+        if sound < end {
+            let (leading, trailing) = loadings.rb_mut().subcols_mut(0, end).split_at_col_mut(sound);
+            orthonormalise(context, leading.rb(), trailing)?;
+            sound = end;
+        }
     }
     Ok(())
 }
