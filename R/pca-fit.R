@@ -289,7 +289,7 @@ fit_data <- function(data, options, call) {
   if (inherits(found, "ferropca_failure")) {
     return(fit_without_constants(data, options, found$columns, call))
   }
-  unplaced <- unplaced_rows(found[["x"]], table, gaps)
+  unplaced <- if (!is.null(table$weights)) unplaced_rows(found[["x"]], table, gaps)
   if (length(unplaced) > 0L) {
     # Writing to the scores copies them, and an NA in the data has usually reached them already.
     first <- found$x[unplaced, 1L]
@@ -318,7 +318,8 @@ solve_filled <- function(table, options, call) {
 }
 
 run_solver <- function(routine, table, options, call, advice = list()) {
-  advice <- c(advice, fit_advice[setdiff(names(fit_advice), names(advice))])
+  # Of two entries with one name, the first is found.
+  advice <- c(advice, fit_advice)
   if (options$missing != "error") {
     advice$non_finite <- "Remove it, or list it in {.arg na_codes} if it means missing."
   } else if (!is.null(options$na_codes)) {
@@ -337,7 +338,7 @@ run_solver <- function(routine, table, options, call, advice = list()) {
 
 # The rows of weight zero that can't be scored.
 unplaced_rows <- function(scores, table, gaps) {
-  if (is.null(scores) || is.null(table$weights)) {
+  if (is.null(scores)) {
     return(integer())
   }
   rows <- which(table$weights == 0)
