@@ -21,7 +21,7 @@
 #' @param col `NULL`, or one or two colours: for the rows, and for the arrows.
 #' @param cex A positive number: the size of labels.
 #' @param top A whole number: the most variables to draw.
-#' @inheritParams pca_plot_scores
+#' @param colour,newdata What colours the rows, and more rows to draw, as in [pca_plot_scores()].
 #' @param ... For `plot()`, arguments of `screeplot()` or `biplot()`; scores take `choices`,
 #'   `colour`, `label` and `newdata`, and loadings `choices` and `top`. Others, such as `main` and
 #'   `xlim`, go to [plot.default()] or [barplot()].

@@ -52,8 +52,7 @@ in \code{\link[=biplot.prcomp]{biplot.prcomp()}}.}
 
 \item{cex}{A positive number: the size of labels.}
 
-\item{newdata}{\code{NULL}, or more rows to draw, as for \code{\link[=predict.ferropca]{predict.ferropca()}}. If the fit has no
-scores, they are drawn alone, and \code{colour} and \code{label} refer to them.}
+\item{colour, newdata}{What colours the rows, and more rows to draw, as in \code{\link[=pca_plot_scores]{pca_plot_scores()}}.}
 
 \item{top}{A whole number: the most variables to draw.}
 }
