@@ -36,7 +36,7 @@ pca_fit.ferropca_moments <- function(x, k = NULL, ...) {
 #'
 #' # Arrow
 #' A table, record batch, dataset, scanner, record batch reader, or dplyr query on one. A Parquet
-#' dataset is read a row group at a time, and each of its files must have the columns that are used.
+#' dataset is read a row group at a time. Every file of a dataset must have the columns in use.
 #' A query that joins, aggregates or takes a head is run by arrow, in whatever memory arrow needs.
 #'
 #' # Databases

@@ -54,7 +54,7 @@ check_files <- function(dataset, query, needed, call) {
   selected <- is.null(query) ||
     all(declared$names %in% source_columns(query, names(query$selected_columns)))
   # The types in a text file are only guesses, and arrow checks each value as it converts it.
-  typed <- dataset$format$type %in% c("parquet", "ipc", "arrow", "feather")
+  typed <- dataset$format$type %in% c("parquet", "ipc")
   for (file in which(!duplicated(fields))[-1L]) {
     problem <- compare_fields(fields[[file]], fields[[1L]], declared, needed, selected, typed)
     if (length(problem) > 0L) {
@@ -98,7 +98,7 @@ compare_fields <- function(fields, first, declared, needed, whole, typed) {
 walk_files <- function(dataset, files, needed, rows, consume, call) {
   schema <- dataset$schema
   declared <- arrow_fields(schema, call)
-  is_parquet <- dataset$format$type == "parquet"
+  walk_stored <- list(parquet = walk_parquet, ipc = walk_feather)[[dataset$format$type]]
   for (file in seq_along(files$paths)) {
     path <- files$paths[file]
     fields <- files$fields[[file]]
@@ -112,8 +112,8 @@ walk_files <- function(dataset, files, needed, rows, consume, call) {
       consume(function() add_partition(table(), files$partitions, file))
     }
     with_file_errors(
-      if (is_parquet && has_declared_types(fields, declared, stored())) {
-        walk_parquet(dataset$filesystem$OpenInputFile(path), fields, stored, rows, complete)
+      if (!is.null(walk_stored) && has_declared_types(fields, declared, stored())) {
+        walk_stored(dataset$filesystem$OpenInputFile(path), fields, stored, rows, complete)
       } else {
         walk_reader(scan_file(dataset, path, schema, stored()), rows, complete)
       },
@@ -143,6 +143,24 @@ scan_file <- function(dataset, path, schema, columns) {
   }
   file <- open_file(dataset, path)$Finish(schema)
   arrow::Scanner$create(file, columns, fragment_scan_options = options)$ToRecordBatchReader()
+}
+
+walk_feather <- function(file, fields, stored, rows, consume) {
+  on.exit(file$close())
+  batches <- arrow::RecordBatchFileReader$create(file)
+  state <- new.env(parent = emptyenv())
+  state$read <- 0L
+  columns <- match(stored(), fields$names)
+  read_next_batch <- function() {
+    if (state$read < batches$num_record_batches) {
+      state$read <- state$read + 1L
+      batches$get_batch(state$read - 1L)$SelectColumns(columns - 1L)
+    }
+  }
+  # A batch is read whole, so one with few of its columns in use counts for more.
+  rows <- rows * length(columns) / length(fields$names)
+  reader <- list(schema = batches$schema[columns], read_next_batch = read_next_batch)
+  walk_reader(reader, rows, consume)
 }
 
 walk_parquet <- function(file, fields, stored, rows, consume) {

@@ -37,7 +37,7 @@ data cannot be read, the result is an error and never a fit of the rest.
 }
 \section{Arrow}{
 A table, record batch, dataset, scanner, record batch reader, or dplyr query on one. A Parquet
-dataset is read a row group at a time, and each of its files must have the columns that are used.
+dataset is read a row group at a time. Every file of a dataset must have the columns in use.
 A query that joins, aggregates or takes a head is run by arrow, in whatever memory arrow needs.
 }
 
