@@ -110,7 +110,7 @@ run_case <- function(case) {
   best <- which.min(vapply(peers, `[[`, 0, "seconds"))
   agrees <- isTRUE(difference <= case$within)
   cat(sprintf(
-    "| %s | %s | %s | %s | %.3g | %.0f / %.0f | %.0e%s |\n",
+    "| %s | %s | %s | %s | %.3g | %.0f / %.0f | %.3g%s |\n",
     case$name,
     format_seconds(ours$seconds),
     names(peers)[best],
@@ -118,7 +118,7 @@ run_case <- function(case) {
     peers[[best]]$seconds / ours$seconds,
     ours$peak,
     peers[[best]]$peak,
-    difference,
+    signif(difference, if (difference > 0.01) 3 else 1),
     if (agrees) "" else " DISAGREES"
   ))
   agrees

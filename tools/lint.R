@@ -23,4 +23,14 @@ bench_case <- function(...) NULL
 lints <- parallel::mclapply(setdiff(files, "R/extendr-wrappers.R"), lint, mc.cores = 2)
 lints <- Filter(length, lints)
 invisible(lapply(lints, print))
-quit(status = as.integer(length(lints) > 0L))
+
+# Of two functions with one name, R silently keeps the later.
+defined <- unlist(lapply(
+  c(list.files("R", full.names = TRUE), helpers[startsWith(helpers, "tests")]),
+  function(file) {
+    assignments <- Filter(function(line) rlang::is_call(line, "<-"), parse(file))
+    vapply(assignments, function(line) deparse(line[[2]]), "")
+  }
+))
+writeLines(sprintf("`%s` is defined twice.", defined[duplicated(defined)]))
+quit(status = as.integer(length(lints) > 0L || anyDuplicated(defined) > 0L))
