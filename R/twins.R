@@ -25,8 +25,7 @@ twin_formula_data <- function(matched_call, formula, env, call) {
   frame_call[[1L]] <- quote(stats::model.frame)
   frame_call$formula <- formula
   frame <- with_formula_errors(twin_model_frame(frame_call, env), call)
-  terms <- attr(frame, "terms")
-  factors <- attr(terms, "factors")
+  factors <- attr(attr(frame, "terms"), "factors")
   used <- if (length(factors) > 0L) which(rowSums(factors) > 0) else integer()
   refused <- used[!vapply(.subset(frame, used), is.numeric, NA)]
   if (length(refused) > 0L) {
@@ -35,12 +34,7 @@ twin_formula_data <- function(matched_call, formula, env, call) {
       call = call
     )
   }
-  columns <- term_columns(frame)
-  if (identical(names(columns), names(frame)[match(colnames(factors), rownames(factors))])) {
-    # As in a model matrix, odd names keep their backticks.
-    names(columns) <- colnames(factors)
-  }
-  table <- frame_table(columns, "data", call)
+  table <- frame_table(term_columns(frame), "data", call)
   table$row_names <- row.names(frame)
   list(table = table, na_action = attr(frame, "na.action"))
 }

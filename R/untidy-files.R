@@ -101,7 +101,8 @@ check_fields_split <- function(examples, name, advice, call) {
     abort_ferropca(
       c(
         "Column {name} holds several fields, such as {.val {examples[1]}}.",
-        i = "Check the separator and the decimal mark when you read the file, or use {.fn read.csv2}.",
+        i = "Check the separator and the decimal mark when you read the file,
+             or use {.fn read.csv2}.",
         i = advice
       ),
       class = "ferropca_text_column",

@@ -1,5 +1,11 @@
 # Lints every R file and vignette, or the files named.
 
+# Older versions have other default rules, and do not recognise lazily registered methods.
+if (utils::packageVersion("lintr") < "3.2.0") {
+  message("Skipped: linting needs lintr 3.2.0 or later.")
+  quit()
+}
+
 files <- commandArgs(trailingOnly = TRUE)
 if (length(files) == 0L) {
   folders <- c("R", "tests", "vignettes", "inst", "bench", "tools", "data", "data-raw")

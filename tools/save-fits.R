@@ -1,5 +1,5 @@
-# Saves one fit of each kind, with what it predicts, as this version's fixture. Run once per release:
-# tests/testthat/test-saved-fits.R opens the fixtures of every version.
+# Saves one fit of each kind, with what it predicts, as this version's fixture. Run it once for
+# each release: tests/testthat/test-saved-fits.R opens the fixtures of every version.
 
 library(ferropca)
 set.seed(1)

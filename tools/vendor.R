@@ -1,4 +1,4 @@
-# Packs the crates into src/rust/vendor.tar.xz, and credits them in inst/AUTHORS. Run by tools/release.
+# Packs the crates into src/rust/vendor.tar.xz, and credits them in inst/AUTHORS, for tools/release.
 
 cargo <- function(...) {
   output <- system2("cargo", c(...), stdout = TRUE)
@@ -83,7 +83,7 @@ unlink("vendor", recursive = TRUE)
 setwd(root)
 
 dir.create("inst", showWarnings = FALSE)
-heading <- "The Rust crates in src/rust/vendor.tar.xz, which also holds the texts of their licences:"
+heading <- "The Rust crates in src/rust/vendor.tar.xz, which holds their licences:"
 writeLines(c(heading, "", credits), "inst/AUTHORS", useBytes = TRUE)
 description <- readLines("DESCRIPTION")
 writeLines(

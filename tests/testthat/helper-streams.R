@@ -79,6 +79,7 @@ as_duckdb_table <- function(connection, x, name = "t") {
 
 # Makes streams come in pieces of this many rows.
 local_piece_rows <- function(rows, env = parent.frame()) {
+  testthat::skip_if_not_installed("testthat", "3.1.7")
   testthat::local_mocked_bindings(piece_rows = function(columns) rows, .env = env)
 }
 
