@@ -74,7 +74,7 @@ test_that("the formula method follows subset and na.action", {
       na.action = na.exclude,
       rank = 2
     ),
-    prcomp(~ Ozone + Wind + Temp, airquality, subset = Month > 6, na.action = na.exclude, rank = 2)
+    prcomp(~ Ozone + Wind, airquality, subset = Month > 6, na.action = na.exclude, rank = 2)
   )
   expect_twin(
     fast_prcomp(~ mpg + wt + poly(hp, 2), mtcars),

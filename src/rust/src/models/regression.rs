@@ -61,8 +61,9 @@ fn engine_validate_regression(table: List, responses: Robj, options: List, sessi
         let errors = runner.run(work, |context| {
             let (responses, labels) = (Table::from_view(observed), &vec![0; rows]);
             let (predictors, responses) =
-                (&Scaled::of(context, &table)?, Some(&Scaled::of(context, &responses)?));
-            let problem = Problem { predictors, responses, labels, classes: 1, components };
+                (&Scaled::of(context, &table)?, &Scaled::of(context, &responses)?);
+            let problem =
+                Problem { predictors, responses: Some(responses), labels, classes: 1, components };
             regression::validate(context, &problem, &folds, target.rb_mut())?;
             let error = |j: usize| {
                 let observed = column(observed, j % observed.ncols());
