@@ -44,3 +44,33 @@ top_k_case("dense 3000 x 3000 of pure noise", 10, function() matrix(rnorm(9e6), 
 top_k_case("dense 500 x 50000", 10, function() low_rank(500, 50000))
 top_k_case("sparse 50000 x 5000, 5% filled", 50, function() clustered_counts(50000, 5000, 0.05))
 top_k_case("sparse 200000 x 30000, 0.2% filled", 30, function() clustered_counts(2e5, 30000, 0.002))
+
+exact_route_case <- function(name, k, data) {
+  exact <- function(x) withr::with_options(list(ferropca.solver = "exact"), pca_fit(x, k))
+  bench_case(
+    paste0(name, ", k = ", k, ", against our exact route"),
+    data,
+    function(x) pca_fit(x, k),
+    list("exact route" = exact),
+    fit_difference,
+    within = 1e-3
+  )
+}
+
+exact_route_case("pure noise, 20000 x 2000", 20, function() matrix(rnorm(4e7), 20000))
+exact_route_case("pure noise, 50000 x 900", 3, function() matrix(rnorm(4.5e7), 50000))
+exact_route_case("pure noise, 1000 x 1000", 50, function() matrix(rnorm(1e6), 1000))
+
+# Ten times the rows and the stored values should take about ten times the time and memory.
+bench_case(
+  "sparse 500000 x 5000, 5% filled, k = 50, against a tenth of it",
+  function() {
+    tenth <- clustered_counts(50000, 5000, 0.05)
+    list(tenth = tenth, all = do.call(rbind, rep(list(tenth), 10)))
+  },
+  function(data) pca_fit(data$all, 50),
+  list("our fit of a tenth" = function(data) pca_fit(data$tenth, 50)),
+  function(ours, peer) relative_difference(ours$sdev[1:50], peer$sdev[1:50]),
+  within = 1e-4,
+  needs = "Matrix"
+)

@@ -65,6 +65,7 @@ test_that("top-k fits keep the promise on every route", {
       )
       expect_promised_sdev(fit$sdev[seq_len(case$k)], truth, top_k = TRUE)
       expect_orthonormal(fit$rotation)
+      expect_lte(max(abs(fit$x - predict(fit, case$x))), 1e-11 * truth[1] * sqrt(nrow(z)))
       variances <- (truth / truth[1])^2
       residuals <- crossprod(z, z %*% fit$rotation) - fit$rotation * rep(variances, each = ncol(z))
       # Under 1e-13 of the first variance, a residual is the rounding error of computing it.

@@ -9,7 +9,7 @@ mod summary;
 mod table;
 
 pub use oriented::Oriented;
-pub use project::{project, reconstruct, Reconstruction};
+pub use project::{project, reconstruct, subtract_scores, Reconstruction};
 pub use sample::{Divisor, Gaps, Sample, Weights};
 pub use standardise::{
     Centering, Preprocessing, Scaling, Standardisation, Standardised, Transform,

@@ -62,7 +62,7 @@ pub fn project(
 }
 
 /// Turns the rows' sums of squares into residual ones. True if that cost any of them its accuracy.
-fn subtract_scores(squares: &mut [f64], scores: View) -> bool {
+pub fn subtract_scores(squares: &mut [f64], scores: View) -> bool {
     let mut explained = vec![0.0; squares.len()];
     add_row_squares(&mut explained, scores);
     update(

@@ -90,6 +90,7 @@ pub fn solve(
         basis: spectrum.vectors,
         unmeasured,
         solver: Solver::Exact,
+        rows: None,
     })
 }
 

@@ -152,7 +152,7 @@ impl Iteration<'_> {
             history.push((steps as f64, verdict.excess.ln()));
             let remaining = remaining_steps(&history);
             let over = |budget: f64| {
-                self.passes as f64 > budget / 5.0
+                self.passes as f64 > budget / 8.0
                     && remaining * (width / WIDTH) as f64 > budget.max(1.0) * 1.5
             };
             if self.limits.budget.is_some_and(|budget| {

@@ -92,6 +92,15 @@ struct Solution {
     /// Values that are only as accurate as promised once they are measured on the data.
     unmeasured: std::ops::Range<usize>,
     solver: Solver,
+    /// For some of the components of wide data, what spares their scores a pass over the data.
+    rows: Option<WideRows>,
+}
+
+struct WideRows {
+    /// The scores on each component of the solution, divided by its singular value.
+    directions: Matrix,
+    /// Each row's sum of squares off all of those components.
+    leftover: Vec<f64>,
 }
 
 /// Finds the components. Fails at once if the job cannot fit in memory.

@@ -85,7 +85,7 @@ impl Decomposition {
         match scores {
             Some(mut scores)
                 if data.is_wide()
-                    && solution.solver == Solver::Exact
+                    && (solution.solver == Solver::Exact || solution.rows.is_some())
                     && sample.weights.is_none() =>
             {
                 write_wide_scores(&standardisation, &solution, &flips, scores.rb_mut(), residuals);
@@ -157,7 +157,7 @@ fn write_wide_loadings(
     Ok(())
 }
 
-/// With every left singular vector at hand, the scores need no pass over the data.
+/// With the left singular vectors at hand, the scores need no pass over the data.
 fn write_wide_scores(
     standardisation: &Standardisation,
     solution: &Solution,
@@ -165,14 +165,20 @@ fn write_wide_scores(
     mut scores: ViewMut,
     residuals: Option<&mut [f64]>,
 ) {
+    let directions = solution.rows.as_ref().map_or(&solution.basis, |rows| &rows.directions);
     let component =
-        |j: usize| (column(solution.basis.whole(), j), solution.values[j] / standardisation.unit);
+        |j: usize| (column(directions.whole(), j), solution.values[j] / standardisation.unit);
     for (j, flip) in flips.iter().enumerate() {
         let (vector, length) = component(j);
         update(column_mut(scores.rb_mut(), j), vector, |_, entry| flip * length * entry);
     }
     if let Some(residuals) = residuals {
-        residuals.fill(0.0);
+        match &solution.rows {
+            Some(rows) => update(residuals, &rows.leftover, |_, sum| {
+                sum / standardisation.unit / standardisation.unit
+            }),
+            None => residuals.fill(0.0),
+        }
         for (vector, length) in (flips.len()..solution.values.len()).map(component) {
             update(residuals, vector, |sum, entry| sum + (length * entry).powi(2));
         }

@@ -2,8 +2,8 @@
 
 use super::krylov::{self, Limits};
 use super::route::{Shape, Solver};
-use super::{exact, Keep, Request, Solution};
-use crate::data::Oriented;
+use super::{exact, Keep, Request, Solution, WideRows};
+use crate::data::{subtract_scores, Oriented};
 use crate::linalg::{product, symmetric_eigen, Matrix, Spectrum, View, Whole};
 use crate::{memory, Context, Result};
 
@@ -53,7 +53,13 @@ impl Search<'_> {
         let route = shape.route(k);
         let solution = |mut found: Spectrum, solver: Solver| {
             exact::take_roots(&mut found);
-            Solution { values: found.values, basis: found.vectors, unmeasured: 0..0, solver }
+            Solution {
+                values: found.values,
+                basis: found.vectors,
+                unmeasured: 0..0,
+                solver,
+                rows: None,
+            }
         };
         // Smaller values than these were lost when the cross-product was rounded.
         let in_range = |found: &Spectrum| found.values[k - 1] >= krylov::RANGE * found.values[0];
@@ -69,13 +75,18 @@ impl Search<'_> {
             Some(formed) => formed,
             None => self.cross_product.insert(data.cross_product(context)?),
         };
+        let with_rows = |solution: Solution| {
+            let rows =
+                data.is_wide().then(|| wide_rows(context, cross_product, &solution)).flatten();
+            Solution { rows, ..solution }
+        };
         if route != Solver::Exact {
             let limits = Limits { most_passes, budget: shape.passes_before_exact(k) };
             let apply =
                 |block: View| Ok(product(context, cross_product.whole().transpose(), block));
             let found = krylov::leading(context, &apply, data.short(), k, limits)?;
             if let Some(found) = found.filter(in_range) {
-                return Ok(solution(found, Solver::CrossProduct));
+                return Ok(with_rows(solution(found, Solver::CrossProduct)));
             }
             memory::reserve(context, shape.working_doubles(Solver::Exact, k))?;
         }
@@ -86,8 +97,26 @@ impl Search<'_> {
             && !exact::are_accurate(&found.values, shape.rank)
         {
             found.values.truncate(k);
-            return Ok(solution(found, Solver::CrossProduct));
+            return Ok(with_rows(solution(found, Solver::CrossProduct)));
         }
         exact::solve(context, data, found, shape.rank)
     }
+}
+
+/// The scores of wide data are `Z (Z'u / s)`, which its cross-product gives directly. `None` if the
+/// residuals that follow would be inaccurate.
+fn wide_rows(context: Context, cross_product: &Matrix, solution: &Solution) -> Option<WideRows> {
+    let divide = |matrix: &mut Matrix| {
+        matrix
+            .column_iter_mut()
+            .zip(&solution.values)
+            .for_each(|(mut column, &value)| column /= value);
+    };
+    let basis = solution.basis.whole().subcols(0, solution.values.len());
+    let mut directions = product(context, cross_product.whole().transpose(), basis);
+    divide(&mut directions);
+    let mut leftover: Vec<f64> = cross_product.diagonal().iter().copied().collect();
+    let cancelled = subtract_scores(&mut leftover, directions.whole());
+    divide(&mut directions);
+    (solution.values[0] > 0.0 && !cancelled).then_some(WideRows { directions, leftover })
 }
