@@ -289,8 +289,8 @@ draw_confusion_tiles <- function(validation) {
     (if (nrow(confusion) <= 20L) {
       list(counts(dark, "white"), counts(!dark, plot_colours[["ink"]]))
     }) +
+    ggplot2::labs(fill = "Share of\nthe class") +
     ggplot2::scale_fill_gradient(
-      name = "Share of\nthe class",
       low = "#F1F5F9",
       high = plot_colours[["main"]],
       limits = 0:1,

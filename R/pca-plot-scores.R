@@ -143,7 +143,8 @@ rows_plot <- function(view, below) {
     ellipse_tint(view$ellipses) +
     point_layers(points, view$colour$fixed) +
     ellipse_outlines(view) +
-    (if (!is.null(values)) colour_scale(values, view$colour$title)) +
+    # A title given to the scale would override the user's own `labs()`.
+    (if (!is.null(values)) list(colour_scale(values), ggplot2::labs(colour = view$colour$title))) +
     (if (nlevels(values) > length(group_palette)) group_name_layer(points))
 }
 

@@ -165,7 +165,7 @@ scree_marks <- function(table, type) {
 
 # Each label leans away from the line through its point, and rises above a reference in its way.
 scree_values <- function(table, type, kaiser, threshold) {
-  room <- 0.07 * max(table[[if ("cumulative" %in% type) "cumulative" else "height"]])
+  room <- 0.11 * max(table[[if ("cumulative" %in% type) "cumulative" else "height"]])
   lift <- function(y, line) ifelse(!is.na(line) & line > y & line < y + room, line, y)
   values <- function(rows, column, colour, hjust) {
     rows$label <- format_share(rows[[column]])

@@ -146,22 +146,19 @@ whole_breaks <- function(limits) {
   breaks[breaks == round(breaks)]
 }
 
-colour_scale <- function(values, title, aesthetics = "colour") {
+colour_scale <- function(values) {
   missing <- plot_colours[["guide"]]
   if (is.factor(values)) {
     key <- ggplot2::guide_legend(order = 1, override.aes = list(alpha = 1, size = 2.5))
     return(ggplot2::scale_colour_manual(
-      name = title,
       values = group_colours(nlevels(values)),
       limits = levels(values),
       na.value = missing,
-      aesthetics = aesthetics,
       guide = if (nlevels(values) > 24L) "none" else key
     ))
   }
   dates <- if (inherits(values, c("Date", "POSIXct"))) pretty(values)
   ggplot2::scale_colour_gradientn(
-    name = title,
     colours = continuous_colours(),
     na.value = missing,
     breaks = if (is.null(dates)) ggplot2::waiver() else as.double(dates),
@@ -182,8 +179,8 @@ density_layers <- function(cells, title = "Rows") {
       cells,
       inherit.aes = FALSE
     ),
+    ggplot2::labs(fill = paste0(title, "\nper cell")),
     ggplot2::scale_fill_gradientn(
-      name = paste0(title, "\nper cell"),
       colours = density_palette,
       breaks = log10(if (max(cells$count) < 100) c(1, 3, 10, 30) else 10^(0:12)),
       labels = antilog_labels

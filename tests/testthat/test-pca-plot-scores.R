@@ -203,3 +203,16 @@ test_that("errors show the user's call", {
     expect_equal(error$call[[1]], quote(pca_plot_scores))
   }
 })
+
+test_that("labs() retitles the legend", {
+  skip_if_not_installed("ggplot2")
+  title <- function(plot) {
+    built <- ggplot2::ggplot_build(plot)$plot
+    name <- built$scales$get_scales("colour")$name
+    if (is.character(name)) name else built$labels$colour
+  }
+  for (colour in list("Species", iris$Petal.Width)) {
+    plot <- pca_plot_scores(suppressMessages(pca_fit(iris)), colour = colour)
+    expect_identical(title(plot + ggplot2::labs(colour = "Kind")), "Kind")
+  }
+})
