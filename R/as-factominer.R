@@ -94,8 +94,7 @@ factominer_rows <- function(fit, newdata, k, call) {
   has_scores <- !is.null(fit[["x"]])
   own <- if (has_scores) wide_individuals(fit, NULL, own_rows(fit, call = call), k)
   new <- if (!is.null(newdata)) {
-    rows <- new_rows(fit, new_rows_table(fit, newdata, call = call), k, call)
-    wide_individuals(fit, newdata, rows, k)
+    wide_individuals(fit, newdata, supplementary_rows(fit, newdata, k, call), k)
   }
   if (!has_scores) {
     return(list(active = take_rows(new$parts, new$placed, unique_labels(new$labels))))

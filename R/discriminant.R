@@ -22,7 +22,7 @@ fit_discriminant <- function(data, classes, counts, k, method, prior, options, c
   normal$levels <- names(counts)
   normal$prior <- given_prior %||% (counts / sum(counts))
   means <- t(normal$center + t(normal$means) * normal$scale)
-  dimnames(means) <- list(names(counts), table$names %||% sprintf("V%d", seq_len(table$columns)))
+  dimnames(means) <- list(names(counts), names_or_numbers(table$names, table$columns))
   c(
     list(k = k, prior = normal$prior, pca = pca, means = means),
     linear_discriminants(normal, table, pca, call),
@@ -109,7 +109,7 @@ linear_discriminants <- function(normal, table, pca, call) {
   whitener <- normal$pooled %||% normal$whiteners[[1L]]
   found <- svd(weights * (normal$means - rep(middle, each = classes)) %*% whitener, 0L, count)
   scaling <- whitener %*% found$v
-  signs <- apply(scaling, 2L, function(column) sign(column[which.max(abs(column))]))
+  signs <- apply(scaling, 2L, leading_sign)
   scaling <- scaling * rep(signs, each = nrow(scaling)) / normal$scale
   dimnames(scaling) <- list(table$names, sprintf("LD%d", seq_len(count)))
   list(

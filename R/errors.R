@@ -40,6 +40,11 @@ quote_row <- function(table, row) {
   }
 }
 
+# The first line of an error, without its advice on arguments, to show in place of a result.
+refusal_text <- function(error) {
+  gsub("\\s+", " ", cli::ansi_strip(error$message[[1L]]))
+}
+
 format_bytes <- function(bytes) {
   format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
 }

@@ -30,6 +30,6 @@
 #' options(old)
 #' @keywords internal
 #' @useDynLib ferropca, .registration = TRUE
-#' @importFrom rlang %||% caller_arg caller_env current_env
+#' @importFrom rlang %||% caller_arg caller_env
 #' @importFrom stats fitted predict residuals
 "_PACKAGE"

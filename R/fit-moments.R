@@ -125,6 +125,12 @@ fit_stream_formula <- function(formula, data, k, ..., call) {
   match_names(chosen, names, "data", call)
   options$id <- id
   data <- dplyr::select(dplyr::ungroup(data), dplyr::all_of(union(chosen, reserved)))
+  if (isTRUE(weights_name(options) %in% chosen)) {
+    # The formula makes a variable of the weights, so they are read from a copy.
+    copy <- make.unique(c(names, "weights"), sep = "_")[length(names) + 1L]
+    data <- dplyr::mutate(data, !!!stats::setNames(rlang::syms(options$weights), copy))
+    options$weights <- copy
+  }
   fit_moments(read_moments(data, options, call), options, call)
 }
 

@@ -74,6 +74,10 @@ unused_columns <- function(table) {
   }
 }
 
+is_fit <- function(x) {
+  inherits(x, c("ferropca", "prcomp", "princomp"))
+}
+
 # The way in for every verb: a `ferropca`, `prcomp` or `princomp` object, as a `ferropca` one.
 as_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   check_present(fit, arg, call)
@@ -112,7 +116,7 @@ from_prcomp <- function(fit) {
   truncated <- isTRUE(length(fit$sdev) < components) || !is.null(fit$totalvar)
   total_sd <- if (truncated) sqrt(fit$totalvar %||% NA_real_) else root_sum_of_squares(fit$sdev)
   sdev <- fit$sdev[seq_len(max(components, length(fit$sdev), na.rm = TRUE))]
-  foreign_fit(
+  result <- foreign_fit(
     sdev,
     fit$rotation,
     fit$center %||% FALSE,
@@ -122,6 +126,19 @@ from_prcomp <- function(fit) {
     total_sd,
     "prcomp"
   )
+  if (has_mean_center(result) && scores_are_off_center(result)) {
+    result$details[c("centering", "means", "sds")] <- list("given", NULL, NULL)
+  }
+  result
+}
+
+# prcomp() stores a centre that it was given as it does the means. Only the scores tell them apart.
+scores_are_off_center <- function(fit) {
+  if (length(fit[["x"]]) == 0L) {
+    return(FALSE)
+  }
+  rounding <- 1e-8 * fit$sdev[1L] + 100 * max(rounding_sdev(fit))
+  isTRUE(max(abs(colMeans(fit$x, na.rm = TRUE))) > rounding)
 }
 
 from_princomp <- function(fit) {
@@ -132,6 +149,9 @@ from_princomp <- function(fit) {
     matrix
   }
   known <- !anyNA(fit$center)
+  from_data <- is.null(fit$call$covmat)
+  # The twin decomposes data as accurately as prcomp() does.
+  accurate <- from_data && rlang::is_call(fit$call, "fast_princomp")
   result <- foreign_fit(
     unname(fit$sdev),
     rename(unclass(fit$loadings)),
@@ -140,10 +160,11 @@ from_princomp <- function(fit) {
     rename(fit$scores),
     fit$n.obs,
     root_sum_of_squares(fit$sdev),
-    "princomp"
+    if (accurate) "fast_princomp" else "princomp"
   )
   result$details$centering <- if (known) "mean" else "unknown"
-  result$details$divide_by_n <- TRUE
+  # A `covmat` is used as given, and cov() and cov.wt() divide by n - 1.
+  result$details$divide_by_n <- from_data
   result
 }
 

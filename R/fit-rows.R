@@ -34,12 +34,24 @@ new_rows <- function(fit, table, k, call) {
   project_rows(fit, table, k, residuals = k < nrow(fit$rotation), call = call)
 }
 
+# New rows for a table of the first `k` components. They have no weight.
+supplementary_rows <- function(fit, newdata, k, call) {
+  table <- new_rows_table(fit, newdata, call = call)
+  rows <- new_rows(fit, table, k, call)
+  if (!is.null(rows$observed) && k < ncol(fit$rotation)) {
+    # A row's length takes in what all the components put in its gaps, as for the fit's own rows.
+    rows <- new_rows(fit, table, ncol(fit$rotation), call)
+  }
+  rows$weights <- numeric(table$rows)
+  rows
+}
+
 labels_of_rows <- function(rows) {
   rownames(rows$scores) %||% as.character(seq_len(nrow(rows$scores)))
 }
 
 labels_of_variables <- function(fit) {
-  rownames(fit$rotation) %||% sprintf("V%d", seq_len(nrow(fit$rotation)))
+  names_or_numbers(rownames(fit$rotation), nrow(fit$rotation))
 }
 
 # The number of rows to use in tests and limits; NA if it is not known.
@@ -47,10 +59,24 @@ fit_sample_size <- function(fit) {
   as.double(fit$details$n_effective %||% fit$details$n)
 }
 
+# The share of the first standard deviation under which the solver can't tell another from zero.
+solver_resolution <- function(fit) {
+  # A decomposed covariance matrix holds only half of the digits.
+  if (fit$details$solver %in% c("covariance", "princomp")) 3e-7 else 1e-12
+}
+
+# The variables that vary, but by too little beside the others for any component to show it.
+swamped_variables <- function(fit) {
+  # The fits of stats have only variances rebuilt from the components, rounding and all.
+  if (fit$details$solver %in% c("prcomp", "princomp", "fast_princomp")) {
+    return(integer())
+  }
+  which(variable_spreads(fit)$about_center <= solver_resolution(fit) * fit$sdev[1L])
+}
+
 # The standard deviation that rounding alone could give to each kept component, then to the rest.
 rounding_sdev <- function(fit) {
-  # A decomposed covariance matrix holds only half of the digits.
-  relative <- if (fit$details$solver %in% c("covariance", "princomp")) 3e-7 else 1e-12
+  relative <- solver_resolution(fit)
   offsets <- abs(fit_center(fit) / fit_scale(fit))
   largest <- max(offsets)
   if (!isTRUE(largest > 0)) {

@@ -124,6 +124,11 @@ detach_terms <- function(terms, data_names, rows) {
   is_data <- function(value) !is.function(value) && rows > 1L && NROW(value) == rows
   found <- lapply(others, get0, envir = home)
   constants <- others[!vapply(found, is_data, NA)]
+  # A term must get its rows from somewhere, as `parts$a` and `x[1:50, 1]` do from what they name.
+  objects <- others[!vapply(found, function(value) is.null(value) || is.function(value), NA)]
+  mentions <- if (length(constants) > 0L) lapply(as.list(expression)[-1L], all.vars)
+  sources <- unlist(Filter(function(names) all(names %in% constants), mentions))
+  constants <- setdiff(constants, intersect(sources, objects))
   attr(terms, "required") <- setdiff(all.vars(expression), constants)
   used <- setdiff(all.names(expression), all.vars(expression))
   environment(terms) <- lean_environment(c(used, constants), home)

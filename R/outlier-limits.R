@@ -1,15 +1,15 @@
 # The limits of T2 and Q for clean, normal rows.
 #
 # `pca_outliers()` shows each limit at `level`, but decides `outlier` by testing both at
-# `joint_level(level)`. Those deciding limits are its result's attribute "limits": a list of `t2`
+# `deciding_level()`. Those deciding limits are its result's attribute "limits": a list of `t2`
 # and `q` (NA without a residual space), with `k` and `level`. They are for complete rows of the
 # kind asked about, the fit's own or new ones, and are the ones for a plot to draw.
 #
 # For new rows of a fit, `limit_rule(fit, k, new = TRUE, call = call)(level)` gives both limits.
 
 # T2 and Q are independent, so two tests at this level pass a share `level` of clean rows.
-joint_level <- function(level) {
-  sqrt(level)
+deciding_level <- function(fit, k, level) {
+  if (leaves_variance(fit, k)) sqrt(level) else level
 }
 
 # For variances divided by n - 1: Beta for the fit's own rows and F for new ones (Tracy, Young and

@@ -54,7 +54,7 @@ pca_cluster <- function(
   check_cluster_method(distance, linkage, call)
   check_preprocessing(center, scale, call)
   options <- list(center = center, scale = scale)
-  rows <- if (inherits(x, c("ferropca", "prcomp", "princomp"))) {
+  rows <- if (is_fit(x)) {
     if (!missing(scale) || !missing(center) || !is.null(id)) {
       abort_ferropca(c(
         "{.arg center}, {.arg scale} and {.arg id} apply to data, not to a fit.",
@@ -130,17 +130,12 @@ data_to_cluster <- function(x, k, id, options, distance, call) {
       call = call
     )
   }
-  if (inherits(x, "dist")) {
-    abort_ferropca(
-      c("{.arg x} must be the rows, not their distances.", i = "For distances, use {.fn hclust}."),
-      call = call
-    )
-  }
   table <- split_variables(x, id, call = call)$table
+  options <- match_preprocessing(options, table, call)
   if (distance == "mahalanobis") {
     return(scores_to_cluster(full_rank_fit(table, call), NULL, distance, call))
   }
-  list(table = table, options = match_preprocessing(options, table, call))
+  list(table = table, options = options)
 }
 
 scores_to_cluster <- function(fit, k, distance, call) {

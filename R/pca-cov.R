@@ -9,7 +9,7 @@
 #' scaled already, so `scale` then applies only to new rows.
 #'
 #' @param cov A symmetric, non-negative definite numeric matrix, or a list as from [cov.wt()], which
-#'   also gives the defaults of `center` and `n`.
+#'   also gives the defaults of `center` and `n`, and with weights the effective sample size.
 #' @param ... Must be empty.
 #' @param center `NULL`, or the mean of each variable.
 #' @param n `NULL`, or the whole number of rows behind the matrix, which tests and limits need.
@@ -27,10 +27,13 @@
 pca_cov <- function(cov, k = NULL, ..., center = NULL, scale = FALSE, n = NULL) {
   call <- environment()
   check_present(cov)
-  options <- fit_options(k, ..., scale = scale, call = call)
+  check_dots_empty(...)
+  options <- fit_options(k, scale = scale, call = call)
+  weights <- NULL
   if (is.list(cov) && !is.data.frame(cov) && "cov" %in% names(cov)) {
     center <- center %||% cov$center
-    n <- n %||% cov$n.obs
+    weights <- if (is.null(n)) cov[["wt"]]
+    n <- n %||% if (is.null(weights)) cov$n.obs else sum(weights > 0)
     cov <- cov$cov
   }
   if (!is.null(center) && !is.numeric(center)) {
@@ -38,20 +41,24 @@ pca_cov <- function(cov, k = NULL, ..., center = NULL, scale = FALSE, n = NULL) 
   }
   check_count(n, min = 2, null = TRUE)
   covariance <- as_covariance(cov, "cov", call)
-  variables <- list(
-    columns = ncol(covariance),
-    names = colnames(covariance) %||% rownames(covariance)
-  )
+  variables <- covariance_variables(covariance)
   options$center <- center %||% FALSE
   options <- match_preprocessing(options, variables, call)
   found <- decompose_covariance(covariance, variables, options, n, call)
-  centering <- if (is.null(center)) "unknown" else "mean"
-  new_ferropca(found, options, n %||% NA_integer_, details = list(centering = centering))
+  details <- list(centering = if (is.null(center)) "unknown" else "mean")
+  details$n_effective <- effective_sample_size(weights)
+  new_ferropca(found, options, n %||% NA_integer_, details = details)
+}
+
+covariance_variables <- function(covariance) {
+  list(columns = ncol(covariance), names = colnames(covariance) %||% rownames(covariance))
 }
 
 decompose_covariance <- function(covariance, variables, options, n, call) {
   sds <- sqrt(unname(diag(covariance)))
-  scale <- divisors <- covariance_scale(covariance, options$scale, variables$names, NULL, call)
+  means <- if (is.numeric(options$center)) options$center
+  scale <- covariance_scale(covariance, options$scale, variables$names, NULL, call, means)
+  divisors <- scale
   if (is.numeric(options$scale) && all(abs(sds - 1) < 1e-12)) {
     divisors <- sds
     sds <- scale
@@ -65,7 +72,6 @@ decompose_covariance <- function(covariance, variables, options, n, call) {
       call = call
     )
   }
-  means <- if (is.numeric(options$center)) options$center
   list(
     sdev = found$sdev[seq_len(components)],
     rotation = found$rotation,
@@ -78,8 +84,9 @@ decompose_covariance <- function(covariance, variables, options, n, call) {
   )
 }
 
-# What each variable is divided by, for a `scale` argument.
-covariance_scale <- function(covariance, scale, names, advice, call) {
+# What each variable is divided by, for a `scale` argument. With their `means`, variables that are
+# constant up to rounding can be told too.
+covariance_scale <- function(covariance, scale, names, advice, call, means = NULL) {
   if (is.numeric(scale)) {
     return(scale)
   }
@@ -87,9 +94,12 @@ covariance_scale <- function(covariance, scale, names, advice, call) {
   if (isFALSE(scale)) {
     return(rep(1, length(sds)))
   }
-  if (any(sds == 0)) {
+  # Ones on the diagonal are correlations, which are not in the units of the means.
+  in_units <- !is.null(means) && any(abs(sds - 1) >= 1e-12)
+  constant <- sds <= if (in_units) 2 * .Machine$double.eps * abs(means) else 0
+  if (any(constant)) {
     raise_failure(
-      list(kind = "constant", columns = which(sds == 0)),
+      list(kind = "constant", columns = which(constant)),
       list(names = names),
       advice,
       call

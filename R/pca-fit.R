@@ -196,6 +196,15 @@ fit_options <- function(
       call = call
     )
   }
+  if (is_number(k) && k == 0) {
+    abort_ferropca(
+      c(
+        "{.arg k} must be a whole number of at least 1, not 0.",
+        i = "From {.fn pca_retain}, 0 means that no component stands out from noise."
+      ),
+      call = call
+    )
+  }
   check_count(k, null = TRUE, arg = "k", call = call)
   check_fraction(variance, one = TRUE, null = TRUE, arg = "variance", call = call)
   if (!is.null(k) && !is.null(variance)) {

@@ -66,7 +66,8 @@ pca_impute <- function(
   }
   gaps <- gap_values(fit, table, call)
   if (is.data.frame(x)) {
-    fill_frame(x, gaps, c(input$data$id, weights_name(options)))
+    labels <- locate_columns(id, names(x), length(x), "id", call)
+    fill_frame(x, gaps, c(labels, match(weights_name(options), names(x))))
   } else {
     columns <- table$selection %||% seq_len(table$columns)
     fill_matrix(x, gaps$rows, rep.int(columns, gaps$counts), gaps$values)
@@ -110,9 +111,9 @@ fill_matrix <- function(x, rows, columns, values) {
   x
 }
 
-# `others` names the numeric columns that are not variables.
+# `others` are the positions of the numeric columns that are not variables.
 fill_frame <- function(x, gaps, others) {
-  positions <- which(vapply(x, is_variable, NA) & !names(x) %in% others)
+  positions <- setdiff_positions(which(vapply(x, is_variable, NA)), others)
   widths <- vapply(.subset(x, positions), function(column) length(column) %/% nrow(x), 0)
   owner <- rep.int(rep.int(positions, widths), gaps$counts)
   cells <- gaps$rows + rep.int(sequence(widths) - 1, gaps$counts) * nrow(x)

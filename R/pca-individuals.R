@@ -23,11 +23,10 @@ pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   check_dots_empty(...)
   fit <- as_fit(fit)
   k <- resolve_k(fit, k)
-  if (is.null(newdata)) {
-    rows <- shaping_rows(fit, "newdata", call)
+  rows <- if (is.null(newdata)) {
+    shaping_rows(fit, "newdata", call)
   } else {
-    rows <- new_rows(fit, new_rows_table(fit, newdata, call = call), k, call)
-    rows$weights <- numeric(nrow(rows$scores))
+    supplementary_rows(fit, newdata, k, call)
   }
   if (isTRUE(rows$residuals_unknown)) {
     inform_ferropca(c(

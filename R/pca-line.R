@@ -71,7 +71,7 @@ pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE, 
 
 all_cells <- function(table) {
   cells <- table_cells(table, seq_len(table$rows), seq_len(table$columns))
-  dimnames(cells) <- list(table$row_names, table$names %||% sprintf("V%d", seq_len(ncol(cells))))
+  dimnames(cells) <- list(table$row_names, names_or_numbers(table$names, table$columns))
   cells
 }
 

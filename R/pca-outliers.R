@@ -7,16 +7,19 @@
 #' @details
 #' # Limits
 #' The limits are for normal data, and are wider for new rows, which had no pull on the fit. Rows of
-#' weight zero count as new.
+#' weight zero count as new. Other weights enter through the effective sample size alone, so where
+#' they differ greatly, more of the fit's own light rows are flagged than `level` implies.
 #' * T2 and the Mahalanobis distance: from the Beta distribution for the fit's own rows, the F
 #'   distribution for new ones, and chi-square if the number of rows is not known.
 #' * Q, by `"moments"`: a multiple of a chi-square with the mean and variance of the fitted rows' Q.
 #'   For new rows each is first divided by `(1 - leverage)^2`, and the scaling is allowed for,
 #'   so that the limit holds even with far more variables than rows. A row with gaps has its Q over
-#'   the observed cells, and a lower limit to match.
+#'   the observed cells, and a lower limit to match. For the own rows of a NIPALS or EM fit and a
+#'   `k` below the fit's, that Q is an estimate, since the fit does not record where the gaps were.
 #' * Q, by `"jackson_mudholkar"`: from the variances of the components left out. It is also used for
 #'   fits that have nothing else. Where its power `h0` is not positive, the chi-square with the same
-#'   mean and variance stands in.
+#'   mean and variance stands in. It is the same for new rows, and so somewhat low for them after
+#'   a fit of a few dozen.
 #'
 #' Testing T2 and Q each at `level` would flag nearly twice the share asked for, so `outlier` tests
 #' each at `sqrt(level)`. A row can thus be just over a limit in the table and not be an outlier.
@@ -29,7 +32,8 @@
 #'   variance are never used.
 #' @param newdata `NULL` for the fit's own rows, or rows as for [predict.ferropca()].
 #' @param level A number between 0 and 1: the share of clean rows that are to pass.
-#' @param q_method `"moments"` or `"jackson_mudholkar"`: how to set the limit of Q.
+#' @param q_method `"moments"` or `"jackson_mudholkar"`: how to set the limit of Q. Robust fits
+#'   take only the first.
 #' @param training `TRUE` or `FALSE`: whether `newdata` holds the very rows that were fitted, for a
 #'   fit that did not keep their scores or residuals.
 #' @return A data frame with a row for each row of the data:
@@ -65,6 +69,9 @@ pca_outliers <- function(
   fit <- as_fit(fit)
   check_fraction(level)
   check_choice(q_method, c("moments", "jackson_mudholkar"))
+  if (q_method != "moments" && !is.null(fit$details$robust)) {
+    abort_ferropca("Can't use {.code q_method = \"{q_method}\"}: a robust fit has its own limits.")
+  }
   check_flag(training)
   k <- distance_components(fit, k, call)
   table <- if (!is.null(newdata)) new_rows_table(fit, newdata, call = call)
@@ -109,7 +116,7 @@ judge_rows <- function(fit, k, found, new, level, q_method, own, call) {
   coverage <- found$coverage %||% 1
   shown <- rule(level, coverage)
   has_q <- !is.na(rule(level)$q)
-  each <- if (leaves_variance(fit, k)) joint_level(level) else level
+  each <- deciding_level(fit, k, level)
   deciding <- rule(each, coverage)
   outlier <- found$t2 > deciding$t2
   if (has_q) {
@@ -133,7 +140,8 @@ judge_rows <- function(fit, k, found, new, level, q_method, own, call) {
 
 # The number of components on which to measure T2.
 distance_components <- function(fit, k, call) {
-  k <- min(resolve_k(fit, k, call = call), real_components(fit))
+  asked <- resolve_k(fit, k, call = call)
+  k <- min(asked, real_components(fit))
   if (k == 0L) {
     abort_ferropca("Can't measure distances, because the data has no variance.", call = call)
   }
@@ -151,6 +159,18 @@ distance_components <- function(fit, k, call) {
       call = call
     )
   }
+  swamped <- if (k < asked) swamped_variables(fit)
+  if (length(swamped) > 0L) {
+    warn_ferropca(
+      c(
+        "The distances leave out {quote_names(rownames(fit$rotation), swamped)}.",
+        x = "Beside the other variables, {cli::qty(length(swamped))}{?its/their} variance is lost
+             in rounding.",
+        i = "Fit the data with {.code scale = TRUE}."
+      ),
+      class = "ferropca_swamped"
+    )
+  }
   as.integer(k)
 }
 
@@ -162,17 +182,27 @@ most_distance_components <- function(fit) {
 # The number of components in the Mahalanobis distance; zero if it does not exist.
 mahalanobis_components <- function(fit) {
   real <- real_components(fit)
-  if (leaves_variance(fit, real) || real > most_distance_components(fit)) 0L else as.integer(real)
+  lacking <- leaves_variance(fit, real) || length(swamped_variables(fit)) > 0L
+  if (lacking || real > most_distance_components(fit)) 0L else as.integer(real)
 }
 
-with_training_rows <- function(fit, table, call) {
+with_training_rows <- function(fit, table, call, arg = "newdata") {
+  if (is.null(fit$details$weights) && isTRUE(table$rows > fit$details$n)) {
+    # Streams and the fits of stats count the rows that they omit, but do not mark them.
+    complete <- count_gaps(table, call)$by_row == 0
+    if (sum(complete) == fit$details$n) {
+      fit$details[c("weights", "n_effective")] <- list(as.double(complete), fit_sample_size(fit))
+    }
+  }
   weights <- fit$details$weights
   expected <- if (is.null(weights)) fit$details$n else length(weights)
   if (!is.na(expected) && table$rows != expected) {
     abort_ferropca(
       c(
-        "{.arg newdata} must have the fit's {expected} row{?s}, not {table$rows}.",
-        i = "{.code training = TRUE} says that these are the rows that were fitted."
+        "{.arg {arg}} must have the fit's {expected} row{?s}, not {table$rows}.",
+        i = if (arg == "newdata") {
+          "{.code training = TRUE} says that these are the rows that were fitted."
+        }
       ),
       call = call
     )

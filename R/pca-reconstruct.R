@@ -9,7 +9,7 @@
 #' @param k `NULL` for all of the fit's components, or a whole number of them, from zero.
 #' @param ... Must be empty.
 #' @param newdata `NULL` for the fit's own rows, or rows as for [predict.ferropca()]. A fit keeps no
-#'   data, so `residuals()` needs it unless the fit has all components and scores.
+#'   data, so `residuals()` needs it unless the fit has all components, scores and no filled gap.
 #' @return A numeric matrix in the original units, with a column for each of the fit's variables.
 #' @examples
 #' fit <- pca_fit(USArrests, k = 2, scale = TRUE)
@@ -36,7 +36,9 @@ residuals.ferropca <- function(object, newdata = NULL, ..., k = NULL) {
   if (!is.null(newdata)) {
     return(reconstruct_rows(fit, k, newdata, residuals = TRUE, environment()))
   }
-  if (!has_all_components(fit) || is.null(fit[["x"]]) || !is.null(fit$details$residual_ss)) {
+  # The scores of a fit that filled its gaps do not show where those were.
+  rebuilds <- has_all_components(fit) && is.null(fit$details$gap_rule)
+  if (!rebuilds || is.null(fit[["x"]]) || !is.null(fit$details$residual_ss)) {
     abort_ferropca(c(
       "Can't compute residuals, because a fit keeps no copy of its data.",
       i = "Give the data as {.arg newdata}."

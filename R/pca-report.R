@@ -96,7 +96,7 @@ save_page <- function(page, file, overwrite, call) {
 # The `fit`, its `variables` if the data is at hand, their `retention` or the error that stopped it,
 # and the `k` to describe.
 report_study <- function(x, data, k, ..., call) {
-  given <- inherits(x, c("ferropca", "prcomp", "princomp"))
+  given <- is_fit(x)
   if (given) {
     if (...length() > 0L) {
       abort_ferropca("Options of {.fn pca_fit} can't be used, because {.arg x} is already a fit.")
@@ -116,7 +116,7 @@ report_study <- function(x, data, k, ..., call) {
     # For these, the number of components changes the components themselves.
     fixed <- !is.null(options[["variance"]]) ||
       isTRUE(options[["robust"]]) ||
-      isTRUE(options[["missing"]] %in% c("nipals", "em"))
+      is_iterative(options[["missing"]])
     large <- is_in_memory(data) && !formula && min(dim(data)) > 200L
     fit <- fit_with(
       if (fixed) {
@@ -133,8 +133,14 @@ report_study <- function(x, data, k, ..., call) {
   if (k > ncol(fit$rotation) && !given) {
     study$fit <- suppressMessages(fit_with(k))
   }
-  if (!is.null(study$variables) && (is.null(fit[["x"]]) || own_rows(fit)$residuals_unknown)) {
-    study$fit <- with_training_rows(study$fit, new_rows_table(fit, data, "data", call), call)
+  placeable <- !is.null(study$variables) && fit$details$centering != "unknown"
+  if (placeable && (is.null(fit[["x"]]) || own_rows(fit)$residuals_unknown)) {
+    study$fit <- with_training_rows(
+      study$fit,
+      new_rows_table(fit, data, "data", call),
+      call,
+      "data"
+    )
   }
   study$k <- min(k, ncol(study$fit$rotation))
   study
@@ -196,11 +202,6 @@ run_section <- function(section, study) {
     ferropca_error = function(error) list(body = html_absent(refusal_text(error)))
   )
   c(list(title = section$title), content)
-}
-
-# The first line of an error, without the advice on arguments that the report does not have.
-refusal_text <- function(error) {
-  gsub("\\s+", " ", cli::ansi_strip(error$message[[1L]]))
 }
 
 report_sections <- function() {

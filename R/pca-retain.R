@@ -190,7 +190,7 @@ new_study <- function(x, options, max_k, call) {
 
 split_data_argument <- function(x, id, call) {
   check_present(x, "x", call)
-  if (inherits(x, c("ferropca", "prcomp", "princomp"))) {
+  if (is_fit(x)) {
     abort_ferropca(
       c("{.arg x} must be the data, not a fit.", i = "A fit keeps no copy of its data."),
       call = call
@@ -209,7 +209,7 @@ not_applicable <- function(...) {
 
 apply_rule <- function(rule, study) {
   give_up <- function(error) {
-    rule_result(NA, note = gsub("\\s+", " ", cli::ansi_strip(error$message[[1L]])))
+    rule_result(NA, note = refusal_text(error))
   }
   tryCatch(
     rule(study),

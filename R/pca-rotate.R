@@ -68,7 +68,7 @@ pca_rotate <- function(fit, k = NULL, ..., method = "varimax", power = 4) {
       correlation = tcrossprod(inverse),
       rotmat = rotmat,
       method = method,
-      details = list(fit = without_rows(fit, k), to_scores = to_scores)
+      details = list(fit = without_rows(fit), to_scores = to_scores)
     ),
     class = "ferropca_rotation"
   )
@@ -125,10 +125,9 @@ leading_sign <- function(loadings) {
   if (loadings[which.max(sizes >= (1 - 1e-4) * max(sizes))] < 0) -1 else 1
 }
 
-# Only what it takes to score new rows on `k` components.
-without_rows <- function(fit, k) {
+# Only what it takes to score new rows. For those with gaps, that is all of the fit's components.
+without_rows <- function(fit) {
   fit["x"] <- list(NULL)
-  fit$rotation <- leading_columns(fit$rotation, k)
   fit$details[c("residual_ss", "aside", "weights", "observed")] <- NULL
   class(fit) <- "ferropca"
   fit
@@ -144,7 +143,8 @@ predict.ferropca_rotation <- function(object, newdata = NULL, ...) {
     return(object$scores %||% fit_scores(fit, call = call))
   }
   table <- new_rows_table(fit, newdata, call = call)
-  project_rows(fit, table, ncol(fit$rotation), call = call)$scores %*% object$details$to_scores
+  to_scores <- object$details$to_scores
+  project_rows(fit, table, nrow(to_scores), call = call)$scores %*% to_scores
 }
 
 #' @export

@@ -64,12 +64,22 @@ pca_suitability <- function(
 }
 
 fit_correlations <- function(x, n, options, call) {
+  given <- c(
+    id = !is.null(options$id),
+    missing = options$missing != "error",
+    na_codes = !is.null(options$na_codes),
+    constant = options$constant != "error"
+  )
+  if (any(given)) {
+    abort_ferropca(
+      "{.arg {names(which(given))}} appl{?ies/y} to data, and with {.arg n}, {.arg x} is a
+       correlation matrix.",
+      call = call
+    )
+  }
   covariance <- as_covariance(x, "x", call)
   check_more_rows(n, ncol(covariance), call)
-  variables <- list(
-    columns = ncol(covariance),
-    names = colnames(covariance) %||% rownames(covariance)
-  )
+  variables <- covariance_variables(covariance)
   options$center <- FALSE
   new_ferropca(decompose_covariance(covariance, variables, options, n, call), options, n)
 }

@@ -76,7 +76,8 @@ active_variables <- function(fit, k) {
     variable = matrix(labels_of_variables(fit)),
     loading = loading,
     coordinate = coordinate,
-    correlation = correlation,
+    # prcomp() takes a negative scale, which turns its variable round.
+    correlation = correlation * sign(fit_scale(fit)),
     cos2 = cosine^2
   )
 }

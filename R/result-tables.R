@@ -74,7 +74,7 @@ as.data.frame.summary.ferropca_regress <- function(x, ...) {
 
 # A matrix as a data frame, whose first column, `name`, holds the row names. They may repeat.
 labelled_frame <- function(values, name) {
-  labels <- rownames(values) %||% sprintf("V%d", seq_len(nrow(values)))
+  labels <- names_or_numbers(rownames(values), nrow(values))
   columns <- lapply(seq_len(ncol(values)), function(j) as.vector(values[, j]))
   list2DF(stats::setNames(c(list(labels), columns), c(name, colnames(values))))
 }

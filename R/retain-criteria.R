@@ -109,7 +109,7 @@ search_minimum <- function(study, most, first, evaluate) {
     best <- which(criterion <= min(criterion) + 1e-13 * criterion[1L])[1L] - 1L
     if (k == limit || best < 0.8 * k) {
       cut_short <- best == limit && (limit < most || length(study$variances) < study$count)
-      return(rule_result(best, table, if (cut_short) "At least: raise `max_k` to look further."))
+      return(rule_result(best, table, if (cut_short) cut_short_note))
     }
     k <- min(3L * k, limit)
   }

@@ -12,11 +12,13 @@ exceeds <- function(values, thresholds) {
   values > thresholds * (1 + 1e-10)
 }
 
+cut_short_note <- "At least: raise `max_k` to look further."
+
 # The result of keeping components for as long as they have `passed`.
 leading_run <- function(passed, study, table = NULL, ...) {
   k <- min(sum(cumprod(passed)), study$rank)
   cut_short <- k == length(passed) && k < study$count
-  rule_result(k, table, if (cut_short) "At least: raise `max_k` to look further.", ...)
+  rule_result(k, table, if (cut_short) cut_short_note, ...)
 }
 
 rule_cumulative <- function(study) {

@@ -75,8 +75,7 @@ fit_class <- function(data, rows, name, k, options, call) {
 
 class_limits <- function(fit, level, call) {
   k <- ncol(fit$rotation)
-  each <- if (leaves_variance(fit, k)) joint_level(level) else level
-  limit_rule(fit, k, new = TRUE, call = call)(each)
+  limit_rule(fit, k, new = TRUE, call = call)(deciding_level(fit, k, level))
 }
 
 # T2, Q and the distance that combines them, as the columns of a matrix.

@@ -38,13 +38,7 @@ plan_stream <- function(names, numeric, text, options, call) {
   match_preprocessing(options, plan, call)
   size <- as.double(plan$columns)
   call_engine(engine_reserve_moments, size, plan$piece_rows, advice = plan$advice, call = call)
-  aside <- which(free & !numeric)
-  if (length(aside) > 0L) {
-    inform_ferropca(
-      "Set aside {length(aside)} column{?s} that {?is/are} not numeric:
-       {quote_names(names, aside)}."
-    )
-  }
+  announce_aside(names, which(free & !numeric))
   plan
 }
 

@@ -7,6 +7,7 @@ split_variables <- function(x, id = NULL, reserved = NULL, arg = "x", call = cal
   data <- if (is.data.frame(x)) {
     split_frame(x, id, reserved, arg, call)
   } else {
+    check_rows_by_columns(x, arg, call)
     split_matrix(as_table(x, arg, call), id, reserved, call)
   }
   check_not_empty(data$table, arg, call)
@@ -15,6 +16,28 @@ split_variables <- function(x, id = NULL, reserved = NULL, arg = "x", call = cal
     data$table$row_names <- row_labels(data$aside, data$id)
   }
   data
+}
+
+# `as.matrix()` would turn these into a matrix that is not one of rows by variables.
+check_rows_by_columns <- function(x, arg, call) {
+  if (inherits(x, "dist")) {
+    abort_ferropca(
+      c(
+        "{.arg {arg}} must be the rows, not their distances.",
+        i = "For distances, use {.fn cmdscale} or {.fn hclust}."
+      ),
+      call = call
+    )
+  }
+  if (length(dim(x)) > 2L) {
+    abort_ferropca(
+      c(
+        "{.arg {arg}} must have rows and columns, not {length(dim(x))} dimensions.",
+        i = "If the first holds the rows, unfold the others with {.code matrix(x, nrow(x))}."
+      ),
+      call = call
+    )
+  }
 }
 
 split_matrix <- function(table, id, reserved, call) {
@@ -47,17 +70,28 @@ split_frame <- function(x, id, reserved, arg, call) {
     abort_no_variables(x, arg, call)
   }
   table <- frame_table(frame_columns(x, variables), arg, call)
-  if (length(other) > 0L && nrow(x) > 0L) {
-    inform_ferropca(
-      "Set aside {length(other)} column{?s} that {?is/are} not numeric:
-       {quote_names(names(x), other)}."
-    )
+  if (nrow(x) > 0L) {
+    announce_aside(names(x), other)
   }
   list(
     table = table,
     aside = new_aside(.subset(x, sort(c(other, id))), table$rows),
     id = names(x)[id]
   )
+}
+
+announce_aside <- function(names, positions) {
+  if (length(positions) > 0L) {
+    inform_ferropca(
+      "Set aside {length(positions)} column{?s} that {?is/are} not numeric:
+       {quote_names(names, positions)}."
+    )
+  }
+}
+
+# Variables without names are called V1, V2 and so on, as in a data frame.
+names_or_numbers <- function(names, count) {
+  names %||% sprintf("V%d", seq_len(count))
 }
 
 setdiff_positions <- function(positions, dropped) {
@@ -115,9 +149,7 @@ locate_columns <- function(columns, names, count, arg, call) {
 # The table of new rows for a fit, with its columns in the fit's order.
 new_rows_table <- function(fit, newdata, arg = "newdata", call = caller_env()) {
   details <- fit$details
-  if (
-    is.atomic(newdata) && is_variable(newdata) && is.null(dim(newdata)) && nrow(fit$rotation) > 1L
-  ) {
+  if (is_one_row(newdata, fit)) {
     newdata <- t(newdata)
   }
   variables <- if (is.null(details$terms)) {
@@ -133,11 +165,24 @@ new_rows_table <- function(fit, newdata, arg = "newdata", call = caller_env()) {
     arg,
     call
   )
-  if (length(details$id) > 0L && is.data.frame(newdata) && all(details$id %in% names(newdata))) {
-    table$row_names <- row_labels(newdata, details$id)
+  if (length(details$id) > 0L && all(details$id %in% colnames(newdata))) {
+    labels <- if (is.data.frame(newdata)) {
+      newdata
+    } else {
+      split_matrix(as_table(newdata, arg, call), details$id, NULL, call)$aside
+    }
+    table$row_names <- row_labels(labels, details$id)
   }
   table$na_codes <- details$na_codes
   table
+}
+
+# A vector is a row, unless the fit has one variable and the vector does not name it.
+is_one_row <- function(newdata, fit) {
+  wanted <- attr(fit$details$terms, "required") %||% rownames(fit$rotation)
+  is_variable(newdata) &&
+    is.null(dim(newdata)) &&
+    (nrow(fit$rotation) > 1L || any(wanted %in% names(newdata)))
 }
 
 # `unused` are the positions of the columns that a fit without names left out of its data.

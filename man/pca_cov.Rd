@@ -8,7 +8,7 @@ pca_cov(cov, k = NULL, ..., center = NULL, scale = FALSE, n = NULL)
 }
 \arguments{
 \item{cov}{A symmetric, non-negative definite numeric matrix, or a list as from \code{\link[=cov.wt]{cov.wt()}}, which
-also gives the defaults of \code{center} and \code{n}.}
+also gives the defaults of \code{center} and \code{n}, and with weights the effective sample size.}
 
 \item{k}{\code{NULL} for all components, or a whole number of them. More than the data has is capped,
 with a message. NIPALS, EM and robust fits need it.}

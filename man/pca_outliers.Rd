@@ -26,7 +26,8 @@ variance are never used.}
 
 \item{level}{A number between 0 and 1: the share of clean rows that are to pass.}
 
-\item{q_method}{\code{"moments"} or \code{"jackson_mudholkar"}: how to set the limit of Q.}
+\item{q_method}{\code{"moments"} or \code{"jackson_mudholkar"}: how to set the limit of Q. Robust fits
+take only the first.}
 
 \item{training}{\code{TRUE} or \code{FALSE}: whether \code{newdata} holds the very rows that were fitted, for a
 fit that did not keep their scores or residuals.}
@@ -51,17 +52,20 @@ off them: a row that breaks the usual relations between the variables.
 }
 \section{Limits}{
 The limits are for normal data, and are wider for new rows, which had no pull on the fit. Rows of
-weight zero count as new.
+weight zero count as new. Other weights enter through the effective sample size alone, so where
+they differ greatly, more of the fit's own light rows are flagged than \code{level} implies.
 \itemize{
 \item T2 and the Mahalanobis distance: from the Beta distribution for the fit's own rows, the F
 distribution for new ones, and chi-square if the number of rows is not known.
 \item Q, by \code{"moments"}: a multiple of a chi-square with the mean and variance of the fitted rows' Q.
 For new rows each is first divided by \code{(1 - leverage)^2}, and the scaling is allowed for,
 so that the limit holds even with far more variables than rows. A row with gaps has its Q over
-the observed cells, and a lower limit to match.
+the observed cells, and a lower limit to match. For the own rows of a NIPALS or EM fit and a
+\code{k} below the fit's, that Q is an estimate, since the fit does not record where the gaps were.
 \item Q, by \code{"jackson_mudholkar"}: from the variances of the components left out. It is also used for
 fits that have nothing else. Where its power \code{h0} is not positive, the chi-square with the same
-mean and variance stands in.
+mean and variance stands in. It is the same for new rows, and so somewhat low for them after
+a fit of a few dozen.
 }
 
 Testing T2 and Q each at \code{level} would flag nearly twice the share asked for, so \code{outlier} tests

@@ -34,7 +34,8 @@ leaves some components out.}
 
 \item{level}{A number in (0, 1): the level of the ellipses.}
 
-\item{q_method}{\code{"moments"} or \code{"jackson_mudholkar"}: how to set the limit of Q.}
+\item{q_method}{\code{"moments"} or \code{"jackson_mudholkar"}: how to set the limit of Q. Robust fits
+take only the first.}
 
 \item{training}{\code{TRUE} or \code{FALSE}: whether \code{newdata} holds the very rows that were fitted, for a
 fit that did not keep their scores or residuals.}

@@ -21,7 +21,7 @@ pca_reconstruct(fit, k = NULL, ..., newdata = NULL)
 \item{...}{Must be empty.}
 
 \item{newdata}{\code{NULL} for the fit's own rows, or rows as for \code{\link[=predict.ferropca]{predict.ferropca()}}. A fit keeps no
-data, so \code{residuals()} needs it unless the fit has all components and scores.}
+data, so \code{residuals()} needs it unless the fit has all components, scores and no filled gap.}
 }
 \value{
 A numeric matrix in the original units, with a column for each of the fit's variables.

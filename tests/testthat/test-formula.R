@@ -45,3 +45,15 @@ test_that("new rows never borrow a variable from the workspace", {
   b <- c(3, 1, 4, 1)
   expect_ferropca_error(predict(pca_fit(~ a + b), data.frame(a = 1:4)), "`b`")
 })
+
+test_that("data that a term extracts from an object is neither kept nor scored again", {
+  parts <- as.list(cars)
+  x <- as.matrix(USArrests)
+  from_list <- pca_fit(~ parts$speed + parts$dist)
+  from_rows <- pca_fit(~ x[1:20, 1] + x[1:20, 2])
+  expect_false(exists("parts", environment(from_list$details$terms), inherits = FALSE))
+  expect_false(exists("x", environment(from_rows$details$terms), inherits = FALSE))
+  expect_ferropca_error(predict(from_list, cars), "`parts`")
+  expect_ferropca_error(predict(from_rows, USArrests[21:40, ]), "`x`")
+  expect_equal(predict(from_list, list(parts = parts)), from_list$x)
+})

@@ -33,3 +33,26 @@ test_that("it refuses what is not a covariance matrix, and to predict without a 
   expect_ferropca_error(pca_cov(diag(c(1, 0)), scale = TRUE), "constant")
   expect_ferropca_error(pca_cov(diag(4), n = 2), "rank")
 })
+
+test_that("options that need rows are refused, not ignored", {
+  covariance <- cov(USArrests)
+  expect_ferropca_error(pca_cov(covariance, variance = 0.9), "variance")
+  expect_ferropca_error(pca_cov(covariance, weights = 1:50), "weights")
+  expect_ferropca_error(pca_cov(covariance, 2, robust = TRUE), "robust")
+})
+
+test_that("a weighted cov.wt() gives the limits of the weighted fit", {
+  weights <- c(0, 0, 1:48)^2
+  limit <- function(fit) pca_outliers(fit, 2, newdata = USArrests)$t2_limit
+  expect_equal(
+    limit(pca_cov(cov.wt(USArrests, weights))),
+    limit(pca_fit(USArrests, weights = weights))
+  )
+})
+
+test_that("the means reveal a column that is constant up to rounding", {
+  x <- cbind(USArrests, dose = c(0.3, 0.1 + 0.2))
+  expect_ferropca_error(pca_cov(cov(x), center = colMeans(x), scale = TRUE), "`dose`")
+  fit <- pca_cov(cor(USArrests), center = rep(1e20, 4), scale = TRUE)
+  expect_equal(fit$sdev, prcomp(USArrests, scale. = TRUE)$sdev)
+})

@@ -96,3 +96,7 @@ test_that("a fit survives saving, and leaves its input and R's random state alon
   expect_identical(list(x, .Random.seed), before)
   expect_identical(unserialize(serialize(fit, NULL)), fit)
 })
+
+test_that("k = 0 says what pca_retain() means by it", {
+  expect_ferropca_error(pca_fit(USArrests, 0), "stands out from noise")
+})

@@ -92,3 +92,8 @@ test_that("bad input is named", {
   error <- expect_ferropca_error(pca_impute(rbind(airquality, NA), 2), "Row 154")
   expect_identical(conditionCall(error)[[1]], quote(pca_impute))
 })
+
+test_that("an id given by position may share its name with a variable", {
+  x <- stats::setNames(airquality[c(6, 1:4)], c("a", "a", "b", "c", "d"))
+  expect_equal(unname(pca_impute(x, 2, id = 1)[-1]), unname(pca_impute(airquality[1:4], 2)))
+})

@@ -59,3 +59,14 @@ test_that("a fit that lacks something asks for the data", {
     pca_individuals(pca_fit(USArrests, 2))$cos2
   )
 })
+
+test_that("the cos2 of a new row with gaps does not depend on how many components are shown", {
+  x <- as.matrix(mtcars[1:7])
+  x[cbind(1:14, 1:7)] <- NA
+  fit <- pca_fit(x, 3, scale = TRUE, missing = "em")
+  expect_equal(
+    pca_individuals(fit, x, k = 1)$cos2,
+    pca_individuals(fit)$cos2[1:32],
+    tolerance = 1e-6
+  )
+})

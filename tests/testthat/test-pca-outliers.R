@@ -253,3 +253,38 @@ test_that("rows with many gaps are not singled out when k is below the fit's", {
   sparse <- rowSums(!is.na(x)) %in% 4:5
   expect_lt(mean((found$q > found$q_limit)[sparse]), 0.09)
 })
+
+test_that("princomp() on a covmat has the limits of the divisor n - 1", {
+  fit <- princomp(USArrests, covmat = cov.wt(USArrests))
+  columns <- c("t2", "t2_limit", "mahalanobis_limit")
+  expect_equal(pca_outliers(fit, 2)[columns], pca_outliers(prcomp(USArrests), 2)[columns])
+})
+
+test_that("a variable that dwarfs the others never gives a wrong Mahalanobis distance", {
+  x <- as.matrix(USArrests)
+  expected <- unname(mahalanobis(x, colMeans(x), cov(x)))
+  x[, "Assault"] <- x[, "Assault"] * 1e7
+  expect_equal(pca_outliers(fast_princomp(x))$mahalanobis^2, expected * 50 / 49, tolerance = 1e-4)
+
+  fit <- pca_cov(cov(x), center = colMeans(x), n = 50)
+  expect_warning(found <- pca_outliers(fit, newdata = x), "Murder", class = "ferropca_swamped")
+  expect_true(all(is.na(found$mahalanobis)))
+
+  found <- expect_silent(pca_outliers(pca_fit(cbind(USArrests, dose = c(0.3, 0.1 + 0.2)))))
+  expect_equal(found$mahalanobis^2, expected)
+})
+
+test_that("a robust fit refuses another limit for Q", {
+  fit <- pca_fit(USArrests, 2, robust = TRUE)
+  expect_ferropca_error(pca_outliers(fit, q_method = "jackson_mudholkar"), "robust")
+})
+
+test_that("training rows may include those that a summary or prcomp() omitted", {
+  x <- airquality[1:4]
+  complete <- complete.cases(x)
+  columns <- c("t2", "t2_limit", "q", "q_limit", "outlier")
+  expected <- pca_outliers(pca_fit(x, 2, missing = "omit"))[complete, columns]
+  for (fit in list(pca_fit(pca_moments(x, missing = "omit"), 2), prcomp(~., x, rank. = 2))) {
+    expect_equal(pca_outliers(fit, newdata = x, training = TRUE)[complete, columns], expected)
+  }
+})

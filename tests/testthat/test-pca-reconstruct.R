@@ -23,3 +23,10 @@ test_that("fitted values and residuals add up to the data", {
   expect_equal(residuals(pca_fit(x, scale = TRUE), k = 4), residuals(fit, x))
   expect_ferropca_error(residuals(fit), "`newdata`")
 })
+
+test_that("a fit that filled its gaps gives no residual for them", {
+  x <- as.matrix(airquality[1:4])
+  fit <- pca_fit(x, missing = "mean")
+  expect_ferropca_error(residuals(fit, k = 2), "newdata")
+  expect_identical(is.na(residuals(fit, x, k = 2)), is.na(x))
+})

@@ -109,3 +109,9 @@ test_that("the template renders, and names in its data stay text", {
   expect_match(page, "**bold** [a](b) $x$", fixed = TRUE)
   expect_length(matches(page, "<img [^>]*src=\"data:image/png"), 5)
 })
+
+test_that("a covariance fit without a centre is reported with its data", {
+  study <- report_study(pca_cov(cor(USArrests)), USArrests, 2, call = NULL)
+  expect_identical(study$variables, USArrests)
+  expect_null(study$fit$x)
+})

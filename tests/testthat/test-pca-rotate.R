@@ -72,3 +72,18 @@ test_that("it prints the variances and the pattern", {
     "and 2 more.*of 60 variables"
   )
 })
+
+test_that("rows with gaps get the same rotated scores as in the fit, at any k", {
+  x <- as.matrix(mtcars[1:7])
+  x[cbind(1:14, 1:7)] <- NA
+  for (method in c("mean", "nipals", "em")) {
+    rotated <- pca_rotate(pca_fit(x, 3, scale = TRUE, missing = method), 2)
+    expect_equal(predict(rotated, x), rotated$scores, tolerance = 1e-6)
+  }
+  fit <- pca_fit(mtcars[1:7], scale = TRUE)
+  rotated <- pca_rotate(fit, 2)
+  expect_equal(
+    predict(rotated, x),
+    predict(fit, x, k = 2) %*% qr.solve(fit$x[, 1:2], rotated$scores)
+  )
+})

@@ -53,3 +53,7 @@ test_that("it prints a verdict", {
   expect_output(print(pca_suitability(random_matrix(200, 30))), "no evidence.*lowest 12 of 30")
   expect_output(print(pca_suitability(diag(3), n = 10)), "undefined")
 })
+
+test_that("options for data are refused with a correlation matrix", {
+  expect_ferropca_error(pca_suitability(cor(USArrests), n = 50, id = 1), "`id` applies to data")
+})

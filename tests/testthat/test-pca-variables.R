@@ -131,3 +131,16 @@ test_that("the three tables agree with FactoMineR", {
     agrees(pca_groups(fit, "cyl")$v_test, peer$quali.sup$v.test)
   }
 })
+
+test_that("correlations are right for a prcomp fit with any given centre or scale", {
+  x <- as.matrix(USArrests)
+  fits <- list(
+    prcomp(x, center = apply(x, 2, median)),
+    prcomp(x, center = 1:4, scale. = TRUE),
+    prcomp(x, scale. = c(1, -2, 3, -4))
+  )
+  for (fit in fits) {
+    expect_equal(pca_variables(fit)$correlation, as.vector(cor(x, fit$x)))
+  }
+  expect_identical(as_fit(prcomp(x + 1e12))$details$centering, "mean")
+})

@@ -201,3 +201,10 @@ test_that("a formula chooses columns, and cannot compute them", {
   expect_ferropca_error(pca_fit(~ log(w), table), "can only name columns")
   expect_ferropca_error(pca_fit(~ c + e, table), "lacks 1 column: `e`")
 })
+
+test_that("a formula may make a variable of the weights, as it may in memory", {
+  skip_if_not_installed("arrow")
+  skip_if_not_installed("dplyr")
+  fit <- function(data) pca_fit(~ mpg + wt + hp, data, weights = "wt")
+  expect_equal(fit(arrow::arrow_table(mtcars))$rotation, fit(mtcars)$rotation)
+})

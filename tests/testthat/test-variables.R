@@ -49,3 +49,19 @@ test_that("odd names stay text in messages", {
     expect_output(print(pca_fit(data)), "Loadings")
   }
 })
+
+test_that("distances and arrays are not taken for rows and columns", {
+  expect_ferropca_error(pca_fit(dist(USArrests)), "not their distances")
+  expect_ferropca_error(pca_retain(iris3), "3 dimensions")
+})
+
+test_that("new rows in a matrix are labelled by their id", {
+  x <- cbind(as.matrix(USArrests), code = 101:150)
+  fit <- pca_fit(x, id = "code")
+  expect_equal(predict(fit, x[, 5:1]), fit$x)
+})
+
+test_that("a named vector is a row for a fit of one variable too", {
+  fit <- pca_fit(cars["speed"])
+  expect_equal(as.vector(predict(fit, c(dist = 1, speed = 20))), 20 - mean(cars$speed))
+})
