@@ -15,7 +15,8 @@
 #'   For new rows each is first divided by `(1 - leverage)^2`, and the scaling is allowed for,
 #'   so that the limit holds even with far more variables than rows. A row with gaps has its Q over
 #'   the observed cells, and a lower limit to match. For the own rows of a NIPALS or EM fit and a
-#'   `k` below the fit's, that Q is an estimate, since the fit does not record where the gaps were.
+#'   `k` below the fit's, that Q is an estimate, unless you give the rows with `training = TRUE`.
+#'   NIPALS fits rows with many gaps loosely, so it has them flagged too often; EM does not.
 #' * Q, by `"jackson_mudholkar"`: from the variances of the components left out. It is also used for
 #'   fits that have nothing else. Where its power `h0` is not positive, the chi-square with the same
 #'   mean and variance stands in. It is the same for new rows, and so somewhat low for them after
@@ -80,6 +81,10 @@ pca_outliers <- function(
   }
   new <- !is.null(table) && !training
   found <- if (new) new_distances(fit, table, k, call) else own_distances(fit, k, call)
+  if (training && !is.null(table) && !is.null(found$coverage)) {
+    # The data shows where the gaps are, so their rows' Q need not be estimated.
+    found$q <- new_distances(fit, table, k, call)$q
+  }
   if (isTRUE(found$residuals_unknown)) {
     abort_ferropca(c(
       "Can't compute Q, because the fit does not record what its components leave out.",

@@ -61,7 +61,8 @@ distribution for new ones, and chi-square if the number of rows is not known.
 For new rows each is first divided by \code{(1 - leverage)^2}, and the scaling is allowed for,
 so that the limit holds even with far more variables than rows. A row with gaps has its Q over
 the observed cells, and a lower limit to match. For the own rows of a NIPALS or EM fit and a
-\code{k} below the fit's, that Q is an estimate, since the fit does not record where the gaps were.
+\code{k} below the fit's, that Q is an estimate, unless you give the rows with \code{training = TRUE}.
+NIPALS fits rows with many gaps loosely, so it has them flagged too often; EM does not.
 \item Q, by \code{"jackson_mudholkar"}: from the variances of the components left out. It is also used for
 fits that have nothing else. Where its power \code{h0} is not positive, the chi-square with the same
 mean and variance stands in. It is the same for new rows, and so somewhat low for them after

@@ -288,3 +288,14 @@ test_that("training rows may include those that a summary or prcomp() omitted", 
     expect_equal(pca_outliers(fit, newdata = x, training = TRUE)[complete, columns], expected)
   }
 })
+
+test_that("training rows with gaps have their exact Q below the fit's k", {
+  x <- as.matrix(mtcars[1:7])
+  x[cbind(1:14, 1:7)] <- NA
+  for (method in c("nipals", "em")) {
+    fit <- pca_fit(x, 3, scale = TRUE, missing = method)
+    scaled <- t(residuals(fit, x, k = 2)) / fit$scale
+    found <- pca_outliers(fit, 2, newdata = x, training = TRUE)
+    expect_equal(found$q, unname(colSums(scaled^2, na.rm = TRUE)))
+  }
+})
