@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::rc::Rc;
 use std::sync::mpsc::{sync_channel, RecvTimeoutError};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use extendr_api::prelude::*;
@@ -84,7 +85,10 @@ impl Runner {
 
     fn threads(&self) -> usize {
         self.session.count("threads").unwrap_or_else(|| {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            // Asking reads several files, which takes as long as a small fit.
+            static CORES: OnceLock<usize> = OnceLock::new();
+            let cores =
+                *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
             let limit = std::env::var("_R_CHECK_LIMIT_CORES_")
                 .is_ok_and(|value| !value.eq_ignore_ascii_case("false"));
             let checking =

@@ -62,7 +62,9 @@ impl<'a> Oriented<'a> {
 
     /// Ranges of the long side that are each worth a task.
     fn tasks(self, context: Context, block_length: usize) -> Vec<Range<usize>> {
-        let few = self.long().div_ceil(4 * context.threads());
+        // Each task allocates its own buffers, so with large ones there are fewer.
+        let per_thread = if self.short() * block_length > 2 * BLOCK_VALUES { 1 } else { 4 };
+        let few = self.long().div_ceil(per_thread * context.threads());
         context.split(
             self.long(),
             block_length.min(BLOCK_VALUES / self.short() + 8),

@@ -1,5 +1,7 @@
 //! Matrix products: cut to fit threads and cache, then handed to a kernel or to faer.
 
+use std::cell::Cell;
+
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::Accum;
 
@@ -17,6 +19,11 @@ const CACHED: usize = 64 << 10;
 
 /// Columns of a target from which a row-major left operand is copied to column-major.
 const REPACK_FROM: usize = 128;
+
+thread_local! {
+    /// Space for that copy. It is kept, because fresh pages cost more than filling them does.
+    static PACKED: Cell<Buffer> = Cell::default();
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Update {
@@ -157,7 +164,7 @@ fn in_blocks(job: Product) {
     // The outer form is the faster, and worth a transposed copy of a block that is used often.
     let repack =
         job.has_inner_form() && job.target.ncols() >= REPACK_FROM && job.target.nrows() >= 24;
-    let (inner, mut packed) = (job.has_inner_form() && !repack, Buffer::default());
+    let inner = job.has_inner_form() && !repack;
     let Product { mut target, update, left, right, first_row } = job;
     let (rows, columns, depth) = (target.nrows(), target.ncols(), left.ncols());
     if rows == 0 || columns == 0 {
@@ -175,6 +182,7 @@ fn in_blocks(job: Product) {
     let tile = if inner { 30 } else { 24 };
     let row_step =
         rows.div_ceil(rows.div_ceil((cached / depth_step).max(1))).next_multiple_of(tile);
+    let mut packed = if repack { PACKED.take() } else { Buffer::default() };
     for part in chunks(0..rows, row_step) {
         let needed = first_row.map_or(columns, |first| first + part.end);
         for slab in chunks(0..depth, depth_step) {
@@ -192,5 +200,8 @@ fn in_blocks(job: Product) {
             }
             .run();
         }
+    }
+    if repack {
+        PACKED.set(packed);
     }
 }
