@@ -12,6 +12,9 @@ parquet_case <- function(name, write, chunks = 20) {
     x <- low_rank(chunk_rows, 50)
     table <- arrow::arrow_table(as.data.frame(x))
     write(do.call(arrow::concat_tables, rep(list(table), chunks)), folder)
+    # Otherwise whoever runs first competes with the files still being written, and reads them cold.
+    system("sync")
+    system2("cat", shQuote(list.files(folder, full.names = TRUE)), stdout = nullfile())
     rows <- chunks * chunk_rows
     correction <- sqrt((chunk_rows - 1) * chunks / (rows - 1))
     list(dataset = arrow::open_dataset(folder), sdev = correction * stats::prcomp(x)$sdev)

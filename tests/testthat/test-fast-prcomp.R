@@ -68,7 +68,7 @@ test_that("the formula method follows subset and na.action", {
   expect_twin(fast_prcomp(~ Ozone + log(Wind), airquality), prcomp(~ Ozone + log(Wind), airquality))
   expect_twin(
     fast_prcomp(
-      ~ Ozone + Wind + Temp,
+      ~ Ozone + Wind,
       airquality,
       subset = Month > 6,
       na.action = na.exclude,

@@ -17,6 +17,7 @@ pub struct Monitor {
 }
 
 impl Monitor {
+    /// From here on the job's result is void, even if it comes back without an error.
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }

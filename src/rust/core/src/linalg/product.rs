@@ -38,7 +38,7 @@ pub fn product(context: Context, left: View, right: View) -> Matrix {
     result
 }
 
-/// Updates `target` with `left * right`.
+/// Updates `target` with `left * right`. In a cancelled job, any product may be left unfinished.
 pub fn multiply(context: Context, mut target: ViewMut, update: Update, left: View, right: View) {
     let job = Product { target: target.rb_mut(), update, left, right, first_row: None };
     dispatch(context, job);
@@ -75,7 +75,7 @@ fn dispatch(context: Context, job: Product) {
     } else if context.threads() > 1 && rows * columns.max(8) * depth > PARALLEL_WORK {
         in_halves(context, job);
     } else {
-        in_blocks(job);
+        in_blocks(context, job);
     }
 }
 
@@ -160,7 +160,7 @@ fn in_halves(context: Context, job: Product) {
 }
 
 /// Runs the kernel on blocks of `left` that stay in cache while all of `right` goes by.
-fn in_blocks(job: Product) {
+fn in_blocks(context: Context, job: Product) {
     // The outer form is the faster, and worth a transposed copy of a block that is used often.
     let repack =
         job.has_inner_form() && job.target.ncols() >= REPACK_FROM && job.target.nrows() >= 24;
@@ -185,7 +185,7 @@ fn in_blocks(job: Product) {
     let mut packed = if repack { PACKED.take() } else { Buffer::default() };
     for part in chunks(0..rows, row_step) {
         let needed = first_row.map_or(columns, |first| first + part.end);
-        for slab in chunks(0..depth, depth_step) {
+        for slab in chunks(0..depth, depth_step).take_while(|_| context.checkpoint().is_ok()) {
             let left = left.rb().submatrix(part.start, slab.start, part.len(), slab.len());
             Product {
                 target: target.rb_mut().submatrix_mut(part.start, 0, part.len(), needed),
