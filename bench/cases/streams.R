@@ -4,7 +4,7 @@
 chunk_rows <- 1e6
 
 # One set of rows is written again and again, so the true fit is known without holding them all.
-parquet_case <- function(name, write, chunks = 20) {
+parquet_case <- function(name, write, peer, chunks = 20) {
   folder <- file.path(tempdir(), "parquet")
   data <- function() {
     unlink(folder, recursive = TRUE)
@@ -31,23 +31,26 @@ parquet_case <- function(name, write, chunks = 20) {
     input$sdev
   }
   bench_case(
-    paste("Parquet 2e7 x 50,", name),
+    paste0("Parquet 2e7 x 50, ", name, ", against ", peer),
     data,
     function(input) pca_fit(input$dataset),
-    list("arrow scan" = drain, "arrow column sums" = sums),
+    list("arrow's scan" = drain, "arrow's column sums" = sums)[peer],
     function(ours, sdev) relative_difference(ours$sdev, sdev),
     needs = c("arrow", "dplyr")
   )
 }
 
-parquet_case("20 files", function(table, folder) {
+many_files <- function(table, folder) {
   for (start in seq(0, nrow(table) - 1, by = chunk_rows)) {
     arrow::write_parquet(table$Slice(start, chunk_rows), file.path(folder, start / chunk_rows))
   }
-})
-parquet_case("one file of small row groups", function(table, folder) {
+}
+one_file <- function(table, folder) {
   arrow::write_parquet(table, file.path(folder, "all"), chunk_size = 2^17, use_dictionary = FALSE)
-})
+}
+parquet_case("20 files", many_files, "arrow's scan")
+parquet_case("20 files", many_files, "arrow's column sums")
+parquet_case("one file of small row groups", one_file, "arrow's column sums")
 
 bench_case(
   "DuckDB 2e6 x 50",

@@ -204,7 +204,7 @@ stress_analyses <- list(
       attr(options, "spoilt") ||
         is_close(
           fit$sdev,
-          do.call(prcomp, c(list(data$values), options))$sdev,
+          do.call(prcomp, c(list(data$values), options[names(options) != "tol"]))$sdev,
           1e-12 * max(abs(fit$center))
         )
     )
