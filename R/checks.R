@@ -194,14 +194,12 @@ as_covariance <- function(x, arg, call) {
     abort_argument(x, "a square numeric matrix", arg, call)
   }
   x <- matrix(as.double(x), nrow(x), dimnames = dimnames(x))
-  names <- colnames(x) %||% rownames(x)
   refuse_cell <- function(faults, problem) {
     if (any(faults)) {
-      cell <- drop(arrayInd(which.max(faults), dim(x)))
+      cell <- quote_names(colnames(x) %||% rownames(x), drop(arrayInd(which.max(faults), dim(x))))
       abort_ferropca(
-        "{.arg {arg}} {problem} in row {quote_names(names, cell[1])},
-         column {quote_names(names, cell[2])}.",
-        cell = cell,
+        "{.arg {arg}} {problem} in row {cell[1]}, column {cell[2]}.",
+        cell = as.character(cell),
         call = call
       )
     }
