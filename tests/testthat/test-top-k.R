@@ -61,6 +61,18 @@ test_that("tolerances are relative, and flat spectra converge", {
   }
 })
 
+test_that("clusters that are wider than a block and tighter than the tolerance converge", {
+  for (order in c(150, 700)) {
+    d <- rep(c(1, 0.01, 1e-4), each = 75)[1:150] * (1 - 1e-6 * random_matrix(150, 1)[, 1]^2)
+    fit <- fit_by("krylov", with_values(d, 800, order), 25)
+    expect_promised_sdev(fit$sdev[1:25], sort(d, TRUE)[1:25] / sqrt(799), top_k = TRUE)
+  }
+  skip_if_not_installed("Matrix")
+  d <- withr::with_seed(1, sort(c(1 - 1e-7 * runif(100), 0.9 * runif(1400)), TRUE))
+  fit <- fit_by("krylov", Matrix::Diagonal(x = d), 25, center = FALSE)
+  expect_promised_sdev(fit$sdev[1:25], d[1:25] / sqrt(1499), top_k = TRUE)
+})
+
 test_that("a solver that runs out of passes is an error with the residual reached", {
   withr::local_options(ferropca.max_passes = 4)
   expect_error(

@@ -164,14 +164,13 @@ pub fn describe_groups(
     let counted = Counted::new(scores, weights, |_| true);
     let groups: Vec<usize> =
         counted.rows.iter().map(|&row| group_of(row).unwrap_or(count)).collect();
-    let add_up = |term: &dyn Fn(usize) -> f64| {
-        let mut sums = vec![0.0; count + 1];
-        groups.iter().enumerate().for_each(|(index, &group)| sums[group] += term(index));
-        sums
-    };
-    let mut sizes = add_up(&|_| 1.0);
-    let (shares, squares) =
-        (add_up(&|i| counted.weights[i]), add_up(&|i| counted.weights[i].powi(2)));
+    let (mut sizes, mut shares, mut squares) =
+        (vec![0.0; count + 1], vec![0.0; count + 1], vec![0.0; count + 1]);
+    for (&group, weight) in groups.iter().zip(&counted.weights) {
+        sizes[group] += 1.0;
+        shares[group] += weight;
+        squares[group] += weight * weight;
+    }
     let all_squares = sum(&squares);
     // The difference of the two means is a contrast of the rows; this is its length.
     let standard_error = |g: usize| match sizes[g] == groups.len() as f64 {
@@ -179,16 +178,27 @@ pub fn describe_groups(
         false => (squares[g] * (1.0 / shares[g] - 1.0).powi(2) + all_squares - squares[g]).sqrt(),
     };
     let mut centroids = Matrix::zeros(count, scores.ncols());
-    let (mut v_tests, mut component) = (centroids.clone(), Vec::new());
-    for j in 0..scores.ncols() {
-        let (mean, sd) = counted.standardise(column(scores, j), &mut component);
-        let sums = add_up(&|i| counted.weights[i] * component[i]);
+    let mut v_tests = centroids.clone();
+    let found =
+        context.map(context.split(scores.ncols(), 1, scores.ncols()), |context, components| {
+            let mut component = Vec::new();
+            let one = |j: usize| {
+                let (mean, sd) = counted.standardise(column(scores, j), &mut component);
+                let mut sums = vec![0.0; count + 1];
+                for ((&group, weight), value) in groups.iter().zip(&counted.weights).zip(&component)
+                {
+                    sums[group] += weight * value;
+                }
+                context.advance(1).map(|()| (mean, sd, sums))
+            };
+            components.map(one).collect::<Result<Vec<_>>>()
+        })?;
+    for (j, (mean, sd, sums)) in found.into_iter().flatten().enumerate() {
         for g in 0..count {
             let offset = sums[g] / shares[g];
             centroids[(g, j)] = if sums[g].is_nan() { mean } else { mean + sd * offset };
             v_tests[(g, j)] = offset / standard_error(g);
         }
-        context.advance(1)?;
     }
     sizes.truncate(count);
     Ok(Groups { sizes, centroids, v_tests })

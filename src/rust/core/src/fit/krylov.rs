@@ -35,7 +35,7 @@ pub fn capacity(wanted: usize, width: usize) -> usize {
     (4 * wanted).max(wanted + 16 * width).min(2 * wanted + 32 * width)
 }
 
-/// The `k` leading eigenpairs, or `None` if over budget. `order` must be at least 64 and `6 * k`.
+/// The `k` leading eigenpairs, or `None` if another route is cheaper. `order` must be at least 64 and `6 * k`.
 pub fn leading(
     context: Context,
     apply: Operator,
@@ -52,11 +52,16 @@ pub fn leading(
         locked: zeros(order, 0),
         values: Vec::new(),
     };
-    let mut width = WIDTH;
+    let (mut width, mut room) = (WIDTH, 1);
     while iteration.values.len() < k {
         let wanted = k - iteration.values.len();
-        let Some(found) = iteration.run(wanted, width)? else {
-            return Ok(None);
+        let found = match iteration.run(wanted, width, room * capacity(wanted, width))? {
+            Ending::Converged(found) => found,
+            Ending::TooCostly => return Ok(None),
+            Ending::Crowded => {
+                room *= 2;
+                continue;
+            }
         };
         // A block finds as many copies of a value as it has vectors, and no more.
         let filled = |cluster: &[f64]| cluster[0] - cluster[width - 1] <= CLUSTER * cluster[0];
@@ -65,7 +70,6 @@ pub fn leading(
             && found.values.windows(width).any(filled)
         {
             width = (4 * width).min(wanted.next_multiple_of(WIDTH));
-            memory::reserve(context, 2.0 * (order * capacity(wanted, width).min(order)) as f64)?;
         } else {
             iteration.lock(found, wanted)?;
             width = WIDTH;
@@ -85,6 +89,13 @@ struct Iteration<'a> {
     /// Finished eigenvectors, which later runs stay orthogonal to.
     locked: Matrix,
     values: Vec<f64>,
+}
+
+enum Ending {
+    Converged(Spectrum),
+    /// One cluster fills all that a restart keeps, so the run can't tell its members apart.
+    Crowded,
+    TooCostly,
 }
 
 /// How far a run is from convergence.
@@ -115,9 +126,11 @@ impl Iteration<'_> {
     }
 
     /// Converges on as many of the `wanted` next eigenpairs as lie within range of the first.
-    fn run(&mut self, wanted: usize, width: usize) -> Result<Option<Spectrum>> {
+    fn run(&mut self, wanted: usize, width: usize, capacity: usize) -> Result<Ending> {
         let (context, order) = (self.context, self.locked.nrows());
-        let most = capacity(wanted, width).min(order - self.locked.ncols() - width);
+        let most = capacity.min(order - self.locked.ncols() - width);
+        let kept = (wanted + (most - wanted) / 3).min(most - width);
+        memory::reserve(context, most as f64 * (2 * order + 7 * most) as f64)?;
         let mut storage = Buffer::default();
         let mut basis = Basis::new(
             context,
@@ -144,7 +157,7 @@ impl Iteration<'_> {
             let verdict = self.judge(&ritz.values, &basis.residuals(context, &ritz), wanted);
             if verdict.excess <= 1.0 {
                 let vectors = basis.ritz_vectors(context, &ritz, verdict.count);
-                return Ok(Some(Spectrum {
+                return Ok(Ending::Converged(Spectrum {
                     values: ritz.values[..verdict.count].to_vec(),
                     vectors,
                 }));
@@ -158,7 +171,11 @@ impl Iteration<'_> {
             if self.limits.budget.is_some_and(|budget| {
                 over(budget) || self.passes as f64 > 2.0 * budget || exhausted
             }) {
-                return Ok(None);
+                return Ok(Ending::TooCostly);
+            }
+            // In a space too small for a full basis, a tight cluster can stall the restarts.
+            if most < capacity && self.passes - first_pass > order {
+                return Ok(Ending::TooCostly);
             }
             if exhausted {
                 return Err(Error::NotConverged {
@@ -168,7 +185,13 @@ impl Iteration<'_> {
             }
             next_check = steps + ((remaining / 2.0) as usize).clamp(1, 1 + steps / 3);
             if full {
-                basis.restart(context, &ritz, (wanted + (most - wanted) / 3).min(most - width));
+                if most == capacity
+                    && ritz.values[kept - 1]
+                        >= (1.0 - CLUSTER) * ritz.values[verdict.count.max(1) - 1]
+                {
+                    return Ok(Ending::Crowded);
+                }
+                basis.restart(context, &ritz, kept);
             }
         }
     }
