@@ -1,4 +1,4 @@
-# Runs CRAN's checks on a tarball, in the current folder, less the remote ones.
+# Runs R CMD check in the current folder, with the given options and tarball.
 # Fails on an error, a warning, or a note from the analysis of the R code.
 set -eu
 
@@ -7,5 +7,5 @@ if ! command -v checkbashisms >/dev/null; then
   export _R_CHECK_BASHISMS_=false
 fi
 _R_CHECK_FORCE_SUGGESTS_=false _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=0 \
-  R CMD check --as-cran --no-manual "$1"
+  R CMD check --no-manual "$@"
 ! grep -E '^Status:.*(WARNING|ERROR)|^\* checking R code for possible problems.*NOTE' ferropca.Rcheck/00check.log
