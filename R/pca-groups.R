@@ -52,8 +52,9 @@ group_codes <- function(fit, by, rows, call) {
   }
   check_one_per_row(length(by), rows, "by", call)
   if (is.factor(by)) {
-    return(list(codes = as.integer(by), names = levels(by)))
+    return(list(codes = by, names = levels(by)))
   }
-  values <- unique(by[!is.na(by)])
+  values <- unique(by)
+  values <- values[!is.na(values)]
   list(codes = match(by, values), names = as.character(values))
 }

@@ -2,6 +2,7 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::analysis::distances::{self, Distances, Residuals, Scored};
+use ferropca_core::analysis::groups::describe_groups;
 use ferropca_core::analysis::tables::{self, RowTable};
 use ferropca_core::data::{Gaps, Sample, Standardised};
 use ferropca_core::linalg::View;
@@ -134,10 +135,9 @@ fn engine_describe_groups(rows: List, groups: Robj, count: i32, k: i32, session:
         let (rows, codes) = (Fields::new(&rows), integers(&groups)?);
         let (scores, weights) =
             (scored(&rows)?.scores.subcols(0, k as usize), rows.doubles("weights")?);
-        let group_of = |row: usize| (codes[row] > 0).then(|| codes[row] as usize - 1);
         let found = Runner::new(&session).run(passes_over(scores), |context| {
-            memory::reserve(context, 6.0 * count as f64 * k as f64 + 4.0 * codes.len() as f64)?;
-            tables::describe_groups(context, scores, weights, group_of, count as usize)
+            memory::reserve(context, 10.0 * count as f64 * k as f64 + 3.0 * codes.len() as f64)?;
+            describe_groups(context, scores, weights, codes, count as usize)
         })?;
         Ok(list!(
             sizes = vector(&found.sizes)?,

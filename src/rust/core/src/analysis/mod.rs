@@ -3,6 +3,7 @@
 pub mod cross_validation;
 pub mod distances;
 mod eigenvalues;
+pub mod groups;
 pub mod partial_correlations;
 pub mod permutation;
 pub mod tables;

@@ -1,9 +1,9 @@
-//! How rows, groups of rows and further variables relate to the components.
+//! How rows and further variables relate to the components.
 
 use super::distances::Scored;
 use crate::data::Table;
-use crate::linalg::vector::{dot, largest_by, sum, sum_by, transform, unit_for, update};
-use crate::linalg::{column, Matrix, View};
+use crate::linalg::vector::{dot, largest_by, sum_by, transform, unit_for, update};
+use crate::linalg::{column, View};
 use crate::{Context, Error, Result};
 
 /// The columns of a long table, with all rows on one component and then on the next.
@@ -144,66 +144,6 @@ pub fn correlate(
     })
 }
 
-/// A row for each group, and in the matrices a column for each component.
-pub struct Groups {
-    pub sizes: Vec<f64>,
-    pub centroids: Matrix,
-    /// How many standard errors the centroid is from that of all rows, were the group drawn at random.
-    pub v_tests: Matrix,
-}
-
-/// `group_of` gives a row's group, below `count`. A row in none still counts among all rows.
-pub fn describe_groups(
-    context: Context,
-    scores: View,
-    weights: Option<&[f64]>,
-    group_of: impl Fn(usize) -> Option<usize>,
-    count: usize,
-) -> Result<Groups> {
-    context.begin("Describing the groups", scores.ncols());
-    let counted = Counted::new(scores, weights, |_| true);
-    let groups: Vec<usize> =
-        counted.rows.iter().map(|&row| group_of(row).unwrap_or(count)).collect();
-    let (mut sizes, mut shares, mut squares) =
-        (vec![0.0; count + 1], vec![0.0; count + 1], vec![0.0; count + 1]);
-    for (&group, weight) in groups.iter().zip(&counted.weights) {
-        sizes[group] += 1.0;
-        shares[group] += weight;
-        squares[group] += weight * weight;
-    }
-    let all_squares = sum(&squares);
-    // The difference of the two means is a contrast of the rows; this is its length.
-    let standard_error = |g: usize| match sizes[g] == groups.len() as f64 {
-        true => f64::NAN,
-        false => (squares[g] * (1.0 / shares[g] - 1.0).powi(2) + all_squares - squares[g]).sqrt(),
-    };
-    let mut centroids = Matrix::zeros(count, scores.ncols());
-    let mut v_tests = centroids.clone();
-    let found =
-        context.map(context.split(scores.ncols(), 1, scores.ncols()), |context, components| {
-            let mut component = Vec::new();
-            let one = |j: usize| {
-                let (mean, sd) = counted.standardise(column(scores, j), &mut component);
-                let mut sums = vec![0.0; count + 1];
-                for ((&group, weight), value) in groups.iter().zip(&counted.weights).zip(&component)
-                {
-                    sums[group] += weight * value;
-                }
-                context.advance(1).map(|()| (mean, sd, sums))
-            };
-            components.map(one).collect::<Result<Vec<_>>>()
-        })?;
-    for (j, (mean, sd, sums)) in found.into_iter().flatten().enumerate() {
-        for g in 0..count {
-            let offset = sums[g] / shares[g];
-            centroids[(g, j)] = if sums[g].is_nan() { mean } else { mean + sd * offset };
-            v_tests[(g, j)] = offset / standard_error(g);
-        }
-    }
-    sizes.truncate(count);
-    Ok(Groups { sizes, centroids, v_tests })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -218,16 +158,5 @@ mod tests {
         let found =
             correlate(Context::new(1, &monitor), &table, view(&scores, 4, 1), None).unwrap();
         assert!((found[0].sd - 2.0).abs() < 1e-14 && (found[0].values[0] + 1.0).abs() < 1e-14);
-    }
-
-    #[test]
-    fn a_v_test_is_that_of_sampling_without_replacement() {
-        let (scores, monitor) = ([-3.0, -1.0, 0.0, 4.0], Monitor::default());
-        let group_of = |row| (row < 2).then_some(0);
-        let context = Context::new(1, &monitor);
-        let found = describe_groups(context, view(&scores, 4, 1), None, group_of, 1).unwrap();
-        let standard_error = (26.0_f64 / 3.0 * (1.0 / 2.0 - 1.0 / 4.0)).sqrt();
-        assert!((found.centroids[0] + 2.0).abs() < 1e-14);
-        assert!((found.v_tests[0] + 2.0 / standard_error).abs() < 1e-14);
     }
 }
