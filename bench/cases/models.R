@@ -18,6 +18,20 @@ cluster_case <- function(rows, columns, linkage) {
 cluster_case(10000, 50, "ward.D2")
 cluster_case(10000, 50, "average")
 cluster_case(1000, 2000, "ward.D2")
+cluster_case(3001, 7, "single")
+
+# Ties leave the order of equal merges open, so the heights that join each pair are compared.
+bench_case(
+  "`pca_cluster()`, iris, with tied distances",
+  function() as.matrix(iris[1:4]),
+  pca_cluster,
+  list(
+    hclust = function(x) stats::hclust(dist(x), "ward.D2"),
+    "dist + fastcluster" = function(x) fastcluster::hclust(dist(x), "ward.D2")
+  ),
+  function(ours, peer) relative_difference(c(cophenetic(ours)), c(cophenetic(peer))),
+  needs = "fastcluster"
+)
 
 # Classes whose means differ by about the noise, so that some rows are in doubt.
 with_classes <- function(rows, columns, classes) {

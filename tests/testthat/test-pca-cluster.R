@@ -45,7 +45,7 @@ test_that("any shape, storage and thread count gives the same tree", {
   expect_same_tree(pca_cluster(Matrix::Matrix(x, sparse = TRUE)), hclust(dist(x), "ward.D2"))
 })
 
-test_that("tied distances in small data give the tree of hclust(), up to the order of merges", {
+test_that("the tied distances of iris give the tree of hclust(), up to the order of merges", {
   for (linkage in c("ward.D2", "complete", "average")) {
     ours <- pca_cluster(iris[1:4], linkage = linkage)
     expect_equal(c(cophenetic(ours)), c(cophenetic(hclust(dist(iris[1:4]), linkage))))
@@ -55,6 +55,26 @@ test_that("tied distances in small data give the tree of hclust(), up to the ord
 test_that("many rows, which are linked on a thread of their own, give the same tree", {
   x <- random_matrix(4100, 2)
   expect_same_tree(pca_cluster(x), hclust(dist(x), "ward.D2"))
+})
+
+test_that("rows that are reordered for speed give the same tree", {
+  x <- random_matrix(2510, 3)
+  x[2400, ] <- x[7, ]
+  distances <- dist(x)
+  for (linkage in linkages) {
+    expect_same_tree(pca_cluster(x, linkage = linkage), hclust(distances, linkage))
+  }
+  expect_same_tree(
+    pca_cluster(x, distance = "manhattan", scale = TRUE),
+    hclust(dist(scale(x), "manhattan"), "ward.D2")
+  )
+})
+
+test_that("tied rows keep their order, and so the tree of fastcluster", {
+  skip_if_not_installed("fastcluster")
+  x <- round(30 * random_matrix(2510, 2))
+  ours <- pca_cluster(x, distance = "manhattan", linkage = "complete")
+  expect_same_tree(ours, fastcluster::hclust(dist(x, "manhattan"), "complete"))
 })
 
 test_that("the trees cluster as published, and the result is a true hclust", {

@@ -29,6 +29,17 @@ test_that("v-tests of random groups have unit variance, also with weights", {
   expect_equal(sd(replicate(300, pca_groups(fit, sample(by))$v_test)), 1, tolerance = 0.15)
 })
 
+test_that("rows without scores are left out, also among many", {
+  x <- random_matrix(3001, 3)
+  by <- rep_len(1:7, 3001)
+  gaps <- c(1, 1500)
+  omitted <- suppressMessages(pca_fit(replace(x, gaps, NA), missing = "omit"))
+  complete <- pca_fit(x[-gaps, ])
+  table <- pca_groups(complete, factor(by[-gaps]))
+  expect_equal(pca_groups(omitted, factor(by)), table)
+  expect_equal(table$centroid, c(rowsum(complete$x, by[-gaps]) / tabulate(by[-gaps])))
+})
+
 test_that("bad groups are named", {
   fit <- suppressMessages(pca_fit(iris))
   expect_ferropca_error(pca_groups(fit), "`by` is absent")

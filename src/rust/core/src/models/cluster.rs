@@ -1,21 +1,27 @@
 //! Hierarchical clustering, with the linkages and the numbering of R's `hclust()`.
 
+use std::ops::Range;
 use std::panic::resume_unwind;
 use std::sync::mpsc::{sync_channel, RecvTimeoutError};
 use std::time::Duration;
 
-use kodama::{Dendrogram, Method};
+use kodama::{Dendrogram, Method, Step};
 
-use super::distance::{self, Distance};
+use super::distance::{self, row_start, Distance};
 use super::ModelResult;
 use crate::data::{Preprocessing, Sample, Standardisation, Standardised};
 use crate::linalg::prefer_huge_pages;
+use crate::linalg::vector::{fold, update};
 use crate::{memory, Context, Error, Result};
 
-/// Up to this many rows, tied distances are worth a cubic search that takes the first pair.
-const SEARCHABLE_ROWS: usize = 256;
 /// Up to this many rows, linking ends too soon for anyone to want to interrupt it.
 const QUICK_ROWS: usize = 4000;
+/// Up to this many rows, the distances stay in cache in any order.
+const CACHED_ROWS: usize = 2500;
+/// Up to this many columns, a better order saves more than it costs to measure the distances again.
+const REMEASURED_COLUMNS: usize = 128;
+
+type Algorithm = fn(&mut [f64], usize, Method) -> Dendrogram<f64>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Linkage {
@@ -86,8 +92,20 @@ pub fn cluster(
     let mut distances = vec![0.0; rows * (rows - 1) / 2];
     prefer_huge_pages(&mut distances);
     let data = Standardised { sample, transforms: &transforms };
-    distance::fill(context, data, distance, roots, &mut distances)?;
-    let dendrogram = link(context, distances, rows, method)?;
+    let mut order: Vec<usize> = (0..rows).collect();
+    distance::fill(context, data, &order, distance, roots, &mut distances)?;
+    let mut algorithm: Algorithm = kodama::linkage;
+    if rows > CACHED_ROWS && data.columns() <= REMEASURED_COLUMNS {
+        if let Some(better) = closest_first(context, &distances, rows)? {
+            order = better;
+            distance::fill(context, data, &order, distance, roots, &mut distances)?;
+            if method != Method::Single {
+                // It always merges the closest pair, and so works through the rows from the top.
+                algorithm = kodama::generic;
+            }
+        }
+    }
+    let dendrogram = link(context, algorithm, distances, rows, method)?;
     let in_own_units = |value: f64| {
         let value = if rooted { value * value } else { value };
         match distance {
@@ -97,30 +115,62 @@ pub fn cluster(
         }
     };
     let steps = dendrogram.steps().iter();
+    let merged = |step: &Step<f64>| {
+        let [a, b] = [step.cluster1, step.cluster2].map(|node| *order.get(node).unwrap_or(&node));
+        [a.min(b), a.max(b)]
+    };
     Ok(Tree {
-        merges: steps.clone().map(|step| [step.cluster1, step.cluster2]).collect(),
+        merges: steps.clone().map(merged).collect(),
         heights: steps.map(|step| in_own_units(step.dissimilarity)).collect(),
     })
+}
+
+/// The rows by the distance to their nearest neighbours, or nothing if those tie, because the tree
+/// could then depend on the order.
+///
+/// Each merge walks down two columns of the triangle, and misses the cache at every unmerged row
+/// above its own. With the rows that merge early on top, those walks are short.
+fn closest_first(context: Context, distances: &[f64], rows: usize) -> Result<Option<Vec<usize>>> {
+    let smaller = |a: f64, b: f64| if b < a { b } else { a };
+    let line = |row: usize| &distances[row_start(row, rows)..row_start(row + 1, rows)];
+    let task = |context: Context, range: Range<usize>| {
+        let mut nearest = vec![f64::INFINITY; rows];
+        for row in range {
+            let line = line(row);
+            update(&mut nearest[row + 1..], line, smaller);
+            nearest[row] = fold(line, line, nearest[row], |least, a, _| smaller(least, a), smaller);
+        }
+        context.checkpoint().map(|()| nearest)
+    };
+    let nearest = context.reduce(&context.split(rows, 64, 256), &task, &|mut left, right| {
+        update(&mut left, &right, smaller);
+        left
+    })?;
+    let mut order: Vec<usize> = (0..rows).collect();
+    order.sort_by(|&a, &b| nearest[a].total_cmp(&nearest[b]));
+    let is_untied = |equals: &[usize]| match *equals {
+        [a, b] => line(a)[b - a - 1] == nearest[a],
+        _ => equals.len() == 1,
+    };
+    Ok(order.chunk_by(|&a, &b| nearest[a] == nearest[b]).all(is_untied).then_some(order))
 }
 
 /// kodama can't be stopped, so a long job gets a thread of its own, which an interrupt leaves to
 /// finish and free the distances.
 fn link(
     context: Context,
+    algorithm: Algorithm,
     mut distances: Vec<f64>,
     rows: usize,
     method: Method,
 ) -> Result<Dendrogram<f64>> {
     context.begin("Linking the clusters", 0);
-    if rows <= SEARCHABLE_ROWS && has_ties(&distances) {
-        return Ok(kodama::primitive(&mut distances, rows, method));
-    }
     if rows <= QUICK_ROWS {
-        return Ok(kodama::linkage(&mut distances, rows, method));
+        return Ok(algorithm(&mut distances, rows, method));
     }
     let (needed, (sender, receiver)) = (8.0 * distances.len() as f64, sync_channel(1));
     let worker = std::thread::Builder::new()
-        .spawn(move || drop(sender.send(kodama::linkage(&mut distances, rows, method))))
+        .spawn(move || drop(sender.send(algorithm(&mut distances, rows, method))))
         .map_err(|_| Error::OutOfMemory { needed, available: None })?;
     loop {
         match receiver.recv_timeout(Duration::from_millis(50)) {
@@ -131,10 +181,4 @@ fn link(
             }
         }
     }
-}
-
-fn has_ties(distances: &[f64]) -> bool {
-    let mut bits: Vec<u64> = distances.iter().map(|distance| distance.to_bits()).collect();
-    bits.sort_unstable();
-    bits.windows(2).any(|pair| pair[0] == pair[1])
 }

@@ -34,11 +34,17 @@ pub fn doubles_needed(rows: usize, columns: usize) -> f64 {
     rows as f64 * (rows as f64 / 2.0 + (columns.min(DEPTH) + 16) as f64)
 }
 
-/// Fills `target`, which starts as zeros, with the upper triangle of the distances row by row, each
+/// Where a row's distances to the later ones start, in the upper triangle.
+pub fn row_start(row: usize, rows: usize) -> usize {
+    row * (2 * rows - row - 1) / 2
+}
+
+/// Fills `target` with the upper triangle of the distances between the rows in that `order`, each
 /// with its square root taken `roots` times. Squared and correlation distances are sums of squares.
 pub fn fill(
     context: Context,
     data: Standardised,
+    order: &[usize],
     distance: Distance,
     roots: usize,
     target: &mut [f64],
@@ -48,7 +54,7 @@ pub fn fill(
     let profiles = profiles.transpose()?;
     let panels = rows.div_ceil(PANEL);
     context.begin("Measuring distances", target.len() * columns.div_ceil(DEPTH));
-    let before = |row: usize| row * (2 * rows - row - 1) / 2;
+    let before = |row: usize| row_start(row, rows);
     let shares: Vec<Range<usize>> =
         chunks(0..rows, PANEL).map(|rows| before(rows.start)..before(rows.end)).collect();
     let (mut packed, mut values) = (Vec::new(), vec![0.0; rows]);
@@ -63,8 +69,9 @@ pub fn fill(
                 data.sample.table.read_into(column, 0, &mut values, |value| value);
                 factors[j] = data.transforms[column].factor;
             }
-            for (panel, part) in values.chunks(PANEL).enumerate() {
-                packed[panel * slab.len() + j][..part.len()].copy_from_slice(part);
+            for (panel, part) in order.chunks(PANEL).enumerate() {
+                let line = &mut packed[panel * slab.len() + j];
+                line.iter_mut().zip(part).for_each(|(cell, &row)| *cell = values[row]);
             }
         }
         context.map(split_slice(target, &shares).into_iter().enumerate(), |context, share| {
@@ -150,7 +157,7 @@ impl WithSimd for PanelJob<'_> {
             let place = |row: usize| {
                 let (start, end) = (first.max(row + 1), rows.min(first + PANEL));
                 (start < end).then(|| {
-                    let at = row * (2 * rows - row - 1) / 2 + start - row - 1;
+                    let at = row_start(row, rows) + start - row - 1;
                     (start - first..end - first, at..at + end - start)
                 })
             };
