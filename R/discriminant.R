@@ -64,10 +64,10 @@ check_discriminant_size <- function(counts, left, rows, method, k, variables, ca
 }
 
 run_discriminant <- function(routine, table, classes, method, k, options, call) {
-  options$classes <- as.integer(classes)
-  options$levels <- levels(classes)
+  options$classes <- classes
+  options$levels <- attr(classes, "levels")
   options$quadratic <- method == "qda"
-  described <- c(table, list(levels = levels(classes), on_components = !is.null(k)))
+  described <- c(table, list(levels = options$levels, on_components = !is.null(k)))
   call_engine(routine, table, options, table = described, advice = model_advice, call = call)
 }
 
@@ -107,9 +107,9 @@ linear_discriminants <- function(normal, table, pca, call) {
   weights <- sqrt(table$rows * normal$prior / (classes - 1L))
   # Only QDA at the edge of singularity can lack the pooled whitener.
   whitener <- normal$pooled %||% normal$whiteners[[1L]]
-  found <- svd(weights * (normal$means - rep(middle, each = classes)) %*% whitener, 0L, count)
-  scaling <- whitener %*% found$v
-  signs <- apply(scaling, 2L, leading_sign)
+  found <- La.svd(weights * (normal$means - rep(middle, each = classes)) %*% whitener, 0L, count)
+  scaling <- tcrossprod(whitener, found$vt)
+  signs <- vapply(seq_len(count), function(j) leading_sign(scaling[, j]), 0)
   scaling <- scaling * rep(signs, each = nrow(scaling)) / normal$scale
   dimnames(scaling) <- list(table$names, sprintf("LD%d", seq_len(count)))
   list(
@@ -126,8 +126,8 @@ predict_discriminant <- function(normal, table, call) {
 }
 
 with_best_class <- function(verdicts) {
-  best <- max.col(verdicts$posterior, ties.method = "first")
-  c(list(class = new_classes(best, colnames(verdicts$posterior))), verdicts)
+  best <- engine_best_columns(verdicts$posterior, 1, 0)
+  c(list(class = new_classes(best, dimnames(verdicts$posterior)[[2L]])), verdicts)
 }
 
 validate_discriminant <- function(model, table, classes, sizes, folds, call) {

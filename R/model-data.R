@@ -23,13 +23,16 @@ split_model <- function(formula, data, id, call) {
   }
   home <- environment(formula) %||% baseenv()
   response <- list(code = formula[[2L]])
-  response$columns <- intersect(all.vars(response$code), data_names(data))
+  mentioned <- all.vars(response$code)
+  in_data <- mentioned %in% data_names(data)
+  response$columns <- mentioned[in_data]
   values <- evaluate_response(response, data, home, call)
   found <- split_predictors(formula, data, id, response$columns, call)
   check_response_rows(values, found$table, call)
-  outside <- lapply(setdiff(all.vars(response$code), response$columns), get0, envir = home)
-  if (length(response$columns) > 0L && !any(vapply(outside, NROW, 0) == found$table$rows)) {
-    response$home <- lean_environment(setdiff(all.names(response$code), response$columns), home)
+  has_rows <- function(name) NROW(get0(name, home)) == found$table$rows
+  if (any(in_data) && (all(in_data) || !any(vapply(mentioned[!in_data], has_rows, NA)))) {
+    used <- all.names(response$code)
+    response$home <- lean_environment(used[!used %in% response$columns], home)
   } else {
     response$values <- values
   }
@@ -38,8 +41,13 @@ split_model <- function(formula, data, id, call) {
     rotation = matrix(0, found$table$columns, 0L, dimnames = list(found$table$names, NULL)),
     details = list(terms = found$terms, id = found$id, unused = unused_columns(found$table))
   )
-  design <- list(formula = deparse1(formula), predictors = predictors, response = response)
+  design <- list(formula = code_text(formula), predictors = predictors, response = response)
   c(found, list(response = values, design = design))
+}
+
+# `deparse1()`, less its slow way of telling names from calls.
+code_text <- function(code) {
+  if (is.name(code)) as.character(code) else deparse1(code, backtick = TRUE)
 }
 
 data_names <- function(data) {
@@ -47,6 +55,9 @@ data_names <- function(data) {
 }
 
 evaluate_response <- function(response, data, home, call) {
+  if (is.name(response$code) && length(response$columns) == 1L && is.data.frame(data)) {
+    return(.subset2(data, response$columns))
+  }
   names <- stats::setNames(nm = response$columns)
   read <- function(name) if (is.list(data) || is.environment(data)) data[[name]] else data[, name]
   with_formula_errors(eval(response$code, lapply(names, read), home), call)
@@ -70,7 +81,7 @@ split_predictors <- function(formula, data, id, reserved, call) {
   if (length(named) > 0L && !any(named %in% reserved)) {
     # These need no model frame, which is slow for many columns and would copy a matrix of spectra.
     id <- names(data)[locate_columns(id, names(data), length(data), "id", call)]
-    columns <- frame_columns(data, match_names(union(named, id), names(data), "data", call))
+    columns <- frame_columns(data, match_names(unique(c(named, id)), names(data), "data", call))
     return(split_variables(columns, if (length(id) > 0L) id, NULL, "data", call))
   }
   # A dot is expanded here, where the response is still known and so is left out.
@@ -117,7 +128,8 @@ model_table <- function(design, data, arg, call) {
 
 model_response <- function(design, data, table, call) {
   response <- design$response
-  match_names(response$columns, data_names(data) %||% character(), "data", call)
+  available <- data_names(data) %||% character()
+  match_names(response$columns, available[available %in% response$columns], "data", call)
   values <- response$values %||% evaluate_response(response, data, response$home, call)
   check_response_rows(values, table, call)
   values
@@ -171,7 +183,7 @@ check_complete <- function(table, call) {
 
 # The table's rows, less `center`, times a matrix whose columns name the result's.
 apply_coefficients <- function(table, center, coefficients, call) {
-  model <- list(center = unname(center), scale = rep(1, length(center)), rotation = coefficients)
+  model <- list(center = center, scale = rep(1, length(center)), rotation = coefficients)
   result <- call_engine(
     engine_project,
     table,
@@ -180,8 +192,19 @@ apply_coefficients <- function(table, center, coefficients, call) {
     advice = model_advice,
     call = call
   )$scores
-  colnames(result) <- colnames(coefficients)
+  dimnames(result) <- list(table$row_names, dimnames(coefficients)[[2L]])
   result
+}
+
+# `structure()` takes as long as a small model's arithmetic.
+with_class <- function(x, class) {
+  class(x) <- class
+  x
+}
+
+# Adds one value to each column.
+shift_columns <- function(x, values) {
+  x + if (length(values) == 1L) values[[1L]] else rep(unname(values), each = nrow(x))
 }
 
 describe_components <- function(fit) {

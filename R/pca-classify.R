@@ -14,12 +14,13 @@
 #'
 #' # SIMCA
 #' Each class has its own centre, scale and `k` components, and needs at least `k + 2` rows. It
-#' accepts a row whose T2 and Q both lie within the limits that [pca_outliers()] sets for new rows,
-#' so that it accepts a share `level` of its own future rows. With few rows, many variables and a
-#' low `level` it accepts more, because a new row's T2 and Q then rise together.
+#' accepts a row whose T2 and Q, as [pca_outliers()] measures them, both lie within limits that
+#' together pass a share `level` of its own future rows. With few rows and many variables a new
+#' row's T2 and Q rise together, and the limit of Q allows for that if the class has at least
+#' `k + 6` rows.
 #'
-#' Classes are judged one by one: a row
-#' may belong to several or to none, and a model may have a single class.
+#' Classes are judged one by one: a row may belong to several or to none, and a model may have a
+#' single class.
 #'
 #' @inheritParams pca_regress
 #' @param formula A formula such as `class ~ a + log(b)` or `class ~ .`. The response is a factor,
@@ -103,7 +104,7 @@ pca_classify <- function(
   }
   data <- split_model(formula, data, id, call)
   classes <- as_classes(data$response, data$table, call)
-  counts <- stats::setNames(tabulate(classes, nlevels(classes)), levels(classes))
+  counts <- class_counts(classes)
   options <- match_preprocessing(list(center = center, scale = scale), data$table, call)
   parts <- if (method == "simca") {
     fit_simca(data, classes, counts, k, level, options, call)
@@ -112,7 +113,7 @@ pca_classify <- function(
   }
   parts$details <- c(parts$details, list(design = data$design, options = options))
   common <- list(method = method, levels = levels(classes), counts = counts, observed = classes)
-  structure(c(common, parts), class = "ferropca_classify")
+  with_class(c(common, parts), "ferropca_classify")
 }
 
 # A factor in which every level has rows.
@@ -127,16 +128,25 @@ as_classes <- function(values, table, call) {
       call = call
     )
   }
-  plain <- is.factor(values) && !anyNA(levels(values)) && all(tabulate(values, nlevels(values)) > 0)
+  plain <- is.factor(values) && !anyNA(attr(values, "levels")) && all(class_counts(values) > 0L)
   classes <- if (plain) values else factor(values, exclude = c(NA, if (is.double(values)) NaN))
-  if (anyNA(classes)) {
-    abort_response_gap(table, which.max(is.na(classes)), call)
+  codes <- as.integer(classes)
+  if (anyNA(codes)) {
+    abort_response_gap(table, which.max(is.na(codes)), call)
   }
-  new_classes(as.integer(classes), levels(classes))
+  new_classes(codes, attr(classes, "levels"))
 }
 
 new_classes <- function(codes, levels) {
-  structure(codes, levels = levels, class = "factor")
+  attributes(codes) <- list(levels = levels, class = "factor")
+  codes
+}
+
+class_counts <- function(classes) {
+  levels <- attr(classes, "levels")
+  counts <- tabulate(classes, length(levels))
+  names(counts) <- levels
+  counts
 }
 
 # One value for each class, in their order.
@@ -189,17 +199,16 @@ check_class_sizes <- function(counts, left, needed, method, size, unit, call) {
 predict.ferropca_classify <- function(object, newdata = NULL, ...) {
   call <- environment()
   check_dots_empty(...)
+  object <- unclass(object)
   if (is.null(newdata)) {
     return(object$fitted)
   }
   table <- model_table(object$details$design, newdata, "newdata", call)
-  if (!is.null(object[["k"]])) {
-    check_complete(table, call)
-  }
   if (object$method == "simca") {
     return(predict_simca(object$fits, object$limits, table, call))
   }
   if (!is.null(object$pca)) {
+    check_complete(table, call)
     table <- as_table(project_rows(object$pca, table, call = call)$scores)
   }
   predict_discriminant(object$details$normal, table, call)

@@ -78,18 +78,14 @@ pca_cluster <- function(
     advice = advice,
     call = call
   )
-  structure(
-    list(
-      merge = matrix(tree$merge, ncol = 2L),
-      height = tree$height,
-      order = tree$order,
-      labels = table$row_names,
-      method = linkage,
-      call = match.call(),
-      dist.method = distance
-    ),
-    class = "hclust"
+  dim(tree$merge) <- c(table$rows - 1L, 2L)
+  about <- list(
+    labels = table$row_names,
+    method = linkage,
+    call = match.call(),
+    dist.method = distance
   )
+  with_class(c(tree, about), "hclust")
 }
 
 check_cluster_method <- function(distance, linkage, call) {
@@ -168,9 +164,10 @@ full_rank_fit <- function(table, call) {
   }
   # The distance does not depend on the units, and scaling keeps its rank from depending on them.
   options <- list(center = TRUE, scale = TRUE, scores = TRUE)
-  advice <- utils::modifyList(model_advice, list(constant = "Remove them."))
+  advice <- model_advice
+  advice$constant <- "Remove them."
   found <- call_engine(engine_fit, table, options, table = table, advice = advice, call = call)
-  new_ferropca(found, options, table$rows)
+  unclass(new_ferropca(found, options, table$rows))
 }
 
 abort_singular_distance <- function(rank, call) {

@@ -85,18 +85,22 @@ fit_line <- function(points, k, center, scale, call) {
   k <- as.integer(k %||% (variables - 1L))
   table <- as_table(points)
   options <- match_preprocessing(list(center = center, scale = scale), table, call)
-  fit <- new_ferropca(find_components(table, options, call), options, table$rows)
+  fit <- unclass(new_ferropca(find_components(table, options, call), options, table$rows))
   check_line_determined(fit, k, call)
   along <- seq_len(k)
   directions <- fit$rotation[, along, drop = FALSE]
-  normals <- qr.Q(qr(directions), complete = TRUE)[, -along, drop = FALSE]
+  basis <- if (table$rows >= variables) fit$rotation else qr.Q(qr(directions), complete = TRUE)
+  normals <- basis[, -along, drop = FALSE]
   if (ncol(normals) == 1L && normals[variables] < 0) {
     normals <- -normals
   }
-  dimnames(normals) <- list(colnames(points), NULL)
+  dimnames(normals) <- list(table$names, NULL)
+  center <- fit_center(fit)
+  scale <- fit_scale(fit)
+  names(center) <- names(scale) <- table$names
   line <- list(
-    center = stats::setNames(fit_center(fit), colnames(points)),
-    scale = stats::setNames(fit_scale(fit), colnames(points)),
+    center = center,
+    scale = scale,
     directions = directions,
     normals = normals,
     k = k,
@@ -118,7 +122,7 @@ fit_line <- function(points, k, center, scale, call) {
     orthogonal = one_fit(orthogonal, normals / line$scale),
     least_squares = one_fit(least_squares, rbind(-least_squares, diag(variables - k)))
   )
-  structure(c(fits, line), class = "ferropca_line")
+  with_class(c(fits, line), "ferropca_line")
 }
 
 check_line_determined <- function(fit, k, call) {
@@ -142,12 +146,11 @@ check_line_determined <- function(fit, k, call) {
 # The slopes, in original units, of the last columns of standardised `rows` on the first `k`.
 line_slopes <- function(rows, line) {
   along <- seq_len(line$k)
-  decomposed <- qr(rows[, along, drop = FALSE], tol = 1e-13)
-  slopes <- qr.coef(decomposed, rows[, -along, drop = FALSE])
-  if (decomposed$rank < line$k) {
-    slopes[] <- NA_real_
-  }
-  slopes * outer(1 / line$scale[along], line$scale[-along])
+  solved <- stats::.lm.fit(rows[, along, drop = FALSE], rows[, -along, drop = FALSE], tol = 1e-13)
+  slopes <- if (solved$rank < line$k) NA_real_ else solved$coefficients
+  units <- tcrossprod(1 / line$scale[along], line$scale[-along])
+  dimnames(units) <- list(names(line$scale)[along], names(line$scale)[-along])
+  slopes * units
 }
 
 line_methods <- c("orthogonal", "least_squares")
@@ -191,8 +194,7 @@ place_on_line <- function(line, points, method) {
     rbind(along, matrix(0, ncol(points) - line$k, ncol(points)))
   }
   colnames(map) <- colnames(line$points)
-  apply_coefficients(as_table(points), line$center, map, call = NULL) +
-    rep(unname(line$center), each = nrow(points))
+  shift_columns(apply_coefficients(as_table(points), line$center, map, call = NULL), line$center)
 }
 
 line_noun <- function(line) {

@@ -101,10 +101,13 @@ as_responses <- function(values, design, table, call) {
     )
   }
   width <- NCOL(values)
-  label <- deparse1(design$response$code)
+  label <- code_text(design$response$code)
   names <- if (width == 1L) label else colnames(values) %||% character(width)
-  names[!nzchar(names)] <- paste0("Y", which(!nzchar(names)))
-  responses <- matrix(as.double(values), ncol = width, dimnames = list(NULL, make.unique(names)))
+  if (width > 1L) {
+    names[!nzchar(names)] <- paste0("Y", which(!nzchar(names)))
+    names <- make.unique(names)
+  }
+  responses <- matrix(as.double(values), ncol = width, dimnames = list(NULL, names))
   if (!all(is.finite(responses))) {
     abort_response_gap(table, which.max(rowSums(!is.finite(responses)) > 0), call)
   }
@@ -149,7 +152,8 @@ new_regression <- function(fit, responses, record, validation, call) {
     folds = validation$folds,
     max_k = if (is.null(validation)) k else nrow(validation$rmse) - 1L
   )
-  model <- list(pca = fit, details = c(record, details))
+  # Without a class, a list's fields are found much faster.
+  model <- list(pca = unclass(fit), details = c(record, details))
   fitted <- fitted_responses(model, k, call)
   residuals <- responses - fitted
   dimnames(residuals) <- dimnames(fitted)
@@ -160,7 +164,8 @@ new_regression <- function(fit, responses, record, validation, call) {
     k = k,
     rmse = rmse_table(residuals, effects, validation$rmse, details$max_k)
   )
-  structure(c(results, model), class = "ferropca_regress")
+  model$pca <- fit
+  with_class(c(results, model), "ferropca_regress")
 }
 
 # Leaving a component out adds its effect to the residuals, to which it is orthogonal.
@@ -171,16 +176,19 @@ rmse_table <- function(residuals, effects, validated, max_k) {
     from <- function(first) root_sum_of_squares(parts[first:length(parts)]) / sqrt(rows)
     vapply(seq_along(parts), from, 0)[seq_len(max_k + 1L)]
   }
-  list2DF(list(
+  new_frame(
     response = rep(colnames(effects), each = max_k + 1L),
     k = rep(0:max_k, ncol(effects)),
     training = unlist(lapply(seq_len(ncol(effects)), training)),
     validated = as.vector(validated) %||% rep(NA_real_, ncol(effects) * (max_k + 1L))
-  ))
+  )
 }
 
 drop_response <- function(x) {
-  if (ncol(x) == 1L) stats::setNames(x[, 1L], rownames(x)) else x
+  if (dim(x)[2L] == 1L) {
+    attributes(x) <- list(names = dimnames(x)[[1L]])
+  }
+  x
 }
 
 # The slopes on all of the model's scores, of which only the first `k` are used.
@@ -209,8 +217,8 @@ regression_coefficients <- function(model, k) {
 fitted_responses <- function(model, k, call) {
   details <- model$details
   table <- as_table(model$pca$x)
-  apply_coefficients(table, details$score_means, score_slopes(model, k), call) +
-    rep(details$response_means, each = table$rows)
+  from_means <- apply_coefficients(table, details$score_means, score_slopes(model, k), call)
+  shift_columns(from_means, details$response_means)
 }
 
 #' @rdname pca_regress
@@ -218,6 +226,8 @@ fitted_responses <- function(model, k, call) {
 predict.ferropca_regress <- function(object, newdata = NULL, ..., k = NULL) {
   call <- environment()
   check_dots_empty(...)
+  object <- unclass(object)
+  object$pca <- unclass(object$pca)
   k <- resolve_k(object$pca, k)
   if (is.null(newdata)) {
     return(drop_response(fitted_responses(object, k, call)))
@@ -226,7 +236,7 @@ predict.ferropca_regress <- function(object, newdata = NULL, ..., k = NULL) {
   plane <- regression_plane(object, k)
   # Measured from the centre, because the intercept would cancel at a large offset.
   from_center <- apply_coefficients(table, fit_center(object$pca), plane$slopes, call)
-  drop_response(from_center + rep(plane$at_center, each = table$rows))
+  drop_response(shift_columns(from_center, plane$at_center))
 }
 
 #' @rdname pca_regress

@@ -65,15 +65,17 @@ pca_validate <- function(model, data, folds = "loo") {
     abort_argument(model, "a model from `pca_classify()` or `pca_regress()`", "model", call)
   }
   check_present(data)
+  is_regression <- inherits(model, "ferropca_regress")
+  model <- unclass(model)
   design <- model$details$design
   table <- model_table(design, data, "data", call)
   response <- model_response(design, data, table, call)
-  result <- if (inherits(model, "ferropca_regress")) {
+  result <- if (is_regression) {
     validate_regression(model, table, as_responses(response, design, table, call), folds, call)
   } else {
     validate_classifier(model, table, as_classes(response, table, call), folds, call)
   }
-  structure(result, class = "ferropca_validation")
+  with_class(result, "ferropca_validation")
 }
 
 # Each row's fold, numbered from 1 with none empty. Drawn folds share out each of the `classes`.
@@ -155,11 +157,11 @@ validate_regression <- function(model, table, responses, folds, call) {
     error = drop_response(found$rmse[-1L, , drop = FALSE]),
     folds = folds,
     k = k,
-    rmse = list2DF(list(
+    rmse = new_frame(
       response = rep(colnames(responses), each = tried + 1L),
       k = rep(0:tried, width),
       validated = as.vector(found$rmse)
-    )),
+    ),
     predicted_by_k = by_k,
     details = list(title = describe_regression(model)[1L], tuned = !is.null(model$details$folds))
   )
@@ -174,23 +176,27 @@ validate_classifier <- function(model, table, classes, folds, call) {
       call = call
     )
   }
-  classes <- new_classes(codes[classes], model$levels)
+  if (!identical(levels(classes), model$levels)) {
+    classes <- new_classes(codes[classes], model$levels)
+  }
   folds <- as_folds(folds, table$rows, classes, call)
   validate <- if (model$method == "simca") validate_simca else validate_discriminant
-  verdicts <- validate(model, table, classes, class_sizes(classes, folds), folds, call)
-  counts <- tabulate(classes, nlevels(classes))
+  sizes <- class_sizes(classes, folds)
+  verdicts <- validate(model, table, classes, sizes, folds, call)
+  confusion <- confusion_table(classes, verdicts$class, model$method == "simca")
+  right <- sum(confusion[cbind(seq_along(model$levels), seq_along(model$levels))])
   c(
     list(
       method = model$method,
       observed = classes,
       predicted = verdicts$class,
-      error = count_errors(classes, verdicts$class) / table$rows,
+      error = (table$rows - right) / table$rows,
       folds = folds,
-      confusion = confusion_table(classes, verdicts$class, model$method == "simca")
+      confusion = confusion
     ),
     verdicts[-1L],
     if (model$method == "simca") {
-      accepted <- rowsum(verdicts$member + 0, as.integer(classes)) / counts
+      accepted <- rowsum(verdicts$member + 0, as.integer(classes)) / sizes$counts
       dimnames(accepted) <- list(observed = model$levels, "accepted by" = model$levels)
       list(accepted = accepted)
     },
@@ -200,9 +206,9 @@ validate_classifier <- function(model, table, classes, folds, call) {
 
 # The `counts` of rows in each class, and the fewest `left` when a fold is held out.
 class_sizes <- function(classes, folds) {
-  counts <- stats::setNames(tabulate(classes, nlevels(classes)), levels(classes))
+  counts <- class_counts(classes)
   held_out <- if (max(folds) == length(folds)) {
-    pmin(counts, 1L)
+    counts > 0L
   } else {
     vapply(split(folds, classes), function(own) max(tabulate(own)), 0L)
   }
@@ -213,9 +219,12 @@ confusion_table <- function(observed, predicted, has_none) {
   levels <- levels(observed)
   names <- list(observed = levels, predicted = c(levels, if (has_none) "(none)"))
   column <- as.integer(predicted)
-  column[is.na(column)] <- length(levels) + 1L
+  if (has_none) {
+    column[is.na(column)] <- length(levels) + 1L
+  }
   cells <- as.integer(observed) + length(levels) * (column - 1L)
-  as.table(matrix(tabulate(cells, prod(lengths(names))), length(levels), dimnames = names))
+  counts <- tabulate(cells, prod(lengths(names)))
+  with_class(matrix(counts, length(levels), dimnames = names), "table")
 }
 
 #' @rdname pca_validate

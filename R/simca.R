@@ -8,13 +8,14 @@ fit_simca <- function(data, classes, counts, k, level, options, call) {
   fit_one <- function(class) {
     fit_class(data, members[[class]], names(counts)[class], k[[class]], options, call)
   }
-  fits <- stats::setNames(lapply(seq_along(counts), fit_one), names(counts))
-  limits <- lapply(fits, class_limits, level, call)
-  limits <- list2DF(list(
+  fits <- lapply(seq_along(counts), fit_one)
+  limits <- vapply(fits, class_limits, c(0, 0), level, call)
+  names(fits) <- names(counts)
+  limits <- new_frame(
     class = new_classes(seq_along(counts), names(counts)),
-    t2 = unname(vapply(limits, `[[`, 0, "t2")),
-    q = unname(vapply(limits, `[[`, 0, "q"))
-  ))
+    t2 = limits[1L, ],
+    q = limits[2L, ]
+  )
   fitted <- predict_simca(fits, limits, data$table, call)
   list(k = k, level = level, fits = fits, limits = limits, fitted = fitted)
 }
@@ -36,7 +37,7 @@ simca_components <- function(k, levels, variables, call) {
   if (any(k > variables)) {
     inform_ferropca("There are only {variables} predictor{?s}, so {.arg k} is at most {variables}.")
   }
-  stats::setNames(as.integer(pmin(k, variables)), levels)
+  stats::setNames(as.integer(pmin.int(k, variables)), levels)
 }
 
 # The fit of some rows, which weights pick out so that they need not be copied.
@@ -59,7 +60,7 @@ fit_class <- function(data, rows, name, k, options, call) {
   found$residual_ss <- found$residual_ss[rows]
   data$aside <- if (!is.null(data$aside)) data$aside[rows, , drop = FALSE]
   fit <- new_ferropca(found, options, length(rows), data)
-  real <- real_components(fit)
+  real <- real_components(unclass(fit))
   if (real < k) {
     abort_ferropca(
       c(
@@ -73,43 +74,45 @@ fit_class <- function(data, rows, name, k, options, call) {
   fit
 }
 
+# The limits of T2 and Q that decide.
 class_limits <- function(fit, level, call) {
-  k <- ncol(fit$rotation)
-  limit_rule(fit, k, new = TRUE, call = call)(deciding_level(fit, k, level))
+  limits <- joint_limits(unclass(fit), ncol(fit$rotation), level, call = call)
+  c(limits$t2, limits$q)
 }
 
-# T2, Q and the distance that combines them, as the columns of a matrix.
-class_distances <- function(fit, limits, table, call) {
-  found <- new_distances(fit, table, ncol(fit$rotation), call)
-  reach <- found$t2 / limits$t2
-  if (!is.na(limits$q)) {
-    reach <- pmax(reach, found$q / limits$q)
-  }
-  cbind(t2 = found$t2, q = if (is.na(limits$q)) found$q + NA else found$q, distance = sqrt(reach))
+class_model <- function(fit, limits) {
+  fit <- unclass(fit)
+  c(engine_model(fit), list(sdev = fit$sdev, limits = limits))
+}
+
+# The matrices `distance`, `t2` and `q`, with a column for each of these results of `class_model()`.
+class_distances <- function(models, levels, table, call) {
+  call_engine(
+    engine_simca,
+    table,
+    models,
+    levels,
+    table = table,
+    advice = model_advice,
+    call = call
+  )
 }
 
 predict_simca <- function(fits, limits, table, call) {
-  one <- function(class) class_distances(fits[[class]], limits[class, ], table, call)
-  simca_verdicts(lapply(seq_along(fits), one), names(fits), table)
+  limits <- rbind(limits$t2, limits$q)
+  models <- lapply(seq_along(fits), function(class) class_model(fits[[class]], limits[, class]))
+  simca_verdicts(class_distances(models, names(fits), table, call))
 }
 
-# `distances` holds the result of `class_distances()` for each class.
-simca_verdicts <- function(distances, levels, table) {
-  gather <- function(name) {
-    values <- unlist(lapply(distances, function(class) class[, name]), use.names = FALSE)
-    matrix(values, table$rows, length(levels), dimnames = list(table$row_names, levels))
-  }
-  distance <- gather("distance")
-  member <- distance <= 1
-  nearest <- max.col(-distance, ties.method = "first")
-  nearest[rowSums(member) == 0] <- NA
+simca_verdicts <- function(found) {
+  nearest <- engine_best_columns(found$distance, -1, -1)
   list(
-    class = new_classes(nearest, levels),
+    class = new_classes(nearest, dimnames(found$distance)[[2L]]),
     posterior = NULL,
-    distance = distance,
-    member = member,
-    t2 = gather("t2"),
-    q = gather("q")
+    distance = found$distance,
+    member = found$distance <= 1,
+    t2 = found$t2,
+    q = found$q
   )
 }
 
@@ -126,29 +129,26 @@ validate_simca <- function(model, table, classes, sizes, folds, call) {
     part[c("names", "row_names")] <- list(table$names, table$row_names[rows])
     part
   }
-  one_class <- function(class) {
-    judge <- function(data, rows, judged) {
-      fit <- fit_class(
-        data,
-        rows,
-        model$levels[class],
-        model$k[[class]],
-        model$details$options,
-        call
-      )
-      class_distances(fit, class_limits(fit, model$level, call), judged, call)
-    }
-    rows <- members[[class]]
-    distances <- judge(list(table = table), rows, table)
-    own <- list(table = rows_of(rows))
-    for (fold in unique(folds[rows])) {
+  refit <- function(class, data, rows) {
+    fit <- fit_class(data, rows, model$levels[class], model$k[[class]], model$details$options, call)
+    class_model(fit, class_limits(fit, model$level, call))
+  }
+  whole <- function(class) refit(class, list(table = table), members[[class]])
+  found <- class_distances(lapply(seq_along(members), whole), model$levels, table, call)
+  for (class in seq_along(members)) {
+    own <- list(table = rows_of(members[[class]]))
+    own_folds <- folds[members[[class]]]
+    for (fold in unique(own_folds)) {
       judged <- held_out[[fold]]
-      distances[judged, ] <- judge(own, which(folds[rows] != fold), rows_of(judged))
+      models <- list(refit(class, own, which(own_folds != fold)))
+      part <- class_distances(models, NULL, rows_of(judged), call)
+      for (name in names(part)) {
+        found[[name]][judged, class] <- part[[name]]
+      }
       step()
     }
-    distances
   }
-  simca_verdicts(lapply(seq_along(members), one_class), model$levels, table)
+  simca_verdicts(found)
 }
 
 # A function to call after each of `total` steps. It shows progress as the engine does.

@@ -1,4 +1,4 @@
-test_that("each class is judged as pca_outliers() judges new rows of its own fit", {
+test_that("each class is measured as pca_outliers() measures new rows of its own fit", {
   model <- pca_classify(Species ~ ., iris, 1:3, method = "simca", scale = TRUE, level = 0.9)
   found <- predict(model, iris)
   expect_identical(found, predict(model))
@@ -8,7 +8,11 @@ test_that("each class is judged as pca_outliers() judges new rows of its own fit
     expect_equal(model$fits[[class]]$rotation, fit$rotation)
     expect_equal(found$t2[, class], expected$t2)
     expect_equal(found$q[, class], expected$q)
-    expect_identical(found$member[, class], !expected$outlier)
+    limits <- model$limits[class, ]
+    expect_equal(limits$t2, attr(expected, "limits")$t2)
+    expect_equal(limits$q, attr(expected, "limits")$q, tolerance = 0.1)
+    expect_equal(found$distance[, class]^2, pmax(expected$t2 / limits$t2, expected$q / limits$q))
+    expect_identical(found$member[, class], expected$t2 <= limits$t2 & expected$q <= limits$q)
   }
 })
 
@@ -23,23 +27,34 @@ test_that("a row may belong to several classes or none", {
 })
 
 test_that("a class accepts about `level` of its own new rows, on wide data too", {
-  accepted <- function(n, p, scale, level, seed) {
-    withr::local_seed(seed)
-    loadings <- 3:2 * matrix(rnorm(2 * p), 2)
-    draw <- function(n) matrix(rnorm(2 * n), n) %*% loadings + rnorm(n * p)
-    class <- rep("a", n)
-    model <- pca_classify(class ~ ., draw(n), 2, method = "simca", scale = scale, level = level)
-    mean(predict(model, draw(200))$member)
+  withr::local_seed(1)
+  share <- function(n, p, k, level) {
+    noise <- matrix(rnorm(1000 * p), 1000)
+    accepted <- function(scale) {
+      loadings <- 3:2 * matrix(rnorm(2 * p), 2)
+      draw <- function(noise) matrix(rnorm(2 * nrow(noise)), ncol = 2) %*% loadings + noise
+      class <- rep("a", n)
+      rows <- draw(matrix(rnorm(n * p), n))
+      model <- pca_classify(class ~ ., rows, k, method = "simca", scale = scale, level = level)
+      mean(predict(model, draw(noise[sample(1000, 100), ]))$member)
+    }
+    mean(vapply(rep(c(TRUE, FALSE), 100), accepted, 0))
   }
-  share <- function(n, p, level) {
-    mean(vapply(1:20, function(seed) accepted(n, p, seed %% 2 == 0, level, seed), 0))
+  expect_lt(abs(share(200, 10, 2, 0.95) - 0.95), 0.01)
+  expect_lt(abs(share(200, 10, 2, 0.8) - 0.8), 0.025)
+  # With `k = 4`, two components follow noise.
+  for (k in c(2, 4)) {
+    expect_lt(abs(share(30, 500, k, 0.95) - 0.95), 0.02)
+    expect_lt(abs(share(30, 500, k, 0.8) - 0.8), 0.025)
   }
-  expect_lt(abs(share(200, 10, 0.95) - 0.95), 0.02)
-  expect_lt(abs(share(200, 10, 0.8) - 0.8), 0.04)
-  expect_lt(abs(share(30, 500, 0.95) - 0.95), 0.02)
-  # Here T2 and Q rise together, so the share lies between `level` and the level of each test.
-  low <- share(30, 500, 0.8)
-  expect_true(low > 0.8 && low < sqrt(0.8))
+})
+
+test_that("verdicts do not depend on the data's magnitude", {
+  verdicts <- function(size) {
+    predict(pca_classify(iris$Species ~ ., iris[1:4] * size, 2, method = "simca"))$distance
+  }
+  expect_equal(verdicts(1e-150), verdicts(1))
+  expect_equal(verdicts(1e150), verdicts(1))
 })
 
 test_that("validation agrees with refitting the whole model", {

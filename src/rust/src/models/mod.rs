@@ -2,15 +2,16 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::fit::Request;
-use ferropca_core::models::{Groups, ModelError};
+use ferropca_core::models::{best_columns, Groups, ModelError};
 
-use crate::arguments::{positions, Fields};
-use crate::failure::{Failure, Outcome};
+use crate::arguments::{matrix, positions, Fields};
+use crate::failure::{respond, Failure, Outcome};
 use crate::fit::request;
 
 mod cluster;
 mod discriminant;
 mod regression;
+mod simca;
 
 impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
@@ -36,9 +37,18 @@ fn components_of(options: &Fields) -> Outcome<Option<Request<'_>>> {
     options.optional("k").map(|_| request(options)).transpose()
 }
 
+// For each row, the first column whose value times `sign` is largest; `NA` if that is under `least`.
+#[extendr]
+fn engine_best_columns(values: Robj, sign: f64, least: f64) -> Robj {
+    let number = |best: Option<usize>| best.map_or(Rint::na(), |column| (column as i32 + 1).into());
+    respond(|| Ok(Integers::from_values(best_columns(matrix(&values)?, sign, least).map(number))))
+}
+
 extendr_module! {
     mod models;
     use cluster;
     use discriminant;
     use regression;
+    use simca;
+    fn engine_best_columns;
 }

@@ -1,19 +1,16 @@
 //! Linear and quadratic discriminant analysis, and their validation.
 
 use super::folds::{wanted, Fold};
+use super::mahalanobis::{square_distances, Metric};
 use super::moments::{whitener, Moments, Scaled, BLOCK_ROWS, CANCELLATION};
 use super::{Groups, ModelError, ModelResult, Problem};
 use crate::context::chunks;
 use crate::data::{Sample, Standardised};
-use crate::linalg::vector::vectorised;
+use crate::linalg::vector::{transform, update};
 use crate::linalg::{
-    column, column_mut, multiply, split_rows, zeros, Buffer, Matrix, Reborrow, ReborrowMut, Update,
-    View, ViewMut, Whole,
+    column, column_mut, split_rows, zeros, Buffer, Matrix, Reborrow, ReborrowMut, ViewMut, Whole,
 };
 use crate::{Context, Result};
-
-/// Columns of a triangular whitener that are applied at a time, so that its zeros are skipped.
-const PANEL: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Covariance {
@@ -99,69 +96,47 @@ impl Discriminant {
         priors.iter().enumerate().map(one).collect()
     }
 
-    fn square_distances(
-        &self,
-        context: Context,
-        white_means: &Matrix,
-        rows: View,
-        mut target: ViewMut,
-        buffer: &mut Buffer,
-    ) {
-        target.fill(0.0);
-        let sharing = target.ncols() / self.whiteners.len();
-        for (index, whitener) in self.whiteners.iter().enumerate() {
-            for panel in chunks(0..rows.ncols(), PANEL) {
-                let mut white = buffer.shaped(rows.nrows(), panel.len());
-                let part = whitener.whole().submatrix(0, panel.start, panel.end, panel.len());
-                multiply(
-                    context,
-                    white.rb_mut(),
-                    Update::Replace,
-                    rows.subcols(0, panel.end),
-                    part,
-                );
-                for class in index * sharing..(index + 1) * sharing {
-                    let mean = &column(white_means.whole(), class)[panel.clone()];
-                    add_square_gaps(column_mut(target.rb_mut(), class), white.rb(), mean);
-                }
-            }
-        }
+    fn metrics(&self) -> Vec<Metric> {
+        let (means, sharing) = (self.white_means(), self.means.nrows() / self.whiteners.len());
+        let one = |(index, whitener): (usize, &Matrix)| {
+            Metric::new(whitener, means.columns(index * sharing, sharing).into_owned())
+        };
+        self.whiteners.iter().enumerate().map(one).collect()
     }
 
-    /// Judges every row. `revise` may first change a row's squared distances and peaks; the rows
-    /// for which it returns false are returned, and their verdicts mean nothing.
+    /// Judges every row. `revise` is given a row's number, its place in a block and the block's
+    /// squared distances and peaks, and may change them. The rows for which it returns false are
+    /// returned, and their verdicts mean nothing.
     fn judge(
         &self,
         context: Context,
         data: &Scaled,
         priors: &[f64],
         verdicts: Verdicts,
-        revise: &(impl Fn(usize, &mut [f64], &mut [f64]) -> bool + Sync),
+        revise: &(impl Fn(usize, usize, &mut ViewMut, &mut ViewMut) -> bool + Sync),
     ) -> Result<Vec<usize>> {
         let data = Standardised { sample: Sample::new(data.table), transforms: &data.transforms };
         context.begin("Classifying", data.rows());
-        let (white_means, peaks) = (self.white_means(), self.peaks(priors));
+        let (metrics, peaks) = (self.metrics(), self.peaks(priors));
         let tasks = context.split(data.rows(), BLOCK_ROWS, 16 * BLOCK_ROWS);
         let targets = split_rows(verdicts.distance, &tasks)
             .into_iter()
             .zip(split_rows(verdicts.posterior, &tasks));
         let declined = context.map(targets.zip(tasks), |context, (targets, range)| {
             let (mut distance, mut posterior) = targets;
-            let (mut cells, mut white, mut declined) =
-                (Buffer::default(), Buffer::default(), Vec::new());
+            let (mut cells, mut declined) = (Buffer::default(), Vec::new());
             for rows in chunks(range.clone(), BLOCK_ROWS) {
                 let block = data.block(context, rows.clone(), 0..data.columns(), &mut cells);
                 let mut part = Verdicts {
                     distance: distance.rb_mut().subrows_mut(rows.start - range.start, rows.len()),
                     posterior: posterior.rb_mut().subrows_mut(rows.start - range.start, rows.len()),
                 };
-                let squares = part.distance.rb_mut();
-                self.square_distances(context, &white_means, block.rb(), squares, &mut white);
-                part.settle(&peaks, |row, squares, peaks| {
-                    if !revise(rows.start + row, squares, peaks) {
-                        declined.push(rows.start + row);
-                    }
-                });
+                square_distances(&metrics, block.rb(), part.distance.rb_mut());
+                part.start_from(&peaks);
+                declined.extend(rows.clone().filter(|&row| {
+                    !revise(row, row - rows.start, &mut part.distance, &mut part.posterior)
+                }));
+                part.settle();
                 context.advance(rows.len())?;
             }
             Ok::<_, crate::Error>(declined)
@@ -177,7 +152,8 @@ impl Discriminant {
         priors: &[f64],
         verdicts: Verdicts,
     ) -> Result<()> {
-        let is_finite = |_: usize, squares: &mut [f64], _: &mut [f64]| squares[0].is_finite();
+        let is_finite =
+            |_, i: usize, squares: &mut ViewMut, _: &mut ViewMut| squares[(i, 0)].is_finite();
         if !self.judge(context, data, priors, verdicts, &is_finite)?.is_empty() {
             Scaled::of(context, data.table)?;
         }
@@ -185,49 +161,30 @@ impl Discriminant {
     }
 }
 
-/// Adds each row's squared distance from `point` to its total.
-fn add_square_gaps(totals: &mut [f64], rows: View, point: &[f64]) {
-    /// Totals that stay in registers while the columns go by.
-    const RUN: usize = 32;
-    let whole = totals.len() - totals.len() % RUN;
-    vectorised(
-        #[inline(always)]
-        || {
-            for (run, totals) in totals.chunks_exact_mut(RUN).enumerate() {
-                let mut sums = [0.0; RUN];
-                for (j, coordinate) in point.iter().enumerate() {
-                    let values = &column(rows, j)[run * RUN..][..RUN];
-                    for (sum, value) in sums.iter_mut().zip(values) {
-                        *sum += (value - coordinate) * (value - coordinate);
-                    }
-                }
-                totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum);
-            }
-        },
-    );
-    for (row, total) in totals.iter_mut().enumerate().skip(whole) {
-        *total +=
-            point.iter().enumerate().map(|(j, at)| (rows[(row, j)] - at).powi(2)).sum::<f64>();
-    }
-}
-
 impl Verdicts<'_> {
-    /// Turns the squared distances that `distance` holds into distances and posteriors.
-    fn settle(&mut self, peaks: &[f64], mut revise: impl FnMut(usize, &mut [f64], &mut [f64])) {
-        let (mut squares, mut scores) = (peaks.to_vec(), peaks.to_vec());
-        for row in 0..self.distance.nrows() {
-            for class in 0..peaks.len() {
-                (squares[class], scores[class]) = (self.distance[(row, class)], peaks[class]);
-            }
-            revise(row, &mut squares, &mut scores);
-            scores.iter_mut().zip(&squares).for_each(|(score, square)| *score -= 0.5 * square);
-            let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-            scores.iter_mut().for_each(|score| *score = (*score - best).exp());
-            let total: f64 = scores.iter().sum();
-            for class in 0..peaks.len() {
-                self.distance[(row, class)] = squares[class].sqrt();
-                self.posterior[(row, class)] = scores[class] / total;
-            }
+    fn start_from(&mut self, peaks: &[f64]) {
+        for (class, &peak) in peaks.iter().enumerate() {
+            column_mut(self.posterior.rb_mut(), class).fill(peak);
+        }
+    }
+
+    /// Turns the squared distances in `distance` and the peaks in `posterior` into the verdicts.
+    fn settle(&mut self) {
+        let (rows, classes) = self.distance.shape();
+        let (mut best, mut totals) = (vec![f64::NEG_INFINITY; rows], vec![0.0; rows]);
+        for class in 0..classes {
+            let scores = column_mut(self.posterior.rb_mut(), class);
+            update(scores, column(self.distance.rb(), class), |peak, square| peak - 0.5 * square);
+            update(&mut best, scores, f64::max);
+            transform(column_mut(self.distance.rb_mut(), class), f64::sqrt);
+        }
+        for class in 0..classes {
+            let scores = column_mut(self.posterior.rb_mut(), class);
+            scores.iter_mut().zip(&best).for_each(|(score, best)| *score = (*score - best).exp());
+            update(&mut totals, scores, |total, odds| total + odds);
+        }
+        for class in 0..classes {
+            update(column_mut(self.posterior.rb_mut(), class), &totals, |odds, total| odds / total);
         }
     }
 }
@@ -267,10 +224,10 @@ pub fn validate(
         let model = Discriminant::new(context, &fold.training, covariance, &fold.resolution)?;
         let mut both = zeros(fold.held_out.nrows(), 2 * problem.classes);
         let (mut distance, posterior) = both.whole_mut().split_at_col_mut(problem.classes);
-        let (rows, buffer) = (fold.held_out.whole(), &mut Buffer::default());
-        model.square_distances(context, &model.white_means(), rows, distance.rb_mut(), buffer);
-        let peaks = model.peaks(priors.unwrap_or(&counts_of(&fold.training)));
-        Verdicts { distance, posterior }.settle(&peaks, |_, _, _| {});
+        square_distances(&model.metrics(), fold.held_out.whole(), distance.rb_mut());
+        let mut verdicts = Verdicts { distance, posterior };
+        verdicts.start_from(&model.peaks(priors.unwrap_or(&counts_of(&fold.training))));
+        verdicts.settle();
         Ok(both)
     };
     let parts = problem.cross_validate(context, folds, &predict)?;
@@ -293,28 +250,37 @@ fn leave_one_out(
     let (counts, means, count) = (counts_of(&classes), model.white_means(), classes.len());
     let apart =
         Matrix::from_fn(count, count, |a, b| (means.column(a) - means.column(b)).norm_squared());
-    let revise = |row: usize, squares: &mut [f64], peaks: &mut [f64]| {
+    let freedom = |class: usize| match covariance {
+        Covariance::Pooled => (problem.labels.len() - count) as f64,
+        Covariance::PerClass => counts[class] - 1.0,
+    };
+    let terms_of = |class: usize| {
+        // A row lies this many times further from the mean of the others than from its class's.
+        let stretch = counts[class] / (counts[class] - 1.0);
+        let shrink = (freedom(class) - 1.0) / freedom(class);
+        let mut lift = if priors.is_none() { -stretch.ln() } else { 0.0 };
+        if covariance == Covariance::PerClass {
+            lift += 0.5 * resolution.len() as f64 * shrink.ln();
+        }
+        [stretch, shrink, stretch / freedom(class), lift]
+    };
+    let terms: Vec<[f64; 4]> = (0..count).map(terms_of).collect();
+    let revise = |row: usize, i: usize, squares: &mut ViewMut, peaks: &mut ViewMut| {
         let own = problem.labels[row];
-        let freedom = match covariance {
-            Covariance::Pooled => (problem.labels.len() - count) as f64,
-            Covariance::PerClass => counts[own] - 1.0,
-        };
-        // The row lies this many times further from the mean of the others than from its class's.
-        let stretch = counts[own] / (counts[own] - 1.0);
-        let (near, shrink) = (squares[own], (freedom - 1.0) / freedom);
-        let remaining = 1.0 - stretch * near / freedom;
+        let (near, [stretch, shrink, pull, lift]) = (squares[(i, own)], terms[own]);
+        let remaining = 1.0 - pull * near;
         if covariance == Covariance::Pooled {
-            for (class, square) in squares.iter_mut().enumerate() {
+            let gain = pull / remaining;
+            for class in 0..count {
+                let square = &mut squares[(i, class)];
                 let overlap = 0.5 * (*square + near - apart[(class, own)]);
-                *square = shrink * (*square + stretch * overlap * overlap / (freedom * remaining));
+                *square = shrink * (*square + gain * overlap * overlap);
             }
         } else {
-            peaks[own] += 0.5 * (resolution.len() as f64 * shrink.ln() - remaining.ln());
+            peaks[(i, own)] -= 0.5 * remaining.ln();
         }
-        squares[own] = shrink * stretch * stretch * near / remaining;
-        if priors.is_none() {
-            peaks[own] -= stretch.ln();
-        }
+        squares[(i, own)] = shrink * stretch * stretch * near / remaining;
+        peaks[(i, own)] += lift;
         remaining > CANCELLATION
     };
     Ok(model.judge(context, problem.predictors, priors.unwrap_or(&counts), verdicts, &revise)?)

@@ -5,14 +5,16 @@ pub mod discriminant;
 mod distance;
 mod folds;
 mod groups;
+mod mahalanobis;
 mod moments;
 pub mod regression;
+pub mod simca;
 #[cfg(test)]
 mod tests;
 
 pub use distance::Distance;
 pub use folds::Problem;
-pub use groups::Groups;
+pub use groups::{best_columns, Groups};
 pub use moments::Scaled;
 
 pub type ModelResult<T> = Result<T, ModelError>;

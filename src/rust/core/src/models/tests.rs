@@ -1,5 +1,6 @@
 use super::cluster::{cluster, Linkage};
 use super::discriminant::{self, Covariance, Verdicts};
+use super::mahalanobis::{square_distances, Metric};
 use super::moments::{whitener, Moments};
 use super::*;
 use crate::data::{
@@ -28,14 +29,40 @@ fn distances_have_the_bits_of_a_plain_loop() {
             (Table::from_view(values.whole()), vec![Transform::new(0.0, 1.0); columns]);
         let data = Standardised { sample: Sample::new(&table), transforms: &transforms };
         let mut found = vec![0.0; rows * (rows - 1) / 2];
-        distance::fill(Context::new(1, &monitor), data, Distance::Euclidean, 1, &mut found)
-            .unwrap();
+        let (context, order) = (Context::new(1, &monitor), Vec::from_iter(0..rows));
+        distance::fill(context, data, &order, Distance::Euclidean, 1, &mut found).unwrap();
         let pairs = (0..rows).flat_map(|a| (a + 1..rows).map(move |b| (a, b)));
         let plain = pairs.map(|(a, b)| {
             (0..columns).map(|j| (values[(a, j)] - values[(b, j)]).powi(2)).sum::<f64>().sqrt()
         });
         assert_eq!(found, plain.collect::<Vec<_>>());
     }
+}
+
+#[test]
+fn whitened_distances_agree_with_a_product() {
+    for (rows, columns, sharing) in [(1, 1, 1), (24, 4, 3), (77, 10, 1), (50, 31, 2)] {
+        let values = random(rows, columns, 5);
+        let parts = [6, 7].map(|seed| {
+            (random(columns, columns, seed).upper_triangle(), random(columns, sharing, seed + 2))
+        });
+        let metrics = parts.clone().map(|(whitener, means)| Metric::new(&whitener, means));
+        let mut found = zeros(rows, 2 * sharing);
+        square_distances(&metrics, values.whole(), found.whole_mut());
+        let expected = Matrix::from_fn(rows, 2 * sharing, |i, class| {
+            let (whitener, means) = &parts[class / sharing];
+            ((values.row(i) * whitener).transpose() - means.column(class % sharing)).norm_squared()
+        });
+        assert!((found - &expected).amax() < 1e-14 * expected.amax());
+    }
+}
+
+#[test]
+fn the_best_column_is_the_first_of_equals_and_never_nan() {
+    let values = Matrix::from_row_slice(3, 2, &[2.0, 2.0, 3.0, 0.5, f64::NAN, f64::NAN]);
+    let best = |sign, least| best_columns(values.whole(), sign, least).collect::<Vec<_>>();
+    assert_eq!(best(1.0, 0.0), [Some(0), Some(0), None]);
+    assert_eq!(best(-1.0, -1.0), [None, Some(1), None]);
 }
 
 #[test]
