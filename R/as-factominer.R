@@ -40,7 +40,7 @@ as_factominer <- function(fit, ..., k = NULL, newdata = NULL, supplementary = NU
   check_dots_empty(...)
   fit <- as_fit(fit)
   k <- resolve_k(fit, k)
-  variables <- with_user_call(factominer_variables(fit, supplementary, k))
+  variables <- with_user_call(factominer_variables(fit, supplementary, k, call))
   rows <- with_user_call(factominer_rows(fit, newdata, k, call))
   eig <- factominer_eigenvalues(fit)
   active <- variables$active
@@ -54,7 +54,8 @@ as_factominer <- function(fit, ..., k = NULL, newdata = NULL, supplementary = NU
     call = list(
       col.w = rep(1, nrow(fit$rotation)),
       # factoextra draws the unit circle by this.
-      scale.unit = fit$details$scaling == "unit" || isTRUE(all.equal(active$coord, active$cor)),
+      scale.unit = fit$details$scaling == "unit" ||
+        isTRUE(max(abs(active$coord - active$cor)) < 1e-8),
       ncp = k,
       centre = fit_center(fit),
       ecart.type = fit_scale(fit),
@@ -75,33 +76,35 @@ factominer_eigenvalues <- function(fit) {
   eig
 }
 
-factominer_variables <- function(fit, supplementary, k) {
-  table <- pca_variables(fit, supplementary, k = k)
-  columns <- c(
-    loading = "loading",
-    coord = "coordinate",
-    cor = "correlation",
-    cos2 = "cos2",
-    contrib = "contribution"
+factominer_variables <- function(fit, supplementary, k, call) {
+  found <- describe_variables(fit, supplementary, "supplementary", k, call)
+  parts <- list(
+    loading = found$loading,
+    coord = found$coordinate,
+    cor = found$correlation,
+    cos2 = found$cos2,
+    contrib = found$contribution
   )
-  parts <- widen(table, columns, k)
-  labels <- unique_labels(table$variable[table$component == 1L])
+  labels <- unique_labels(found$variable)
   own <- seq_along(labels) <= nrow(fit$rotation)
   list(active = take_rows(parts, own, labels), further = take_rows(parts, !own, labels))
 }
 
 factominer_rows <- function(fit, newdata, k, call) {
   has_scores <- !is.null(fit[["x"]])
-  own <- if (has_scores) wide_individuals(fit, NULL, own_rows(fit, call = call), k)
+  own <- if (has_scores) wide_individuals(fit, shaping_rows(fit, "newdata", call), k, call)
   new <- if (!is.null(newdata)) {
-    wide_individuals(fit, newdata, supplementary_rows(fit, newdata, k, call), k)
+    wide_individuals(fit, supplementary_rows(fit, newdata, k, call), k, call)
   }
   if (!has_scores) {
     return(list(active = take_rows(new$parts, new$placed, unique_labels(new$labels))))
   }
-  own$parts$contrib[fit$details$robust$retained %in% FALSE, ] <- 0
+  if (!is.null(fit$details$robust)) {
+    own$parts$contrib[!fit$details$robust$retained, ] <- 0
+  }
   counted <- own$placed & (fit$details$weights %||% 1) > 0
-  labels <- unique_labels(c(own$labels, new$labels))
+  numbered <- is.null(new) && is.null(rownames(fit$x))
+  labels <- if (numbered) own$labels else unique_labels(c(own$labels, new$labels))
   parts <- own$parts
   if (!is.null(new)) {
     parts <- Map(function(a, b) if (is.matrix(a)) rbind(a, b) else c(a, b), parts, new$parts)
@@ -117,17 +120,14 @@ factominer_rows <- function(fit, newdata, k, call) {
   )
 }
 
-wide_individuals <- function(fit, newdata, rows, k) {
-  table <- pca_individuals(fit, newdata, k = k)
-  parts <- widen(table, c(coord = "score", cos2 = "cos2", contrib = "contribution"), k)
+wide_individuals <- function(fit, rows, k, call) {
+  parts <- describe_rows(fit, rows, k, call)
+  names(parts) <- c("coord", "cos2", "contrib")
+  for (name in names(parts)) {
+    dim(parts[[name]]) <- c(nrow(rows$scores), k)
+  }
   parts$dist <- sqrt(unname(rowSums(rows$scores^2)) + (rows$residual_ss %||% 0))
   list(parts = parts, labels = labels_of_rows(rows), placed = !is.na(parts$coord[, 1L]))
-}
-
-# Columns of a long table as matrices, with a column for each component.
-widen <- function(table, columns, k) {
-  dimensions <- list(NULL, paste0("Dim.", seq_len(k)))
-  lapply(columns, function(column) matrix(table[[column]], ncol = k, dimnames = dimensions))
 }
 
 # The chosen rows of each part, under their labels; NULL if none is chosen.
@@ -135,12 +135,16 @@ take_rows <- function(parts, chosen, labels) {
   if (!any(chosen)) {
     return(NULL)
   }
+  every <- all(chosen)
+  names <- list(if (every) labels else labels[chosen], paste0("Dim.", seq_len(ncol(parts$coord))))
   lapply(parts, function(part) {
     if (!is.matrix(part)) {
-      return(stats::setNames(part[chosen], labels[chosen]))
+      return(stats::setNames(part[chosen], names[[1L]]))
     }
-    part <- part[chosen, , drop = FALSE]
-    rownames(part) <- labels[chosen]
+    if (!every) {
+      part <- part[chosen, , drop = FALSE]
+    }
+    dimnames(part) <- names
     part
   })
 }

@@ -29,7 +29,7 @@ is_flag <- function(x) {
 }
 
 check_flag <- function(x, arg = caller_arg(x), call = caller_env()) {
-  if (!is_flag(x)) {
+  if (!is.logical(x) || length(x) != 1L || is.na(x)) {
     abort_argument(x, "`TRUE` or `FALSE`", arg, call)
   }
 }
@@ -68,7 +68,7 @@ check_string <- function(x, null = FALSE, arg = caller_arg(x), call = caller_env
 }
 
 check_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
-  if (!rlang::is_string(x) || !x %in% choices) {
+  if (!is.character(x) || length(x) != 1L || is.na(x) || !any(x == choices)) {
     abort_argument(x, paste("one of", toString(encodeString(choices, quote = '"'))), arg, call)
   }
 }
@@ -183,32 +183,4 @@ match_names <- function(wanted, available, arg, call) {
     )
   }
   positions
-}
-
-# A symmetric, finite, double matrix.
-as_covariance <- function(x, arg, call) {
-  if (is.data.frame(x) || inherits(x, "Matrix")) {
-    x <- as.matrix(x)
-  }
-  if (!is.matrix(x) || !is.numeric(x) || nrow(x) != ncol(x) || nrow(x) == 0L) {
-    abort_argument(x, "a square numeric matrix", arg, call)
-  }
-  x <- matrix(as.double(x), nrow(x), dimnames = dimnames(x))
-  refuse_cell <- function(faults, problem) {
-    if (any(faults)) {
-      cell <- quote_names(colnames(x) %||% rownames(x), drop(arrayInd(which.max(faults), dim(x))))
-      abort_ferropca(
-        "{.arg {arg}} {problem} in row {cell[1]}, column {cell[2]}.",
-        cell = as.character(cell),
-        call = call
-      )
-    }
-  }
-  refuse_cell(!is.finite(x), "is missing or infinite")
-  if (any(diag(x) < 0)) {
-    refuse_cell(diag(diag(x) < 0, nrow(x)), "has a negative variance")
-  }
-  mirrored <- t(x)
-  refuse_cell(abs(x - mirrored) > 1e-10 * tcrossprod(sqrt(diag(x))), "is not symmetric")
-  x / 2 + mirrored / 2
 }

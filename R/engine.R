@@ -4,7 +4,7 @@
 # fix that suits the caller. Kinds that `recover` lists are returned instead of raised.
 call_engine <- function(routine, ..., table = NULL, advice = NULL, recover = NULL, call) {
   result <- routine(..., engine_session(call))
-  if (inherits(result, "ferropca_failure") && !result$kind %in% recover) {
+  if (is.object(result) && inherits(result, "ferropca_failure") && !result$kind %in% recover) {
     raise_failure(result, table, advice, call)
   }
   result

@@ -29,6 +29,21 @@ quote_names <- function(names, positions = seq_along(names)) {
   cli::cli_vec(quoted, list("vec-trunc" = 8))
 }
 
+# Those names as finished text. cli takes longer to lay out a line than a small fit takes.
+list_names <- function(names, positions = seq_along(names)) {
+  count <- length(positions)
+  shown <- if (count > 8L) c(1:6, count - 1L, count) else seq_len(count)
+  quoted <- as.character(quote_names(names, positions[shown]))
+  if (count > 8L) {
+    quoted <- append(quoted, "...", 6L)
+  }
+  last <- length(quoted)
+  if (last > 1L) {
+    quoted[last] <- paste("and", quoted[last])
+  }
+  paste(quoted, collapse = if (last > 2L) ", " else " ")
+}
+
 # "3", or "3 (`Arizona`)".
 quote_row <- function(table, row) {
   label <- table$row_names[row]

@@ -1,11 +1,16 @@
 # Generated from the Rust entry points by tools/wrappers.R: do not edit by hand.
 
-engine_long_labels <- function(names, count, k, `_session`) .Call(wrap__engine_long_labels, names, count, k, `_session`)
+engine_column_means <- function(table, session) .Call(wrap__engine_column_means, table, session)
+engine_scale_columns <- function(values, factors, `_session`) .Call(wrap__engine_scale_columns, values, factors, `_session`)
+engine_symmetrise <- function(values, `_session`) .Call(wrap__engine_symmetrise, values, `_session`)
+engine_numerals <- function(count, `_session`) .Call(wrap__engine_numerals, count, `_session`)
+engine_repeat <- function(values, each, times, `_session`) .Call(wrap__engine_repeat, values, each, times, `_session`)
 engine_correlate <- function(table, rows, k, session) .Call(wrap__engine_correlate, table, rows, k, session)
 engine_describe_groups <- function(rows, groups, count, k, session) .Call(wrap__engine_describe_groups, rows, groups, count, k, session)
 engine_describe_rows <- function(rows, k, session) .Call(wrap__engine_describe_rows, rows, k, session)
-engine_distances <- function(rows, sdev, k, session) .Call(wrap__engine_distances, rows, sdev, k, session)
+engine_distances <- function(rows, sdev, k, mahalanobis, session) .Call(wrap__engine_distances, rows, sdev, k, mahalanobis, session)
 engine_explain <- function(table, scores, model, session) .Call(wrap__engine_explain, table, scores, model, session)
+engine_flag_rows <- function(distances, limits, `_session`) .Call(wrap__engine_flag_rows, distances, limits, `_session`)
 engine_residual_moments <- function(residuals, `_session`) .Call(wrap__engine_residual_moments, residuals, `_session`)
 engine_partial_correlations <- function(coordinates, most, session) .Call(wrap__engine_partial_correlations, coordinates, most, session)
 engine_permuted_sdev <- function(table, plan, session) .Call(wrap__engine_permuted_sdev, table, plan, session)

@@ -9,8 +9,8 @@
 #' * **Repeatable.** The same input and number of threads give the same bits. Fitting leaves R's
 #'   random state alone; functions that resample follow [set.seed()].
 #' * **Memory.** A matrix or data frame is read in place, and a sparse matrix is never made dense.
-#'   Only parallel analysis holds a shuffled copy. A job that cannot fit in memory is refused
-#'   before it starts.
+#'   Only parallel analysis of a few leading components, as of data that is large on both sides,
+#'   holds a shuffled copy. A job that cannot fit in memory is refused before it starts.
 #' * **Errors** have the class `ferropca_error`, and name the column, row or argument at fault.
 #'   Ctrl-C stops a pass over the data within a second; one dense decomposition may finish first.
 #'

@@ -1,7 +1,7 @@
 # NIPALS and EM fits, and scoring rows that have gaps.
 
 is_iterative <- function(method) {
-  isTRUE(method %in% c("nipals", "em"))
+  any(method == c("nipals", "em"))
 }
 
 # A solver for `fit_data()`.
@@ -44,8 +44,31 @@ solve_incomplete <- function(table, options, call) {
     found$x <- result$rows$scores
     found$residual_ss <- result$rows$residual_ss
     found$details$observed <- result$rows$observed
+    if (options$missing == "nipals") {
+      found$details$looseness <- nipals_looseness(interim_fit(found), table, result$rows, call)
+    }
   }
   found
+}
+
+# Enough of a fit to score rows with.
+interim_fit <- function(found) {
+  details <- c(found$details, list(centering = "given", total_sd = found$total_sd))
+  c(found[c("sdev", "rotation", "center", "scale")], list(details = details))
+}
+
+# NIPALS scores one component at a time, so in a row with gaps the later ones leak into the earlier
+# and stay in the residual. This is how much more each of these `rows` has left than with all its
+# scores found together; NULL if none has.
+nipals_looseness <- function(fit, table, rows, call) {
+  incomplete <- rows$observed < table$columns
+  if (is.null(fit$details$gap_rule$overlaps) || !any(incomplete)) {
+    return(NULL)
+  }
+  fit$details$gap_rule <- NULL
+  model <- engine_model(fit, ncol(rows$scores), call)
+  together <- call_engine(engine_project_incomplete, table, model, gap_rule(fit), call = call)
+  pmax(rows$residual_ss - together$residual_ss, 0, na.rm = TRUE) * incomplete
 }
 
 # Least squares can give a huge score to a row that lacks the columns that a component rests on.

@@ -1,4 +1,4 @@
-# The `ferropca` object, and reading the fits of stats as one.
+# The `ferropca` object.
 #
 # `details` holds, in format 1:
 #   n                     the rows that the fit counts; NA if unknown
@@ -8,6 +8,7 @@
 #                         all components or no scores
 #   solver                how it was fitted
 #   centering, scaling    what was asked for; `centering` is "unknown" for a covariance matrix alone
+#   refined               TRUE for a princomp fit whose small components were found from its scores
 #   divide_by_n           TRUE if variances are divided by n, as in princomp
 #   aside, id             the columns that were set aside, and the names of those that label rows
 #   terms                 a formula's terms
@@ -18,6 +19,7 @@
 #   missing               if there were gaps: the `method`, and the `cells`, their `share` and the
 #                         incomplete `rows` among the rows that were given a positive weight
 #   observed              for NIPALS and EM, the cells of each row that `residual_ss` is over
+#   looseness             for NIPALS, the part of `residual_ss` that `nipals_looseness()` describes
 #   shares, passes        for those too: each component's share of the observed sum of squares, and
 #                         the passes over the data that the iteration took
 #   gap_rule              how the fit scored its own incomplete rows; see `gap_rule()`
@@ -37,32 +39,33 @@ new_ferropca <- function(found, options, n, data = NULL, details = NULL, classic
       "The data has only {components} component{?s}, so {.arg k} is {components}, not {options$k}."
     )
   }
-  record <- c(
-    list(
-      format = fit_format,
-      n = n,
-      means = found$means,
-      sds = found$sds,
-      total_sd = found$total_sd,
-      residual_ss = found$residual_ss,
-      solver = found$solver,
-      aside = data$aside,
-      id = data$id,
-      terms = data$terms,
-      unused = unused_columns(data$table)
-    ),
-    preprocessing_kinds(options$center, options$scale)
+  center <- options$center
+  scale <- options$scale
+  record <- list(
+    format = fit_format,
+    n = n,
+    means = found$means,
+    sds = found$sds,
+    total_sd = found$total_sd,
+    residual_ss = found$residual_ss,
+    solver = found$solver,
+    aside = data$aside,
+    id = data$id,
+    terms = data$terms,
+    unused = if (!is.null(data$table$selection)) unused_columns(data$table),
+    centering = centering_kind(center),
+    scaling = scaling_kind(scale)
   )
   record[names(details)] <- details
   fit <- list(
     sdev = found$sdev,
     rotation = found$rotation,
-    center = if (isFALSE(options$center)) FALSE else found$center,
-    scale = if (isFALSE(options$scale)) FALSE else found$scale,
+    center = if (is.logical(center) && !center) FALSE else found$center,
+    scale = if (is.logical(scale) && !scale) FALSE else found$scale,
     x = found[["x"]],
     details = record
   )
-  whole <- is.null(options$variance) && ncol(fit$rotation) == components && !is.null(fit$x)
+  whole <- is.null(options$variance) && dim(fit$rotation)[2L] == components && !is.null(fit$x)
   class(fit) <- c("ferropca", if (whole && classical) "prcomp")
   fit
 }
@@ -80,9 +83,11 @@ is_fit <- function(x) {
 
 # The way in for every verb: a `ferropca`, `prcomp` or `princomp` object, as a `ferropca` one.
 as_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
-  check_present(fit, arg, call)
+  if (missing(fit)) {
+    check_present(fit, arg, call)
+  }
   if (inherits(fit, "ferropca")) {
-    if (!isTRUE(fit$details$format <= fit_format)) {
+    if (!isTRUE(.subset2(fit, "details")$format <= fit_format)) {
       abort_ferropca(
         c(
           "{.arg {arg}} was damaged, or saved by a later version of ferropca.",
@@ -102,102 +107,6 @@ as_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   abort_argument(fit, "a fit from `pca_fit()`, `prcomp()` or `princomp()`", arg, call)
 }
 
-from_prcomp <- function(fit) {
-  scores <- fit[["x"]]
-  n <- if (is.null(scores)) {
-    NA_integer_
-  } else if (ncol(scores) > 0L) {
-    sum(!is.na(scores[, 1L]))
-  } else {
-    nrow(scores)
-  }
-  components <- min(n, nrow(fit$rotation))
-  # Some packages give a truncated decomposition this class.
-  truncated <- isTRUE(length(fit$sdev) < components) || !is.null(fit$totalvar)
-  total_sd <- if (truncated) sqrt(fit$totalvar %||% NA_real_) else root_sum_of_squares(fit$sdev)
-  sdev <- fit$sdev[seq_len(max(components, length(fit$sdev), na.rm = TRUE))]
-  result <- foreign_fit(
-    sdev,
-    fit$rotation,
-    fit$center %||% FALSE,
-    fit$scale %||% FALSE,
-    scores,
-    n,
-    total_sd,
-    "prcomp"
-  )
-  if (has_mean_center(result) && scores_are_off_center(result)) {
-    result$details[c("centering", "means", "sds")] <- list("given", NULL, NULL)
-  }
-  result
-}
-
-# prcomp() stores a centre that it was given as it does the means. Only the scores tell them apart.
-scores_are_off_center <- function(fit) {
-  if (length(fit[["x"]]) == 0L) {
-    return(FALSE)
-  }
-  rounding <- 1e-8 * fit$sdev[1L] + 100 * max(rounding_sdev(fit))
-  isTRUE(max(abs(colMeans(fit$x, na.rm = TRUE))) > rounding)
-}
-
-from_princomp <- function(fit) {
-  rename <- function(matrix) {
-    if (!is.null(matrix)) {
-      colnames(matrix) <- component_names(ncol(matrix))
-    }
-    matrix
-  }
-  known <- !anyNA(fit$center)
-  from_data <- is.null(fit$call$covmat)
-  # The twin decomposes data as accurately as prcomp() does.
-  accurate <- from_data && rlang::is_call(fit$call, "fast_princomp")
-  result <- foreign_fit(
-    unname(fit$sdev),
-    rename(unclass(fit$loadings)),
-    if (known) fit$center else FALSE,
-    if (all(fit$scale == 1)) FALSE else fit$scale,
-    rename(fit$scores),
-    fit$n.obs,
-    root_sum_of_squares(fit$sdev),
-    if (accurate) "fast_princomp" else "princomp"
-  )
-  result$details$centering <- if (known) "mean" else "unknown"
-  # A `covmat` is used as given, and cov() and cov.wt() divide by n - 1.
-  result$details$divide_by_n <- from_data
-  result
-}
-
-foreign_fit <- function(sdev, rotation, center, scale, scores, n, total_sd, solver) {
-  fit <- list(sdev = sdev, rotation = rotation, center = center, scale = scale, x = scores)
-  # Scaling to unit variance is the only likely way for the variances to add up to their number.
-  unit <- isTRUE(abs(total_sd^2 / nrow(rotation) - 1) < 1e-8)
-  details <- list(
-    format = fit_format,
-    n = n,
-    total_sd = total_sd,
-    solver = solver,
-    centering = if (isFALSE(center)) "none" else "mean",
-    scaling = if (isFALSE(scale)) {
-      "none"
-    } else if (unit) {
-      "unit"
-    } else {
-      "given"
-    }
-  )
-  if (!isFALSE(center)) {
-    details$means <- unname(center)
-    standardised_sds <- if (ncol(rotation) == length(sdev)) {
-      sqrt(drop(rotation^2 %*% sdev^2))
-    } else if (details$scaling == "unit") {
-      1
-    }
-    details$sds <- if (!is.null(standardised_sds)) unname(standardised_sds * abs(fit_scale(fit)))
-  }
-  structure(c(fit, list(details = details)), class = "ferropca")
-}
-
 root_sum_of_squares <- function(x) {
   largest <- max(abs(x))
   if (largest == 0) 0 else largest * sqrt(sum((x / largest)^2))
@@ -208,11 +117,26 @@ component_names <- function(k) {
 }
 
 fit_center <- function(fit) {
-  if (isFALSE(fit$center)) numeric(nrow(fit$rotation)) else as.double(fit$center)
+  if (is.logical(fit$center)) rep(0, dim(fit$rotation)[1L]) else as.double(fit$center)
 }
 
 fit_scale <- function(fit) {
-  if (isFALSE(fit$scale)) rep(1, nrow(fit$rotation)) else as.double(fit$scale)
+  if (is.logical(fit$scale)) rep(1, dim(fit$rotation)[1L]) else as.double(fit$scale)
+}
+
+# The number of rows to use in tests and limits; NA if it is not known.
+fit_sample_size <- function(fit) {
+  as.double(fit$details$n_effective %||% fit$details$n)
+}
+
+has_mean_center <- function(fit) {
+  fit$details$centering == "mean"
+}
+
+# The fit's variances over those that divide by n - 1.
+divisor_ratio <- function(fit) {
+  n <- fit_sample_size(fit)
+  if (isTRUE(fit$details$divide_by_n) && !is.na(n)) (n - 1) / n else 1
 }
 
 has_all_components <- function(fit) {
@@ -221,9 +145,12 @@ has_all_components <- function(fit) {
 
 # The number of components that a verb is to use: `k`, or all that the fit kept.
 resolve_k <- function(fit, k, min = 1, call = caller_env()) {
-  kept <- ncol(fit$rotation)
-  check_count(k, min = min, null = TRUE, arg = "k", call = call)
-  if (!is.null(k) && k > kept) {
+  kept <- dim(fit$rotation)[2L]
+  if (is.null(k)) {
+    return(kept)
+  }
+  check_count(k, min = min, arg = "k", call = call)
+  if (k > kept) {
     abort_ferropca(
       c(
         "{.arg k} is {k}, but the fit has only {kept} component{?s}.",
@@ -232,7 +159,7 @@ resolve_k <- function(fit, k, min = 1, call = caller_env()) {
       call = call
     )
   }
-  as.integer(k %||% kept)
+  as.integer(k)
 }
 
 # What the engine needs to apply the first `k` components to rows.
@@ -251,7 +178,7 @@ engine_model <- function(fit, k = NULL, call = caller_env()) {
     scale = fit_scale(fit),
     rotation = fit$rotation,
     k = k,
-    names = rownames(fit$rotation)
+    names = dimnames(fit$rotation)[[1L]]
   )
 }
 

@@ -1,4 +1,4 @@
-# What the verbs that read a fit share: its rows or new ones, and which components are real.
+# What the verbs that read a fit share: its rows, or new ones.
 #
 # "Rows" are a list of:
 #   scores        a matrix
@@ -54,74 +54,6 @@ labels_of_variables <- function(fit) {
   names_or_numbers(rownames(fit$rotation), nrow(fit$rotation))
 }
 
-# The number of rows to use in tests and limits; NA if it is not known.
-fit_sample_size <- function(fit) {
-  as.double(fit$details$n_effective %||% fit$details$n)
-}
-
-# The share of the first standard deviation under which the solver can't tell another from zero.
-solver_resolution <- function(fit) {
-  # A decomposed covariance matrix holds only half of the digits.
-  if (fit$details$solver %in% c("covariance", "princomp")) 3e-7 else 1e-12
-}
-
-# The variables that vary, but by too little beside the others for any component to show it.
-swamped_variables <- function(fit) {
-  # The fits of stats have only variances rebuilt from the components, rounding and all.
-  if (fit$details$solver %in% c("prcomp", "princomp", "fast_princomp")) {
-    return(integer())
-  }
-  which(variable_spreads(fit)$about_center <= solver_resolution(fit) * fit$sdev[1L])
-}
-
-# The standard deviation that rounding alone could give to each kept component, then to the rest.
-rounding_sdev <- function(fit) {
-  relative <- solver_resolution(fit)
-  offsets <- abs(fit_center(fit) / fit_scale(fit))
-  largest <- max(offsets)
-  if (!isTRUE(largest > 0)) {
-    return(rep(relative * fit$sdev[1L], ncol(fit$rotation) + 1L))
-  }
-  squares <- (offsets / largest)^2
-  along <- drop(crossprod(fit$rotation^2, squares))
-  storage <- .Machine$double.eps * largest * sqrt(c(along, max(sum(squares) - sum(along), 0)))
-  unname(relative * fit$sdev[1L] + storage)
-}
-
-# How many of the kept components have more variance than rounding gives.
-real_components <- function(fit) {
-  kept <- seq_len(ncol(fit$rotation))
-  sum(cumprod(fit$sdev[kept] > rounding_sdev(fit)[kept]))
-}
-
-# Whether the fitted rows vary off the first `k` components.
-leaves_variance <- function(fit, k) {
-  kept <- ncol(fit$rotation)
-  if (k >= length(fit$sdev)) {
-    return(FALSE)
-  }
-  real <- real_components(fit)
-  if (k < kept || real < kept) {
-    return(k < real)
-  }
-  following <- fit$sdev[k + 1L]
-  if (is.na(following)) {
-    following <- residual_sd(fit)
-  }
-  !isTRUE(following <= rounding_sdev(fit)[kept + 1L])
-}
-
-# The root of the variance off the kept components; NA if it is too small to be told by subtraction
-# and the fit has no residuals.
-residual_sd <- function(fit) {
-  share <- 1 - sum(variance_shares(fit)[seq_len(ncol(fit$rotation))])
-  if (isTRUE(share > 1e-6)) {
-    sqrt(share) * fit$details$total_sd
-  } else {
-    sqrt(mean(fit$details$residual_ss %||% NA_real_, na.rm = TRUE))
-  }
-}
-
 # Columns that the fit set aside, by their names.
 aside_columns <- function(fit, names, arg, call) {
   aside <- fit$details$aside
@@ -147,8 +79,4 @@ check_one_per_row <- function(count, rows, arg, call) {
       call = call
     )
   }
-}
-
-nan_to_na <- function(x) {
-  replace(x, is.na(x), NA_real_)
 }

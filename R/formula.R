@@ -32,7 +32,7 @@ term_columns <- function(frame) {
     }
   }
   # Labels are passed on as they are, so that they can be set aside or refused by name.
-  labels <- which(rowSums(factors) > 0 & !vapply(frame, is_variable, NA))
+  labels <- which(rowSums(factors) > 0 & !are_variables(frame))
   numeric_terms <- colSums(factors[labels, , drop = FALSE]) == 0
   if (any(attr(terms, "order")[!numeric_terms] > 1L)) {
     abort_ferropca(
@@ -90,22 +90,77 @@ split_formula <- function(formula, data, id = NULL, reserved = NULL, call = call
   columns <- frame_columns(columns, !names(columns) %in% id)
   result <- split_variables(columns, arg = "data", call = call)
   if (is.data.frame(data) && nrow(data) == nrow(frame)) {
-    # Labels that the formula does not mention can still colour a plot.
-    extra <- (names(data) %in% id | !vapply(data, is_variable, NA)) &
-      !names(data) %in% names(result$aside)
-    result$aside <- new_aside(c(result$aside, .subset(data, extra)), nrow(data))
-    result$id <- id
-    if (length(id) > 0L) result$table$row_names <- row_labels(data, id)
+    result <- with_unmentioned_labels(result, data, id)
   }
   result$terms <- detach_terms(numeric_terms(frame), names(data), nrow(frame))
   result
+}
+
+# Labels that the formula does not mention can still colour a plot.
+with_unmentioned_labels <- function(result, data, id) {
+  extra <- (names(data) %in% id | !are_variables(data)) & !names(data) %in% names(result$aside)
+  result$aside <- new_aside(c(result$aside, .subset(data, extra)), .row_names_info(data, 2L))
+  result$id <- id
+  if (length(id) > 0L) {
+    result$table$row_names <- row_labels(data, id)
+  }
+  result
+}
+
+# As `split_formula()` without `terms`, for one that only adds and removes the columns of a data
+# frame; NULL for any other. R's terms take time and memory in the square of their number.
+split_plain_formula <- function(formula, data, id, reserved, call) {
+  names <- if (inherits(data, "data.frame") && length(formula) == 2L) names(data)
+  if (is.null(names) || anyDuplicated(names) > 0L || identical(formula[[2L]], quote(.))) {
+    return(NULL)
+  }
+  id <- names[locate_columns(id, names, length(names), "id", call)]
+  positions <- plain_columns(formula[[2L]], names, which(!names %in% c(id, reserved)))
+  columns <- frame_columns(data, positions[!names[positions] %in% id])
+  unusual <- engine_unusual_columns(columns, .row_names_info(data, 2L))
+  is_flat <- function(column) is.atomic(column) && is.null(dim(column))
+  if (length(columns) > 0L && all(vapply(.subset(columns, unusual), is_flat, NA))) {
+    with_unmentioned_labels(split_variables(columns, arg = "data", call = call), data, id)
+  }
+}
+
+# The positions in `names` that a sum such as `a + . - b` stands for, or none if it is not that.
+plain_columns <- function(sum, names, dot) {
+  words <- all.names(sum)
+  # A sum with no brackets lists its signs first, from the last, and then its terms.
+  count <- length(words) %/% 2L
+  signs <- c("+", rev(words[seq_len(count)]))
+  terms <- words[seq.int(count + 1L, length.out = count + 1L)]
+  positions <- match(terms, c(".", names)) - 1L
+  if (anyNA(positions) || !all(signs == "+" | signs == "-") || !is_chain(sum, count)) {
+    return(integer())
+  }
+  added <- signs == "+"
+  if (any(positions == 0L)) {
+    added <- rep.int(added, ifelse(positions == 0L, length(dot), 1L))
+    positions <- unlist(replace(as.list(positions), positions == 0L, list(dot)))
+  }
+  last_removed <- integer(length(names))
+  last_removed[positions[!added]] <- which(!added)
+  unique(positions[seq_along(positions) > last_removed[positions]])
+}
+
+# Whether `count` binary operators join bare names, from left to right.
+is_chain <- function(sum, count) {
+  for (link in seq_len(count)) {
+    if (length(sum) != 3L || !is.name(sum[[3L]])) {
+      return(FALSE)
+    }
+    sum <- sum[[2L]]
+  }
+  is.name(sum)
 }
 
 # A model frame's terms, less what was removed or set aside, so that new rows need not have it.
 numeric_terms <- function(frame) {
   terms <- attr(frame, "terms")
   factors <- attr(terms, "factors")
-  numeric <- colSums(factors[!vapply(frame, is_variable, NA), , drop = FALSE]) == 0
+  numeric <- colSums(factors[!are_variables(frame), , drop = FALSE]) == 0
   if (all(rowSums(factors[, numeric, drop = FALSE]) > 0)) {
     return(terms)
   }
@@ -113,79 +168,6 @@ numeric_terms <- function(frame) {
   variables <- match(rownames(attr(kept, "factors")), rownames(factors))
   attr(kept, "predvars") <- attr(terms, "predvars")[c(1L, variables + 1L)]
   kept
-}
-
-# Cuts terms loose from the environment of their formula, which may hold the data. They keep only
-# the functions and constants that they use, and note which variables new rows must bring.
-detach_terms <- function(terms, data_names, rows) {
-  expression <- attr(terms, "predvars") %||% attr(terms, "variables")
-  home <- environment(terms) %||% baseenv()
-  others <- setdiff(all.vars(expression), data_names)
-  is_data <- function(value) !is.function(value) && rows > 1L && NROW(value) == rows
-  found <- lapply(others, get0, envir = home)
-  constants <- others[!vapply(found, is_data, NA)]
-  # A term must get its rows from somewhere, as `parts$a` and `x[1:50, 1]` do from what they name.
-  objects <- others[!vapply(found, function(value) is.null(value) || is.function(value), NA)]
-  mentions <- if (length(constants) > 0L) lapply(as.list(expression)[-1L], all.vars)
-  sources <- unlist(Filter(function(names) all(names %in% constants), mentions))
-  constants <- setdiff(constants, intersect(sources, objects))
-  attr(terms, "required") <- setdiff(all.vars(expression), constants)
-  used <- setdiff(all.names(expression), all.vars(expression))
-  environment(terms) <- lean_environment(c(used, constants), home)
-  terms
-}
-
-# A copy of the bindings of `names` that are local to `home` or global, with closures treated alike.
-lean_environment <- function(names, home, seen = list()) {
-  top <- topenv(home)
-  lean <- new.env(parent = top)
-  for (name in unique(names)) {
-    owner <- home
-    while (
-      !identical(owner, top) &&
-        !identical(owner, emptyenv()) &&
-        !exists(name, owner, inherits = FALSE)
-    ) {
-      owner <- parent.env(owner)
-    }
-    if (identical(owner, emptyenv()) || identical(owner, top) && !identical(top, globalenv())) {
-      next
-    }
-    value <- tryCatch(get(name, owner, inherits = FALSE), error = function(error) NULL)
-    if (is.function(value) && !is.primitive(value) && !isNamespace(environment(value))) {
-      if (any(vapply(seen, identical, NA, value))) {
-        next
-      }
-      value <- lean_function(value, name, seen)
-    }
-    if (!is.null(value)) assign(name, value, lean)
-  }
-  lean
-}
-
-lean_function <- function(closure, name, seen) {
-  mentioned <- unlist(lapply(c(body(closure), as.list(formals(closure))), all.names))
-  assigned <- assigned_names(body(closure))
-  free <- setdiff(mentioned, c(names(formals(closure)), assigned))
-  lean <- utils::removeSource(closure)
-  environment(lean) <- lean_environment(free, environment(closure), c(seen, closure))
-  # It may call itself.
-  if (name %in% free) {
-    assign(name, lean, environment(lean))
-  }
-  lean
-}
-
-# Names that a function's body first sets and only then reads, so that they are its own.
-assigned_names <- function(body) {
-  statements <- if (rlang::is_call(body, "{")) as.list(body)[-1L] else list(body)
-  own <- read <- character()
-  for (statement in statements) {
-    assigns <- rlang::is_call(statement, c("<-", "=")) && is.name(statement[[2L]])
-    read <- c(read, all.names(if (assigns) statement[[3L]] else statement))
-    if (assigns) own <- c(own, setdiff(as.character(statement[[2L]]), read))
-  }
-  own
 }
 
 # A fit's terms, applied to new rows.

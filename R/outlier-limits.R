@@ -2,8 +2,8 @@
 #
 # `pca_outliers()` shows each limit at `level`, but decides `outlier` by testing both at
 # `deciding_level()`. Those deciding limits are its result's attribute "limits": a list of `t2`
-# and `q` (NA without a residual space), with `k` and `level`. They are for complete rows of the
-# kind asked about, the fit's own or new ones, and are the ones for a plot to draw.
+# and `q` (NA without a residual space), with `k` and `level`. They are for a complete row of
+# median weight and of the kind asked about, the fit's own or new, and are the ones to draw.
 #
 # For new rows of a fit, `limit_rule(fit, k, new = TRUE, call = call)(level)` gives both limits.
 
@@ -54,14 +54,20 @@ q_limit_moments <- function(level, moments, coverage = 1) {
     peak <- stats::optimize(ratio, c(log(1 - level) - 1, 0), maximum = TRUE)$maximum
     freedom <- max(freedom, exp(peak))
   }
+  limit <- function(coverage) moments$mean * stats::qchisq(level, freedom * coverage) / freedom
+  if (length(coverage) == 1L) {
+    return(limit(coverage))
+  }
   distinct <- unique(coverage)
-  (moments$mean * stats::qchisq(level, freedom * distinct) / freedom)[match(coverage, distinct)]
+  limit(distinct)[match(coverage, distinct)]
 }
 
-# From the standard deviations of the components left out (Jackson and Mudholkar, 1979).
-q_limit_jackson_mudholkar <- function(level, sdev) {
+# From the standard deviations of the components left out (Jackson and Mudholkar, 1979). `adjust`
+# may change the sums of their second, fourth and sixth powers.
+q_limit_jackson_mudholkar <- function(level, sdev, adjust = identity) {
   unit <- max(sdev)
-  theta <- vapply(1:3, function(power) sum((sdev / unit)^(2 * power)), 0)
+  squares <- (sdev / unit)^2
+  theta <- adjust(c(sum(squares), sum(squares^2), sum(squares^3)))
   h0 <- 1 - 2 * theta[1L] * theta[3L] / (3 * theta[2L]^2)
   if (h0 <= 0) {
     # Their power transform fails here, as it does for one large value among many small ones.
@@ -71,49 +77,117 @@ q_limit_jackson_mudholkar <- function(level, sdev) {
   unit^2 * theta[1L] * exp(log1p(max(h0 * step, -1)) / h0)
 }
 
-# A function of `level`, and of the rows' `coverage`, that gives the limits `t2` and `q` on `k`
-# components. `own` is as `own_distances()` returns it, to save working it out again.
+# Those sums for a new row. Its Q is that of the noise, which they estimate on `free` degrees of
+# freedom, times one plus its leverage, which is the inverse of a Beta variable. The skew is kept.
+new_row_thetas <- function(theta, fit, k) {
+  n <- fit_sample_size(fit)
+  free <- max(n - has_mean_center(fit) - k, 4)
+  unit <- (n - 1) / free / divisor_ratio(fit) * scaling_inflation(fit, k)
+  unbiased <- (theta[2L] - theta[1L]^2 / free) * free^2 / ((free - 1) * (free + 2))
+  squares <- max(unbiased, theta[1L]^2 / (nrow(fit$rotation) - k))
+  gain <- (1 + has_mean_center(fit) / n) * (1 + k / (free - 1))
+  spread <- (1 + k / (free - 3)) / (1 + k / (free - 1))
+  first <- unit * gain * theta[1L]
+  second <- (unit * gain)^2 * (squares * (spread + 1 / free) + (spread - 1) * theta[1L]^2 / 2)
+  c(first, second, theta[3L] * (theta[1L] / first) * (second / theta[2L])^2)
+}
+
+# A function of `level` that gives the limits `t2` and `q` on `k` components; given the distances of
+# some `rows` too, it gives theirs. `own` is from `own_distances()`, to save working it out again.
 limit_rule <- function(fit, k, new, q_method = "moments", own = NULL, call) {
-  if (!is.null(fit$details$robust)) {
-    return(function(level, coverage = 1) {
-      limits <- robust_limits(fit, k, level, new)
-      list(t2 = limits$t2, q = if (leaves_variance(fit, k)) limits$q * coverage else NA_real_)
-    })
-  }
-  q_limit <- q_rule(fit, k, new, q_method, own, call)
-  function(level, coverage = 1) {
-    list(t2 = fit_t2_limit(fit, level, k, new), q = q_limit(level, coverage))
+  t2 <- t2_rule(fit, k, new)
+  q <- q_rule(fit, k, new, q_method, own, call)
+  function(level, rows = NULL) {
+    limit <- q(level, rows)
+    if (!is.null(rows$coverage)) {
+      # A row with no more cells than components could be fitted exactly, so its Q says nothing.
+      limit <- limit + ifelse(rows$coverage > 0, rows$looseness %||% 0, Inf)
+    }
+    list(t2 = t2(level, rows$weights), q = limit)
   }
 }
 
 fit_t2_limit <- function(fit, level, k, new) {
+  t2_rule(fit, k, new)(level)
+}
+
+# A function of `level`, and of the `weights` of the fit's own rows, that gives the limit of T2.
+t2_rule <- function(fit, k, new) {
   if (!is.null(fit$details$robust)) {
-    return(robust_limits(fit, k, level, new)$t2)
+    return(function(level, weights = NULL) robust_limits(fit, k, level, new)$t2)
   }
-  t2_limit(level, k, fit_sample_size(fit), new, has_mean_center(fit)) / divisor_ratio(fit)
-}
-
-has_mean_center <- function(fit) {
-  fit$details$centering == "mean"
-}
-
-# The fit's variances over those that divide by n - 1.
-divisor_ratio <- function(fit) {
   n <- fit_sample_size(fit)
-  if (isTRUE(fit$details$divide_by_n) && !is.na(n)) (n - 1) / n else 1
+  centred <- has_mean_center(fit)
+  if (!has_unequal_weights(fit)) {
+    return(function(level, weights = NULL) t2_limit(level, k, n, new, centred) / divisor_ratio(fit))
+  }
+  largest <- max(fit$details$weights)
+  relative <- fit$details$weights / largest
+  size <- equivalent_rows(relative / sum(relative), k + centred, n)
+  function(level, weights = NULL) {
+    # Here variances are divided by the total weight, so that leaving a row out is simple.
+    of_new_row <- function(size) t2_limit(level, k, size, TRUE, centred) * size / (size - 1)
+    limit <- of_new_row(size)
+    if (!new) {
+      share <- (weights %||% median_weight(fit)) / largest / sum(relative)
+      limit <- limit + (of_new_row(size - 1) - limit) * pmin(share * size, 1)
+      limit <- if (centred) {
+        limit * (1 - share) / (1 + share * limit)
+      } else {
+        limit / (1 - share + share * limit)
+      }
+    }
+    limit * (n - 1) / n
+  }
 }
 
+has_unequal_weights <- function(fit) {
+  details <- fit$details
+  !is.null(details$weights) && details$n_effective < (1 - 1e-9) * details$n
+}
+
+median_weight <- function(fit) {
+  stats::median(fit$details$weights[fit$details$weights > 0])
+}
+
+# The number of equal rows that estimate an inverse covariance in `dimension` directions with the
+# same bias as rows with these `shares` of the weight. It exceeds the `effective` sample size, as
+# the light rows fill in the directions that a few heavy ones miss.
+equivalent_rows <- function(shares, dimension, effective) {
+  if (dimension * max(shares) < 0.01) {
+    return(effective)
+  }
+  # The bias is the factor at which the rows' leverages add up to the dimension.
+  bias <- 1
+  for (iteration in seq_len(100L)) {
+    damping <- 1 / (1 + shares * (dimension * bias))
+    step <- (1 - bias * sum(shares * damping)) / sum(shares * damping^2)
+    bias <- bias + step
+    if (step < 1e-9 * bias) break
+  }
+  max(dimension * bias / (bias - 1), effective)
+}
+
+# A function of `level` and `rows` that gives the limit of Q.
 q_rule <- function(fit, k, new, q_method, own, call) {
+  robust <- !is.null(fit$details$robust)
   if (!leaves_variance(fit, k)) {
     # The fitted rows obey an exact constraint, if any room is left, so new ones must obey it too.
-    slack <- max(30 * rounding_sdev(fit), 1e-8 * fit$sdev[1L])^2
-    return(function(level, coverage) if (new && k < nrow(fit$rotation)) slack else NA_real_)
+    bound <- new && !robust && k < nrow(fit$rotation)
+    slack <- if (bound) max(30 * rounding_sdev(fit), 1e-8 * fit$sdev[1L])^2 else NA_real_
+    return(function(level, rows) slack)
+  }
+  if (robust) {
+    return(function(level, rows) robust_limits(fit, k, level, new)$q * (rows$coverage %||% 1))
+  }
+  if (!new && has_unequal_weights(fit)) {
+    return(weighted_q_rule(fit, k, q_method, own %||% own_distances(fit, k, call), call))
   }
   if (q_method == "moments" && !is.null(fit[["x"]])) {
     own <- own %||% own_distances(fit, k, call)
     if (!own$residuals_unknown) {
       moments <- fit_q_moments(fit, k, new, own)
-      return(function(level, coverage) q_limit_moments(level, moments, coverage))
+      return(function(level, rows) q_limit_moments(level, moments, rows$coverage %||% 1))
     }
   }
   later <- fit$sdev[-seq_len(k)]
@@ -130,16 +204,39 @@ q_rule <- function(fit, k, new, q_method, own, call) {
       call = call
     )
   }
-  function(level, coverage) q_limit_jackson_mudholkar(level, later) * coverage
+  known <- new && !is.na(fit_sample_size(fit))
+  adjust <- if (known) function(theta) new_row_thetas(theta, fit, k) else identity
+  function(level, rows) q_limit_jackson_mudholkar(level, later, adjust) * (rows$coverage %||% 1)
+}
+
+# Each of the fit's rows has the limit of a new one, less its own pull on the fit.
+weighted_q_rule <- function(fit, k, q_method, own, call) {
+  of_new_rows <- q_rule(fit, k, new = TRUE, q_method, own, call)
+  left <- pmax(1 - own_leverage(fit, own), 1e-8)^2
+  typical <- stats::median(left[own$weights > 0])
+  function(level, rows) of_new_rows(level, rows) * if (is.null(rows)) typical else left
+}
+
+own_leverage <- function(fit, own) {
+  t2 <- if (isTRUE(fit$details$divide_by_n)) own$t2 * divisor_ratio(fit) else own$t2
+  leverage <- row_leverage(t2, fit_sample_size(fit), own$weights, has_mean_center(fit))
+  if (is.null(own$coverage)) {
+    return(leverage)
+  }
+  # Each loading rests only on the rows in which its column was observed.
+  leverage / (1 - (1 - leverage) * (fit$details$missing$share %||% 0))
 }
 
 fit_q_moments <- function(fit, k, new, own) {
-  leverage <- if (new) {
-    t2 <- own$t2 * divisor_ratio(fit)
-    row_leverage(t2, fit_sample_size(fit), own$weights, has_mean_center(fit))
+  q <- if (is.null(own$looseness)) own$q else own$q - own$looseness
+  # Once its leverage is allowed for, a heavy row says no more about Q than an average one.
+  weights <- own$weights
+  if (new && has_unequal_weights(fit)) {
+    weights <- pmin(weights, mean(weights[weights > 0]))
   }
-  moments <- q_moments(own$q, leverage, own$weights, own$coverage)
-  lapply(moments, `*`, if (new) scaling_inflation(fit, k) else 1)
+  moments <- q_moments(q, if (new) own_leverage(fit, own), weights, own$coverage)
+  inflation <- if (new) scaling_inflation(fit, k) else 1
+  list(mean = moments$mean * inflation, sd = moments$sd * inflation)
 }
 
 # A fitted row also inflates the standard deviations that it is divided by, and a new one does not.

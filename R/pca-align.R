@@ -16,11 +16,16 @@ pca_align <- function(fit, to) {
   loadings <- as_fit(fit)$rotation
   target <- target_loadings(to, loadings, environment())
   shared <- min(ncol(loadings), ncol(target))
-  flipped <- which(colSums(leading_columns(loadings, shared) * leading_columns(target, shared)) < 0)
-  fields <- if (inherits(fit, "princomp")) c("loadings", "scores") else c("rotation", "x")
-  for (field in fields) {
-    if (length(flipped) > 0L && !is.null(fit[[field]])) {
-      fit[[field]][, flipped] <- -fit[[field]][, flipped]
+  flipped <- colSums(leading_columns(loadings, shared) * leading_columns(target, shared)) < 0
+  if (!any(flipped)) {
+    return(fit)
+  }
+  signs <- replace(rep(1, ncol(loadings)), which(flipped), -1)
+  for (field in if (inherits(fit, "princomp")) c("loadings", "scores") else c("rotation", "x")) {
+    if (!is.null(fit[[field]])) {
+      turned <- scale_columns(fit[[field]], signs)
+      attributes(turned) <- attributes(fit[[field]])
+      fit[[field]] <- turned
     }
   }
   fit
@@ -36,7 +41,8 @@ target_loadings <- function(to, loadings, call) {
   if (!is.numeric(target) || !all(is.finite(target))) {
     abort_ferropca("{.arg to} must hold only finite numbers.", call = call)
   }
-  if (!is.null(rownames(loadings)) && !is.null(rownames(target))) {
+  named <- !is.null(rownames(loadings)) && !is.null(rownames(target))
+  if (named && !identical(rownames(loadings), rownames(target))) {
     return(target[match_names(rownames(loadings), rownames(target), "to", call), , drop = FALSE])
   }
   if (nrow(target) != nrow(loadings)) {

@@ -46,16 +46,52 @@ pca_cov <- function(cov, k = NULL, ..., center = NULL, scale = FALSE, n = NULL) 
   options <- match_preprocessing(options, variables, call)
   found <- decompose_covariance(covariance, variables, options, n, call)
   details <- list(centering = if (is.null(center)) "unknown" else "mean")
+  details$weights <- as.vector(weights)
   details$n_effective <- effective_sample_size(weights)
   new_ferropca(found, options, n %||% NA_integer_, details = details)
 }
+
+# A symmetric, finite, double matrix.
+as_covariance <- function(x, arg, call) {
+  if (is.data.frame(x) || inherits(x, "Matrix")) {
+    x <- as.matrix(x)
+  }
+  if (!is.matrix(x) || !is.numeric(x) || nrow(x) != ncol(x) || nrow(x) == 0L) {
+    abort_argument(x, "a square numeric matrix", arg, call)
+  }
+  if (!is.double(x)) {
+    storage.mode(x) <- "double"
+  }
+  symmetric <- call_engine(engine_symmetrise, x, recover = names(covariance_flaws), call = call)
+  if (inherits(symmetric, "ferropca_failure")) {
+    cell <- quote_names(colnames(x) %||% rownames(x), symmetric$cell)
+    abort_ferropca(
+      "{.arg {arg}} {covariance_flaws[[symmetric$kind]]} in row {cell[1]}, column {cell[2]}.",
+      cell = as.character(cell),
+      call = call
+    )
+  }
+  dim(symmetric) <- dim(x)
+  dimnames(symmetric) <- dimnames(x)
+  symmetric
+}
+
+covariance_flaws <- c(
+  non_finite_entry = "is missing or infinite",
+  negative_variance = "has a negative variance",
+  asymmetric = "is not symmetric"
+)
 
 covariance_variables <- function(covariance) {
   list(columns = ncol(covariance), names = colnames(covariance) %||% rownames(covariance))
 }
 
+covariance_sds <- function(covariance) {
+  sqrt(covariance[seq.int(1, length(covariance), nrow(covariance) + 1)])
+}
+
 decompose_covariance <- function(covariance, variables, options, n, call) {
-  sds <- sqrt(unname(diag(covariance)))
+  sds <- covariance_sds(covariance)
   means <- if (is.numeric(options$center)) options$center
   scale <- covariance_scale(covariance, options$scale, variables$names, NULL, call, means)
   divisors <- scale
@@ -90,7 +126,7 @@ covariance_scale <- function(covariance, scale, names, advice, call, means = NUL
   if (is.numeric(scale)) {
     return(scale)
   }
-  sds <- sqrt(unname(diag(covariance)))
+  sds <- covariance_sds(covariance)
   if (isFALSE(scale)) {
     return(rep(1, length(sds)))
   }

@@ -145,9 +145,11 @@ pca_fit.default <- function(
 
 # The `data` and `options` for `fit_data()`, from a matrix or data frame.
 read_input <- function(x, options, call) {
-  check_present(x, "x", call)
   reserved <- weights_name(options)
-  options$weights <- find_weights(x, options, "x", call)
+  if (!is.null(reserved)) {
+    check_present(x, "x", call)
+    options$weights <- find_weights(x, options, "x", call)
+  }
   list(data = split_variables(x, options$id, reserved, call = call), options = options)
 }
 
@@ -164,203 +166,10 @@ pca_fit.formula <- function(x, data = NULL, k = NULL, ...) {
     variables <- split_coded_formula(x, data, options, call)
     options$na_codes <- NULL
   } else {
-    variables <- split_formula(x, data, options$id, weights_name(options), call)
+    reserved <- weights_name(options)
+    variables <- split_plain_formula(x, data, options$id, reserved, call) %||%
+      split_formula(x, data, options$id, reserved, call)
   }
   options$weights <- weights
   fit_data(variables, options, call)
-}
-
-# Checks what can be checked without the data. Every method of `pca_fit()` starts here.
-fit_options <- function(
-  k = NULL,
-  ...,
-  center = TRUE,
-  scale = FALSE,
-  variance = NULL,
-  id = NULL,
-  weights = NULL,
-  missing = "error",
-  na_codes = NULL,
-  constant = "error",
-  robust = FALSE,
-  scores = TRUE,
-  call
-) {
-  check_dots_empty(..., call = call)
-  if (inherits(k, "formula")) {
-    abort_ferropca(
-      c(
-        "{.arg k} must be a number, not a formula.",
-        i = "The formula goes first: {.code pca_fit(~ a + b, data)}."
-      ),
-      call = call
-    )
-  }
-  if (is_number(k) && k == 0) {
-    abort_ferropca(
-      c(
-        "{.arg k} must be a whole number of at least 1, not 0.",
-        i = "From {.fn pca_retain}, 0 means that no component stands out from noise."
-      ),
-      call = call
-    )
-  }
-  check_count(k, null = TRUE, arg = "k", call = call)
-  check_fraction(variance, one = TRUE, null = TRUE, arg = "variance", call = call)
-  if (!is.null(k) && !is.null(variance)) {
-    abort_ferropca("Give either {.arg k} or {.arg variance}, not both.", call = call)
-  }
-  check_preprocessing(center, scale, call)
-  check_choice(constant, c("error", "drop"), "constant", call)
-  check_flag(scores, "scores", call)
-  check_weights(weights, call)
-  check_choice(missing, missing_methods, "missing", call)
-  check_flag(robust, "robust", call)
-  check_method(k, variance, missing, robust, call)
-  c(
-    list(
-      k = k,
-      variance = variance,
-      center = center,
-      scale = scale,
-      id = id,
-      weights = weights,
-      missing = missing,
-      na_codes = as_na_codes(na_codes, call),
-      constant = constant,
-      robust = robust,
-      scores = scores
-    ),
-    solver_options(call)
-  )
-}
-
-check_method <- function(k, variance, missing, robust, call) {
-  if (robust && !missing %in% c("error", "omit")) {
-    abort_ferropca(
-      c(
-        "Can't combine {.code robust = TRUE} with {.code missing = \"{missing}\"}.",
-        i = "Outliers would shape the filled values. Use {.code missing = \"omit\"}."
-      ),
-      call = call
-    )
-  }
-  if (is.null(k) && (robust || is_iterative(missing))) {
-    abort_ferropca(
-      c(
-        "{.arg k} must be given with
-         {.code {if (robust) 'robust = TRUE' else paste('missing =', deparse(missing))}}.",
-        i = if (!is.null(variance)) {
-          "This fit depends on {.arg k}, so {.arg variance} can't choose it."
-        }
-      ),
-      call = call
-    )
-  }
-}
-
-solver_options <- function(call) {
-  solver <- getOption("ferropca.solver")
-  if (!is.null(solver)) {
-    check_choice(solver, c("exact", "cross_product", "krylov"), "options(ferropca.solver)", call)
-  }
-  passes <- getOption("ferropca.max_passes")
-  check_count(passes, null = TRUE, arg = "options(ferropca.max_passes)", call = call)
-  list(solver = solver, max_passes = passes, residuals = TRUE)
-}
-
-fit_advice <- list(
-  non_finite = "Remove it, or say how to treat missing values with the {.arg missing} argument.",
-  constant = "Remove them, or use {.code constant = \"drop\"}.",
-  memory = "Give a smaller {.arg k}, or use {.code scores = FALSE}."
-)
-
-# `data` is as `split_variables()` returns it, and `options` as `fit_options()` does, but with
-# any weights as numbers.
-fit_data <- function(data, options, call) {
-  options <- match_preprocessing(options, data$table, call)
-  data$table$weights <- as_row_weights(options$weights, data$table, call)
-  data$table$na_codes <- options$na_codes
-  table <- data$table
-  gaps <- if (options$missing != "error") count_gaps(table, call)
-  details <- list(na_codes = options$na_codes)
-  solve <- if (options$robust) solve_robust else solve_classical
-  if (any(gaps$by_row > 0)) {
-    details$missing <- gap_record(options$missing, gaps, table)
-    if (options$missing == "omit") {
-      table <- omit_incomplete(table, gaps, call)
-    } else {
-      check_enough_observed(table, gaps, call)
-      solve <- if (options$missing == "mean") solve_filled else solve_incomplete
-    }
-  }
-  found <- solve(table, options, call)
-  if (inherits(found, "ferropca_failure")) {
-    return(fit_without_constants(data, options, found$columns, call))
-  }
-  unplaced <- if (!is.null(table$weights)) unplaced_rows(found[["x"]], table, gaps)
-  if (length(unplaced) > 0L) {
-    # Writing to the scores copies them, and an NA in the data has usually reached them already.
-    first <- found$x[unplaced, 1L]
-    if (!all(is.na(first) & !is.nan(first))) {
-      found$x[unplaced, ] <- NA_real_
-    }
-    if (!is.null(found$residual_ss)) found$residual_ss[unplaced] <- NA_real_
-  }
-  details$weights <- table$weights
-  details$n_effective <- effective_sample_size(table$weights)
-  classical <- is.null(options$weights) && !options$robust && !is_iterative(options$missing)
-  new_ferropca(found, options, counted_rows(table), data, c(details, found$details), classical)
-}
-
-# Each solver returns what `new_ferropca()` takes, with any `details` of its own; or the engine's
-# failure, if that is constant columns that may be dropped.
-solve_classical <- function(table, options, call) {
-  run_solver(engine_fit, table, options, call)
-}
-
-solve_filled <- function(table, options, call) {
-  table$fill_gaps <- TRUE
-  found <- solve_classical(table, options, call)
-  found$details <- list(gap_rule = list(means = found$means))
-  found
-}
-
-run_solver <- function(routine, table, options, call, advice = list()) {
-  # Of two entries with one name, the first is found.
-  advice <- c(advice, fit_advice)
-  if (options$missing != "error") {
-    advice$non_finite <- "Remove it, or list it in {.arg na_codes} if it means missing."
-  } else if (!is.null(options$na_codes)) {
-    advice$non_finite <- paste(advice$non_finite, "The values in {.arg na_codes} count as missing.")
-  }
-  call_engine(
-    routine,
-    table,
-    options,
-    table = table,
-    advice = advice,
-    recover = if (options$constant == "drop") "constant",
-    call = call
-  )
-}
-
-# The rows of weight zero that can't be scored.
-unplaced_rows <- function(scores, table, gaps) {
-  if (is.null(scores)) {
-    return(integer())
-  }
-  rows <- which(table$weights == 0)
-  rows[!is.finite(scores[rows, 1L]) | (gaps$by_row[rows] %||% 0) == table$columns]
-}
-
-fit_without_constants <- function(data, options, constant, call) {
-  announce_constants(data$table$names, constant, data$table$columns, call)
-  data$table <- select_columns(data$table, -constant)
-  if (is.numeric(options$center)) {
-    options$center <- options$center[-constant]
-  }
-  fit <- fit_data(data, options, call)
-  fit$details$dropped <- constant
-  fit
 }

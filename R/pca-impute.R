@@ -42,7 +42,7 @@ pca_impute <- function(
   check_dots_empty(...)
   check_choice(missing, c("em", "nipals", "mean"))
   options <- fit_options(
-    k %||% if (missing == "mean") 1L,
+    k,
     center = center,
     scale = scale,
     id = id,
@@ -56,15 +56,14 @@ pca_impute <- function(
   input <- read_input(x, options, call)
   table <- input$data$table
   table$na_codes <- options$na_codes
-  # A constant column is filled with its value, so there is no loss to tell of.
-  fit <- withCallingHandlers(
-    fit_data(input$data, input$options, call),
-    ferropca_dropped = function(message) invokeRestart("muffleMessage")
-  )
-  if (is.null(fit$details$missing)) {
+  gaps <- if (missing == "mean") {
+    mean_gap_values(table, input$options, call)
+  } else {
+    fitted_gap_values(table, input, call)
+  }
+  if (length(gaps$rows) == 0L) {
     return(x)
   }
-  gaps <- gap_values(fit, table, call)
   if (is.data.frame(x)) {
     labels <- locate_columns(id, names(x), length(x), "id", call)
     fill_frame(x, gaps, c(labels, match(weights_name(options), names(x))))
@@ -75,20 +74,47 @@ pca_impute <- function(
 }
 
 # The `rows` and `values` of the gaps, column after column, and their `counts` by column.
-gap_values <- function(fit, table, call) {
+mean_gap_values <- function(table, options, call) {
+  match_preprocessing(options, table, call)
+  table$weights <- as_row_weights(options$weights, table, call)
+  check_enough_observed(table, count_gaps(table, call), call)
+  means <- call_engine(
+    engine_column_means,
+    c(table, fill_gaps = TRUE),
+    table = table,
+    advice = solver_advice(NULL, options),
+    call = call
+  )
+  model <- list(
+    center = means,
+    scale = rep(1, length(means)),
+    rotation = matrix(0, length(means), 0L)
+  )
+  call_engine(engine_fill_gaps, table, matrix(0, table$rows, 0L), model, call = call)
+}
+
+fitted_gap_values <- function(table, input, call) {
+  # A constant column is filled with its value, so there is no loss to tell of.
+  fit <- withCallingHandlers(
+    fit_data(input$data, input$options, call),
+    ferropca_dropped = function(message) invokeRestart("muffleMessage")
+  )
+  if (is.null(fit$details$missing)) {
+    return(NULL)
+  }
   fitted <- setdiff_positions(seq_len(table$columns), fit$details$dropped)
   rule <- gap_rule(fit)
   coefficients <- project_rows(fit, select_columns(table, fitted), call = call)$scores
   if (is.null(rule$overlaps)) {
     signal <- 1 - (rule$noise_shares %||% 1)
-    coefficients <- coefficients * rep(signal, each = table$rows)
+    coefficients <- scale_columns(coefficients, rep_len(signal, ncol(coefficients)))
   }
   model <- list(
     center = numeric(table$columns),
     scale = rep(1, table$columns),
     rotation = matrix(0, table$columns, ncol(coefficients))
   )
-  model$center[fitted] <- rule$means %||% fit_center(fit)
+  model$center[fitted] <- fit_center(fit)
   model$scale[fitted] <- fit_scale(fit)
   model$rotation[fitted, ] <- fit$rotation
   counted <- (fit$details$weights %||% 1) > 0
@@ -113,8 +139,8 @@ fill_matrix <- function(x, rows, columns, values) {
 
 # `others` are the positions of the numeric columns that are not variables.
 fill_frame <- function(x, gaps, others) {
-  positions <- setdiff_positions(which(vapply(x, is_variable, NA)), others)
-  widths <- vapply(.subset(x, positions), function(column) length(column) %/% nrow(x), 0)
+  positions <- setdiff_positions(which(are_variables(x)), others)
+  widths <- lengths(.subset(x, positions), use.names = FALSE) %/% nrow(x)
   owner <- rep.int(rep.int(positions, widths), gaps$counts)
   cells <- gaps$rows + rep.int(sequence(widths) - 1, gaps$counts) * nrow(x)
   # As a bare list, since a data frame's own methods would copy or check it for every column.

@@ -28,6 +28,21 @@ pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   } else {
     supplementary_rows(fit, newdata, k, call)
   }
+  found <- describe_rows(fit, rows, k, call)
+  count <- nrow(rows$scores)
+  labels <- rownames(rows$scores) %||% call_engine(engine_numerals, count, call = call)
+  new_frame(
+    row = repeat_values(seq_len(count), times = k),
+    label = repeat_values(labels, times = k),
+    component = repeat_values(seq_len(k), each = count),
+    score = found$score,
+    cos2 = found$cos2,
+    contribution = found$contribution
+  )
+}
+
+# The `score`, `cos2` and `contribution` of all the rows on one component, and then on the next.
+describe_rows <- function(fit, rows, k, call) {
   if (isTRUE(rows$residuals_unknown)) {
     inform_ferropca(c(
       "{.field cos2} is {.code NA}, because the fit does not record what its components leave out.",
@@ -40,8 +55,7 @@ pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   if (real < k && count > 0L) {
     found$contribution[seq(real * count + 1, k * count)] <- NA
   }
-  labels <- call_engine(engine_long_labels, rownames(rows$scores), count, k, call = call)
-  list2DF(c(labels, found))
+  found
 }
 
 long_table_advice <- list(memory = "Give a smaller {.arg k}, or fewer rows as {.arg newdata}.")

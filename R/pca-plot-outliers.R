@@ -56,7 +56,7 @@ pca_plot_outliers <- function(
   labels <- resolve_labels(fit, label, found$label, nrow(found), max_labels, call)
   view <- outlier_view(found, outlier_type(found, type, call), labels, max_points)
   if (view$type != "mahalanobis" && length(unique(stats::na.omit(found$q_limit))) > 1L) {
-    view$notes <- c(view$notes, "Rows with gaps or without weight have limits of their own.")
+    view$notes <- c(view$notes, "Rows with gaps or weights have limits of their own.")
   }
   view$points <- with_aside(view$points, fit$details$aside, rownames(fit$rotation))
   draw_outliers(view)
@@ -91,7 +91,7 @@ outlier_view <- function(found, type, labels, max_points) {
   column <- if (both) "q" else type
   limits <- c(
     x = if (both) deciding$t2 else NA,
-    y = if (type == "mahalanobis") min(found$mahalanobis_limit) else deciding[[column]]
+    y = if (type == "mahalanobis") stats::median(found$mahalanobis_limit) else deciding[[column]]
   )
   all <- new_frame(row = found$row, x = if (both) found$t2 else found$row, y = found[[column]])
   all$outlier <- switch(

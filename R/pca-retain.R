@@ -26,10 +26,13 @@
 #' The tests are derived for normal data, and on correlations the three tests of equality are only a
 #' guide. With many rows they find differences too small to matter.
 #'
-#' Permuted columns keep their variances, which matters most for unscaled data. With few variables,
-#' parallel analysis can drop a component that is real but holds less than a column does. With many
-#' of unequal variance, weak components can carry noise over its thresholds. `cross_validation` and
-#' `gavish_donoho` judge by what is left over instead, and `print()` says when they disagree.
+#' Permuted columns keep their variances. Where those are equal, as in scaled data, each component
+#' is compared with the permuted one of its own rank. With few variables that can drop a component
+#' that is real but holds less than a column does. Where they are unequal and the data is centred,
+#' components must exceed the largest permuted one, and the test is repeated with each column cut
+#' down to the variance that the accepted components leave, until no more pass. So columns that load
+#' heavily do not hide the later components, and noisy ones are not taken for any.
+#' `cross_validation` and `gavish_donoho` give a second opinion, and `print()` says if they disagree.
 #'
 #' A rule that does not apply is `NA`, with its reason, and the others go on. `parallel` and
 #' `cross_validation` are random, and follow [set.seed()] at any number of threads.
@@ -40,7 +43,8 @@
 #' Cross-validation holds out fewer of its ten folds, but at least 100 rows. `likelihood_ratio` is
 #' skipped above 50 variables and `map` above 3000, unless `rules` names them.
 #'
-#' Parallel analysis works on one shuffled copy of the data, which is sparse if the data is.
+#' Parallel analysis shuffles a slab of the data at a time. Only when `max_k` is under a sixth of the
+#' short side, and that side exceeds 500 or the data is sparse, does it hold a shuffled copy.
 #'
 #' @inheritParams pca_fit
 #' @param x A numeric or logical matrix, a data frame, or a sparse matrix of the Matrix package.
@@ -186,6 +190,13 @@ new_study <- function(x, options, max_k, call) {
     max_k = min(max_k, length(sdev)),
     call = call
   ))
+}
+
+# The study's rows and columns, fitted with other options.
+refit_study <- function(study, ...) {
+  options <- fit_options(..., scores = FALSE, call = study$call)
+  options[c("weights", "na_codes")] <- list(study$table$weights, study$table$na_codes)
+  fit_data(list(table = study$table), options, study$call)
 }
 
 split_data_argument <- function(x, id, call) {

@@ -63,7 +63,7 @@ pca_rotate <- function(fit, k = NULL, ..., method = "varimax", power = 4) {
         component = seq_len(k),
         variance = variance * unit^2,
         proportion = proportion,
-        cumulative = pmin(cumsum(proportion), 1)
+        cumulative = cumulative_shares(proportion)
       ),
       correlation = tcrossprod(inverse),
       rotmat = rotmat,
@@ -128,7 +128,7 @@ leading_sign <- function(loadings) {
 # Only what it takes to score new rows. For those with gaps, that is all of the fit's components.
 without_rows <- function(fit) {
   fit["x"] <- list(NULL)
-  fit$details[c("residual_ss", "aside", "weights", "observed")] <- NULL
+  fit$details[c("residual_ss", "aside", "weights", "observed", "looseness")] <- NULL
   class(fit) <- "ferropca"
   fit
 }

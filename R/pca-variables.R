@@ -35,26 +35,44 @@ pca_variables <- function(fit, supplementary = NULL, ..., k = NULL) {
   check_dots_empty(...)
   fit <- as_fit(fit)
   k <- resolve_k(fit, k)
+  name <- if (is.name(substitute(supplementary))) deparse(substitute(supplementary))
+  found <- describe_variables(fit, supplementary, name %||% "supplementary", k, call)
+  count <- length(found$variable)
+  new_frame(
+    variable = repeat_values(c(found$variable), times = k),
+    component = repeat_values(seq_len(k), each = count),
+    loading = c(found$loading),
+    coordinate = c(found$coordinate),
+    correlation = c(found$correlation),
+    cos2 = c(found$cos2),
+    contribution = c(found$contribution)
+  )
+}
+
+# The columns of the table as matrices, with the `supplementary` variables below the fit's.
+describe_variables <- function(fit, supplementary, name, k, call) {
   found <- active_variables(fit, k)
   if (!is.null(supplementary)) {
-    name <- if (is.name(substitute(supplementary))) deparse(substitute(supplementary))
-    further <- supplementary_variables(fit, supplementary, name %||% "supplementary", k, call)
-    found <- Map(rbind, found, further)
+    found <- Map(rbind, found, supplementary_variables(fit, supplementary, name, k, call))
   }
-  new_frame(
-    variable = rep.int(found$variable, k),
-    component = rep(seq_len(k), each = nrow(found$variable)),
-    loading = as.vector(found$loading),
-    coordinate = nan_to_na(as.vector(found$coordinate)),
-    correlation = nan_to_na(pmin(pmax(as.vector(found$correlation), -1), 1)),
-    cos2 = nan_to_na(pmin(as.vector(found$cos2), 1)),
-    contribution = 100 * as.vector(found$loading)^2
+  list(
+    variable = found$variable,
+    loading = found$loading,
+    coordinate = nan_to_na(found$coordinate),
+    correlation = within_one(found$correlation),
+    cos2 = within_one(found$cos2),
+    contribution = 100 * found$loading^2
   )
+}
+
+# Rounding can take a cosine just past one.
+within_one <- function(x) {
+  if (anyNA(x) || max(x) > 1 || min(x) < -1) pmax(pmin(nan_to_na(x), 1), -1) else x
 }
 
 # The loadings, each at the length of its component's standard deviation.
 component_coordinates <- function(fit, k = ncol(fit$rotation)) {
-  leading_columns(fit$rotation, k) * rep(fit$sdev[seq_len(k)], each = nrow(fit$rotation))
+  scale_columns(fit$rotation, fit$sdev[seq_len(k)])
 }
 
 # Matrices with a row for each variable.
@@ -77,7 +95,7 @@ active_variables <- function(fit, k) {
     loading = loading,
     coordinate = coordinate,
     # prcomp() takes a negative scale, which turns its variable round.
-    correlation = correlation * sign(fit_scale(fit)),
+    correlation = if (any(fit$scale < 0)) correlation * sign(fit_scale(fit)) else correlation,
     cos2 = cosine^2
   )
 }
@@ -88,7 +106,7 @@ variable_spreads <- function(fit) {
   details <- fit$details
   scale <- abs(fit_scale(fit))
   n <- fit_sample_size(fit)
-  centred <- details$centering %in% c("mean", "unknown")
+  centred <- any(details$centering == c("mean", "unknown"))
   if (is.null(details$sds)) {
     return(spreads_from_components(fit, centred))
   }

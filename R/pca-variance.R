@@ -21,8 +21,12 @@ variance_table <- function(fit, k) {
     sdev = sdev,
     variance = sdev^2,
     proportion = proportion,
-    cumulative = pmin(cumsum(proportion), 1)
+    cumulative = cumulative_shares(proportion)
   )
+}
+
+cumulative_shares <- function(shares) {
+  pmin.int(cumsum(shares), 1)
 }
 
 # Each component's share of the total variance; NA where the solver did not compute it.
@@ -33,9 +37,4 @@ variance_shares <- function(fit) {
   }
   total_sd <- fit$details$total_sd
   (fit$sdev / if (identical(total_sd, 0)) 1 else total_sd)^2
-}
-
-# A plain data frame of columns of equal length, without the cost of `data.frame()`.
-new_frame <- function(...) {
-  list2DF(list(...))
 }

@@ -24,7 +24,8 @@
 #' @export
 predict.ferropca <- function(object, newdata = NULL, ..., k = NULL) {
   check_dots_empty(...)
-  fit <- as_fit(object)
+  # Without its class, `$` on the fit does not look for a method each time.
+  fit <- unclass(as_fit(object))
   predict_rows(newdata, fit, resolve_k(fit, k), environment())
 }
 
@@ -44,7 +45,8 @@ predict_rows.default <- function(newdata, fit, k, call) {
 # The `scores` of a table's rows on `k` components and, if asked, their `residual_ss`. If some
 # rows have gaps, that is over their observed cells, and `observed` counts the cells of each row.
 project_rows <- function(fit, table, k = NULL, residuals = FALSE, call = caller_env()) {
-  model <- c(engine_model(fit, k, call), list(residuals = residuals))
+  model <- engine_model(fit, k, call)
+  model$residuals <- residuals
   # NIPALS corrects the scores of complete rows too.
   if (is.null(fit$details$gap_rule$overlaps)) {
     rows <- call_engine(
@@ -55,7 +57,7 @@ project_rows <- function(fit, table, k = NULL, residuals = FALSE, call = caller_
       recover = "non_finite",
       call = call
     )
-    if (!inherits(rows, "ferropca_failure")) {
+    if (!is.object(rows)) {
       return(rows)
     }
   }

@@ -28,23 +28,10 @@ match_preprocessing <- function(options, table, call) {
 }
 
 # What was asked for, in a word each, for the record.
-preprocessing_kinds <- function(center, scale) {
-  list(
-    centering = if (is.numeric(center)) {
-      "given"
-    } else if (center) {
-      "mean"
-    } else {
-      "none"
-    },
-    scaling = if (is.numeric(scale)) {
-      "given"
-    } else if (is.character(scale)) {
-      scale
-    } else if (scale) {
-      "unit"
-    } else {
-      "none"
-    }
-  )
+centering_kind <- function(center) {
+  if (is.numeric(center)) "given" else c("none", "mean")[center + 1L]
+}
+
+scaling_kind <- function(scale) {
+  switch(typeof(scale), logical = c("none", "unit")[scale + 1L], character = scale, "given")
 }

@@ -31,13 +31,14 @@ print.ferropca <- function(x, digits = 3, ...) {
 #' @rdname print.ferropca
 #' @export
 summary.ferropca <- function(object, ...) {
-  table <- pca_variance(object)
-  object$importance <- rbind(
-    "Standard deviation" = table$sdev,
-    "Proportion of Variance" = round(table$proportion, 5),
-    "Cumulative Proportion" = round(table$cumulative, 5)
+  kept <- seq_len(ncol(as_fit(object)$rotation))
+  shares <- variance_shares(object)[kept]
+  importance <- rbind(object$sdev[kept], round(shares, 5), round(cumulative_shares(shares), 5))
+  dimnames(importance) <- list(
+    c("Standard deviation", "Proportion of Variance", "Cumulative Proportion"),
+    dimnames(object$rotation)[[2L]]
   )
-  colnames(object$importance) <- colnames(object$rotation)
+  object$importance <- importance
   class(object) <- c("summary.ferropca", if (inherits(object, "prcomp")) "summary.prcomp")
   object
 }
@@ -52,7 +53,8 @@ print.summary.ferropca <- function(x, digits = 4, ...) {
 }
 
 format_count <- function(count) {
-  formatC(count, format = "f", digits = 0, big.mark = ",")
+  text <- sprintf("%.0f", count)
+  if (any(nchar(text) > 3L)) gsub("(?<=\\d)(?=(\\d{3})+$)", ",", text, perl = TRUE) else text
 }
 
 count_of <- function(count, noun) {
@@ -104,7 +106,7 @@ describe_fit <- function(fit) {
       )
     },
     if (!is.null(details$aside)) {
-      cli::format_inline("Set aside: {quote_names(names(details$aside))}")
+      paste("Set aside:", list_names(names(details$aside)))
     }
   )
 }
@@ -185,7 +187,8 @@ print_loadings <- function(fit, k, digits, most = 8L) {
   } else {
     writeLines("\nLoadings:")
   }
-  cells <- formatC(round(loadings[rows, , drop = FALSE], digits) + 0, format = "f", digits = digits)
+  cells <- loadings[rows, , drop = FALSE]
+  cells[] <- sprintf("%.*f", as.integer(digits), round(cells, digits) + 0)
   rownames(cells) <- strtrim(encodeString(names[rows]), 30)
   print(cells, quote = FALSE, right = TRUE)
 }

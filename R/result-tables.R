@@ -76,7 +76,7 @@ as.data.frame.summary.ferropca_regress <- function(x, ...) {
 labelled_frame <- function(values, name) {
   labels <- names_or_numbers(rownames(values), nrow(values))
   columns <- lapply(seq_len(ncol(values)), function(j) as.vector(values[, j]))
-  list2DF(stats::setNames(c(list(labels), columns), c(name, colnames(values))))
+  as_frame(stats::setNames(c(list(labels), columns), c(name, colnames(values))))
 }
 
 # No name from the data is in this table, so none can be read as Markdown.

@@ -1,4 +1,4 @@
-# The rules of `pca_retain()` that go back to the data: permuting, holding out and partialling.
+# The rules of `pca_retain()` that search for the least of a criterion: holding out, partialling.
 
 # Operations that a rule may spend by default, unless its least work takes more.
 retention_budget <- 3e10
@@ -14,40 +14,6 @@ resampling_plan <- function(study, ...) {
   fit <- study$fit
   center <- if (has_mean_center(fit)) TRUE else fit_center(fit)
   list(center = center, scale = fit_scale(fit), seed = study$seed, ...)
-}
-
-rule_parallel <- function(study) {
-  affordable <- floor(retention_budget / decomposition_work(study))
-  replicates <- study$replicates %||% min(max(affordable, 5), 200)
-  components <- seq_len(study$max_k)
-  plan <- resampling_plan(study, replicates = replicates, k = study$max_k)
-  table <- study$table
-  sdev <- call_engine(engine_permuted_sdev, table, plan, table = table, call = study$call)
-  unit <- study$fit$sdev[1L]
-  permuted <- matrix((sdev / unit)^2, replicates, byrow = TRUE)
-  thresholds <- upper_bounds(permuted, study$level)
-  table <- new_frame(
-    component = components,
-    variance = study$fit$sdev[components]^2,
-    mean = colMeans(permuted) * unit^2,
-    threshold = thresholds * unit^2
-  )
-  passed <- exceeds(study$variances[components], thresholds)
-  leading_run(passed, study, table, replicates = as.integer(replicates))
-}
-
-# For each column, the value that one more draw stays under with probability `level`.
-upper_bounds <- function(draws, level) {
-  count <- nrow(draws)
-  position <- level * (count + 1)
-  if (count < 20L || position < 1 || position >= count) {
-    means <- colMeans(draws)
-    sds <- sqrt(colSums((draws - rep(means, each = count))^2) / (count - 1))
-    return(means + stats::qt(level, count - 1) * sqrt(1 + 1 / count) * sds)
-  }
-  sorted <- matrix(draws[order(col(draws), draws)], count)
-  below <- floor(position)
-  sorted[below, ] + (position - below) * (sorted[below + 1, ] - sorted[below, ])
 }
 
 rule_cross_validation <- function(study) {

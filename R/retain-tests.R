@@ -105,9 +105,7 @@ correlation_fit <- function(study) {
     return(study$fit)
   }
   if (is.null(study$correlation_fit)) {
-    options <- fit_options(scale = TRUE, scores = FALSE, call = study$call)
-    options[c("weights", "na_codes")] <- list(study$table$weights, study$table$na_codes)
-    study$correlation_fit <- fit_data(list(table = study$table), options, study$call)
+    study$correlation_fit <- refit_study(study, scale = TRUE)
   }
   study$correlation_fit
 }

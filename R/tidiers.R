@@ -62,10 +62,12 @@ tidy_parts <- c(
 
 long_by_row <- function(values, name) {
   k <- ncol(values)
+  cells <- t(values)
+  attributes(cells) <- NULL
   table <- new_frame(
-    rep(rownames(values) %||% seq_len(nrow(values)), each = k),
-    rep.int(as.double(seq_len(k)), nrow(values)),
-    as.vector(t(values))
+    repeat_values(rownames(values) %||% seq_len(nrow(values)), each = k),
+    repeat_values(as.double(seq_len(k)), times = nrow(values)),
+    cells
   )
   stats::setNames(table, c(name, "PC", "value"))
 }
@@ -102,7 +104,8 @@ augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
     scores <- fit_scores(fit, "data", call)
     check_fitted_rows(data, nrow(scores), call)
   }
-  fitted <- lapply(seq_len(ncol(scores)), function(j) unname(scores[, j]))
+  cells <- unname(scores)
+  fitted <- lapply(seq_len(ncol(cells)), function(j) cells[, j])
   names(fitted) <- paste0(".fitted", component_names(ncol(scores)))
   columns <- columns_to_show(shown %||% fit$details$aside, nrow(scores))
   columns <- c(

@@ -53,6 +53,9 @@ check_text_columns <- function(
       next
     }
     examples <- text_examples(column)
+    if (length(examples) == 0L) {
+      next
+    }
     check_fields_split(examples, quote_names(names(columns), position), advice, call)
     if (sum(grepl(typed_number, examples, perl = TRUE)) <= length(examples) / 2) {
       next
@@ -81,14 +84,21 @@ trim_text <- function(x) {
   trimws(as_text(x), whitespace = "[\\h\\v]")
 }
 
-# Some values from all over a column, less those that mean missing.
+# Some values from all over a column, less those that mean missing. None if they have no digit.
 text_examples <- function(column) {
   spread <- function(values) {
     values[seq.int(1, length(values), length.out = min(length(values), 200))]
   }
+  has_digits <- function(text) any(grepl("[0-9]", text, useBytes = TRUE))
+  if (is.factor(column) && nlevels(column) <= 200L && !has_digits(levels(column))) {
+    return(character())
+  }
   examples <- spread(column)
   if (anyNA(examples)) {
     examples <- spread(column[!is.na(column)])
+  }
+  if (!has_digits(examples)) {
+    return(character())
   }
   text <- trim_text(unique(examples))[match(examples, unique(examples))]
   text[!tolower(text) %in% missing_words]
@@ -124,7 +134,7 @@ check_no_total_row <- function(data, call) {
   for (column in data$aside) {
     if (is.character(column) || is.factor(column)) labels <- c(labels, as.character(column[last]))
   }
-  if (last < 3L || !any(labels %in% total_labels)) {
+  if (last < 3L || is.null(labels) || !any(labels %in% total_labels)) {
     return(invisible())
   }
   cells <- table_cells(table, seq_len(last), seq_len(min(table$columns, 5L)))

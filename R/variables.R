@@ -1,10 +1,12 @@
-# Telling a data set's variables from its labels, for fitting and for new rows.
+# Telling a data set's variables from its labels.
 
 # The way in for every function that takes data. Returns `table`; `aside`, a data frame of the other
 # columns, or NULL; and `id`, the names of those that label rows. Columns in `reserved` are neither.
 split_variables <- function(x, id = NULL, reserved = NULL, arg = "x", call = caller_env()) {
   check_present(x, arg, call)
-  data <- if (is.data.frame(x)) {
+  data <- if (is.matrix(x)) {
+    split_matrix(matrix_table(x, arg, call), id, reserved, call)
+  } else if (inherits(x, "data.frame")) {
     split_frame(x, id, reserved, arg, call)
   } else {
     check_rows_by_columns(x, arg, call)
@@ -75,18 +77,29 @@ split_frame <- function(x, id, reserved, arg, call) {
   }
   list(
     table = table,
-    aside = new_aside(.subset(x, sort(c(other, id))), table$rows),
+    aside = new_aside(.subset(x, if (length(id) > 0L) sort(c(other, id)) else other), table$rows),
     id = names(x)[id]
   )
 }
 
 announce_aside <- function(names, positions) {
   if (length(positions) > 0L) {
-    inform_ferropca(
-      "Set aside {length(positions)} column{?s} that {?is/are} not numeric:
-       {quote_names(names, positions)}."
+    count <- length(positions)
+    columns <- if (count == 1L) "column that is" else "columns that are"
+    text <- sprintf(
+      "Set aside %d %s not numeric: %s.",
+      count,
+      columns,
+      list_names(names, positions)
     )
+    rlang::inform(text, class = "ferropca_message")
   }
+}
+
+# Which columns of a data frame are numeric or logical.
+are_variables <- function(frame) {
+  unusual <- engine_unusual_columns(frame, .row_names_info(frame, 2L))
+  replace(rep(TRUE, length(frame)), unusual, vapply(.subset(frame, unusual), is_variable, NA))
 }
 
 # Variables without names are called V1, V2 and so on, as in a data frame.
@@ -108,7 +121,7 @@ frame_columns <- function(x, positions) {
 
 new_aside <- function(columns, rows) {
   if (length(columns) > 0L) {
-    structure(columns, row.names = .set_row_names(rows), class = "data.frame")
+    as_frame(columns, rows)
   }
 }
 
@@ -144,80 +157,4 @@ locate_columns <- function(columns, names, count, arg, call) {
     abort_argument(columns, paste("column names, or positions from 1 to", count), arg, call)
   }
   unique(as.integer(columns))
-}
-
-# The table of new rows for a fit, with its columns in the fit's order.
-new_rows_table <- function(fit, newdata, arg = "newdata", call = caller_env()) {
-  details <- fit$details
-  if (is_one_row(newdata, fit)) {
-    newdata <- t(newdata)
-  }
-  variables <- if (is.null(details$terms)) {
-    newdata
-  } else {
-    formula_variables(details$terms, newdata, arg, call)
-  }
-  table <- match_variables(
-    variables,
-    rownames(fit$rotation),
-    nrow(fit$rotation),
-    details$unused,
-    arg,
-    call
-  )
-  if (length(details$id) > 0L && all(details$id %in% colnames(newdata))) {
-    labels <- if (is.data.frame(newdata)) {
-      newdata
-    } else {
-      split_matrix(as_table(newdata, arg, call), details$id, NULL, call)$aside
-    }
-    table$row_names <- row_labels(labels, details$id)
-  }
-  table$na_codes <- details$na_codes
-  table
-}
-
-# A vector is a row, unless the fit has one variable and the vector does not name it.
-is_one_row <- function(newdata, fit) {
-  wanted <- attr(fit$details$terms, "required") %||% rownames(fit$rotation)
-  is_variable(newdata) &&
-    is.null(dim(newdata)) &&
-    (nrow(fit$rotation) > 1L || any(wanted %in% names(newdata)))
-}
-
-# `unused` are the positions of the columns that a fit without names left out of its data.
-match_variables <- function(x, names, count, unused, arg, call) {
-  if (is.data.frame(x) && !is.null(names) && !identical(names(x), names)) {
-    # A matrix column holds variables that are named after it.
-    unusual <- engine_unusual_columns(x, nrow(x))
-    nested <- unusual[vapply(
-      .subset(x, unusual),
-      function(column) is.array(column) && is_variable(column),
-      NA
-    )]
-    x <- frame_columns(x, names(x) %in% names | seq_along(x) %in% nested)
-  }
-  table <- as_table(x, arg, call)
-  if (!is.null(names)) {
-    if (is.null(table$names)) {
-      abort_ferropca(
-        c("{.arg {arg}} has no column names.", i = "The fit's variables are {quote_names(names)}."),
-        call = call
-      )
-    }
-    if (identical(table$names, names)) {
-      return(table)
-    }
-    return(select_columns(table, match_names(names, table$names, arg, call)))
-  }
-  if (length(unused) > 0L && table$columns == count + length(unused)) {
-    return(select_columns(table, -unused))
-  }
-  if (table$columns != count) {
-    abort_ferropca(
-      "{.arg {arg}} must have {count} column{?s}, as the fit has, not {table$columns}.",
-      call = call
-    )
-  }
-  table
 }

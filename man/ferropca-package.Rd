@@ -21,8 +21,8 @@ orthonormal to 1e-12.
 \item \strong{Repeatable.} The same input and number of threads give the same bits. Fitting leaves R's
 random state alone; functions that resample follow \code{\link[=set.seed]{set.seed()}}.
 \item \strong{Memory.} A matrix or data frame is read in place, and a sparse matrix is never made dense.
-Only parallel analysis holds a shuffled copy. A job that cannot fit in memory is refused
-before it starts.
+Only parallel analysis of a few leading components, as of data that is large on both sides,
+holds a shuffled copy. A job that cannot fit in memory is refused before it starts.
 \item \strong{Errors} have the class \code{ferropca_error}, and name the column, row or argument at fault.
 Ctrl-C stops a pass over the data within a second; one dense decomposition may finish first.
 }

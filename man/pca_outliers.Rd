@@ -44,6 +44,7 @@ if the fit lacks some of them, or has so few rows that all are equally far out.
 }
 
 Its attribute \code{limits} holds the \code{t2} and \code{q} that decide \code{outlier}, with \code{k} and \code{level}.
+Where rows have limits of their own, these are for a complete row of median weight.
 }
 \description{
 A row can be unusual in two ways. Hotelling's T2 is its squared distance along the first \code{k}
@@ -52,22 +53,25 @@ off them: a row that breaks the usual relations between the variables.
 }
 \section{Limits}{
 The limits are for normal data, and are wider for new rows, which had no pull on the fit. Rows of
-weight zero count as new. Other weights enter through the effective sample size alone, so where
-they differ greatly, more of the fit's own light rows are flagged than \code{level} implies.
+weight zero count as new. Under unequal weights each of the fit's rows has its own limits: the
+heavier it is, the closer it has drawn the fit, and the lower they are.
 \itemize{
 \item T2 and the Mahalanobis distance: from the Beta distribution for the fit's own rows, the F
 distribution for new ones, and chi-square if the number of rows is not known.
 \item Q, by \code{"moments"}: a multiple of a chi-square with the mean and variance of the fitted rows' Q.
 For new rows each is first divided by \code{(1 - leverage)^2}, and the scaling is allowed for,
-so that the limit holds even with far more variables than rows. A row with gaps has its Q over
-the observed cells, and a lower limit to match. For the own rows of a NIPALS or EM fit and a
-\code{k} below the fit's, that Q is an estimate, unless you give the rows with \code{training = TRUE}.
-NIPALS fits rows with many gaps loosely, so it has them flagged too often; EM does not.
+so that the limit holds even with far more variables than rows.
 \item Q, by \code{"jackson_mudholkar"}: from the variances of the components left out. It is also used for
 fits that have nothing else. Where its power \code{h0} is not positive, the chi-square with the same
-mean and variance stands in. It is the same for new rows, and so somewhat low for them after
-a fit of a few dozen.
+mean and variance stands in. For new rows it allows for the error of the fit, if the number of
+rows is known. For the fit's own it is the published formula, which flags too few of them
+unless there are many more rows than variables.
 }
+
+A row with gaps has its Q over the observed cells, and a lower limit to match: \code{Inf} if it has no
+more cells than there are components. NIPALS fits such a row loosely, so the limit is raised by
+what that adds to its Q. For the own rows of a NIPALS or EM fit and a \code{k} below the fit's, Q is
+an estimate, unless you give the rows with \code{training = TRUE}.
 
 Testing T2 and Q each at \code{level} would flag nearly twice the share asked for, so \code{outlier} tests
 each at \code{sqrt(level)}. A row can thus be just over a limit in the table and not be an outlier.

@@ -57,3 +57,28 @@ test_that("data that a term extracts from an object is neither kept nor scored a
   expect_ferropca_error(predict(from_rows, USArrests[21:40, ]), "`x`")
   expect_equal(predict(from_list, list(parts = parts)), from_list$x)
 })
+
+test_that("a plain sum of columns gives the fit that R's terms give", {
+  withr::local_seed(1)
+  data <- data.frame(mtcars[1:5], `odd name` = 32:1 %% 5, kind = "a", check.names = FALSE)
+  words <- c(".", "mpg", "cyl", "disp", "`odd name`", "kind")
+  for (case in 1:60) {
+    sum <- paste("hp", paste(sample(c("+", "-"), 4, TRUE), sample(words, 4, TRUE), collapse = " "))
+    sum <- paste(sum, "+ hp")
+    fit <- function(sum) suppressMessages(pca_fit(as.formula(paste("~", sum)), data, id = "drat"))
+    plain <- fit(sum)
+    expected <- fit(paste0("(", sum, ")"))
+    expect_null(plain$details$terms)
+    expect_identical(plain[1:5], expected[1:5], info = sum)
+    expect_setequal(names(plain$details$aside), names(expected$details$aside))
+    expect_identical(predict(plain, data), predict(expected, data))
+    expect_identical(unname(predict(plain, as.list(data))), unname(plain$x))
+  }
+})
+
+test_that("a formula on thousands of columns keeps nothing of their number squared", {
+  data <- as.data.frame(unname(random_matrix(5, 4000)))
+  fit <- pca_fit(~ . - V1, data, k = 1)
+  expect_identical(rownames(fit$rotation), names(data)[-1])
+  expect_lt(object.size(fit), 1e6)
+})

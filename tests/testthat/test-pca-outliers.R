@@ -175,7 +175,9 @@ test_that("fits without rows use their variances, or ask for the fitted rows", {
     unlist(pca_outliers(fit, newdata = x)[1, c("t2_limit", "q_limit")], use.names = FALSE)
   }
   expect_equal(limits(from_cov(NULL)), c(5.991464547, 1.651117786))
-  expect_equal(limits(from_cov(50)), c(6.644689677, 1.651117786))
+  expect_equal(limits(from_cov(50))[1], 6.644689677)
+  expect_gt(limits(from_cov(50))[2], 1.651117786)
+  expect_equal(limits(from_cov(1e9)), limits(from_cov(NULL)), tolerance = 1e-7)
   expect_ferropca_error(pca_outliers(from_cov(50)), "newdata")
 
   trimmed <- prcomp(x, rank. = 2)
@@ -297,5 +299,74 @@ test_that("training rows with gaps have their exact Q below the fit's k", {
     scaled <- t(residuals(fit, x, k = 2)) / fit$scale
     found <- pca_outliers(fit, 2, newdata = x, training = TRUE)
     expect_equal(found$q, unname(colSums(scaled^2, na.rm = TRUE)))
+  }
+})
+
+test_that("princomp's small components come from its scores, or their loss is reported", {
+  x <- as.matrix(USArrests)
+  expected <- unname(mahalanobis(x, colMeans(x), cov(x))) * 50 / 49
+  for (factor in c(1e5, 1e7, 1e9)) {
+    apart <- x * rep(c(1, factor, 1, 1), each = 50)
+    for (newdata in list(NULL, apart)) {
+      found <- pca_outliers(princomp(apart), newdata = newdata)
+      expect_equal(found$mahalanobis^2, expected, tolerance = 1e-4)
+    }
+  }
+  padded <- princomp(~., data.frame(rbind(apart, NA), flat = 2), na.action = na.exclude)
+  expect_equal(expect_silent(pca_outliers(padded))$t2, c(expected, NA), tolerance = 1e-4)
+
+  lost <- list(
+    princomp(x * rep(c(1, 1e7, 1, 1), each = 50), scores = FALSE),
+    prcomp(x * rep(c(1, 1e12, 1, 1), each = 50))
+  )
+  for (fit in lost) {
+    expect_warning(found <- pca_outliers(fit, newdata = x), class = "ferropca_swamped")
+    expect_true(all(is.na(found$mahalanobis)))
+  }
+  found <- expect_silent(pca_outliers(prcomp(cbind(flat = 2, x))))
+  expect_equal(found$mahalanobis^2, expected * 49 / 50)
+})
+
+test_that("limits hold for a fit's own rows under very uneven weights", {
+  withr::local_seed(1)
+  for (size in list(c(200, 10), c(200, 60))) {
+    expect_calibrated(size[1], size[2], function(x, new) {
+      pca_outliers(pca_fit(x, 3, weights = exp(rnorm(nrow(x), sd = 2))))
+    })
+  }
+  expect_calibrated(200, 10, function(x, new) {
+    pca_outliers(pca_fit(x, weights = exp(rnorm(nrow(x), sd = 1.5))), 3)
+  })
+})
+
+test_that("nearly equal weights give the T2 limit of equal ones", {
+  x <- random_matrix(30, 5)
+  for (center in c(TRUE, FALSE)) {
+    limit <- function(...) pca_outliers(pca_fit(x, 2, center = center, ...))$t2_limit
+    expect_equal(limit(weights = 1 + 1e-4 * (-1)^(1:30)), limit(), tolerance = 1e-4)
+  }
+})
+
+test_that("NIPALS does not single out rows with many gaps, its own or new", {
+  withr::local_seed(1)
+  punch <- function(x, share) replace(x, runif(length(x)) < share & col(x) > 1, NA)
+  sparse <- 1:400 <= 80
+  expect_calibrated(400, 14, repeats = 20, function(x, new) {
+    pca_outliers(pca_fit(punch(x, ifelse(sparse, 0.55, 0.05)), 3, missing = "nipals"))[sparse, ]
+  })
+  expect_calibrated(400, 14, repeats = 20, function(x, new) {
+    pca_outliers(pca_fit(punch(x, 0.05), 3, missing = "nipals"), newdata = punch(new, 0.55))
+  })
+  expect_calibrated(100, 100, repeats = 10, function(x, new) {
+    pca_outliers(pca_fit(punch(x, 0.55), 3, missing = "nipals"), newdata = new)
+  })
+})
+
+test_that("limits from the variances alone hold for new rows after a small fit", {
+  withr::local_seed(1)
+  for (size in list(c(20, 10), c(30, 24), c(30, 500))) {
+    expect_calibrated(size[1], size[2], repeats = 60, function(x, new) {
+      pca_outliers(pca_fit(x, scale = TRUE, scores = FALSE), 3, newdata = new)
+    })
   }
 })

@@ -111,7 +111,7 @@ test_that("bad input is named", {
 
 test_that("the print says when other rules speak against the recommendation", {
   printed <- function(retention) paste(capture.output(print(retention)), collapse = " ")
-  shadowed <- withr::with_seed(1, pca_retain(with_values(c(100, 60, 12, rep(1, 7)))))
+  shadowed <- withr::with_seed(1, pca_retain(with_values(c(100, 60, 12, rep(1, 7))), scale = TRUE))
   expect_match(printed(shadowed), "gavish_donoho and cross_validation there are more")
   retention <- withr::with_seed(1, pca_retain(random_matrix()))
   expect_false(grepl("Look at", printed(retention)))

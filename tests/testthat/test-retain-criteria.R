@@ -22,39 +22,9 @@ test_that("a planted rank is recovered, tall or wide, scaled or not", {
   expect_identical(pca_retain(factor_model(240, 40)(1500), rules = criteria)$rules$k, rep(40L, 3))
 })
 
-test_that("parallel analysis finds structure in 5% of noise, with many replicates or few", {
+test_that("noise has no component", {
   withr::local_seed(1)
-  for (replicates in c(5, 39)) {
-    found <- replicate(
-      400,
-      pca_retain(
-        matrix(rexp(800), 100),
-        scale = TRUE,
-        rules = "parallel",
-        replicates = replicates
-      )$k
-    )
-    expect_lt(abs(mean(found > 0L) - 0.05), 0.035)
-  }
   expect_identical(pca_retain(random_matrix(), rules = criteria)$rules$k, rep(0L, 3))
-})
-
-test_that("thresholds are those of permuting each column in R, also when sorted or sparse", {
-  withr::local_seed(1)
-  x <- apply(pmax(random_matrix(300, 6) - 0.5, 0), 2, sort) %*% diag(sqrt(1:6))
-  permuted <- replicate(1000, eigen(cov(apply(x, 2, sample)), TRUE, TRUE)$values)
-  expect_permuted <- function(x) {
-    found <- pca_retain(x, rules = "parallel", replicates = 1000)$details$parallel
-    expect_equal(found$mean, rowMeans(permuted), tolerance = 0.003)
-    expect_equal(
-      found$threshold,
-      apply(permuted, 1, quantile, 0.95, names = FALSE),
-      tolerance = 0.006
-    )
-  }
-  expect_permuted(x)
-  skip_if_not_installed("Matrix")
-  expect_permuted(Matrix::Matrix(x, sparse = TRUE))
 })
 
 test_that("the seed decides the result, at any number of threads", {

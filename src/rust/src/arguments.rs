@@ -1,5 +1,8 @@
 //! Reading R vectors and named lists in place.
 
+use std::cell::OnceCell;
+use std::ffi::CStr;
+
 use extendr_api::prelude::*;
 use extendr_api::SEXP;
 use ferropca_core::data::Values;
@@ -67,15 +70,33 @@ pub fn matrix(matrix: &Robj) -> Outcome<View<'_>> {
 }
 
 /// A named list of arguments. A `NULL` field is the same as an absent one.
-pub struct Fields(Vec<(&'static str, Robj)>);
+pub struct Fields {
+    /// Keeps the fields and their names alive.
+    _list: List,
+    /// Making an `Robj` costs as much as a step of a tiny fit, so only those asked for are made.
+    entries: Vec<(&'static [u8], SEXP, OnceCell<Robj>)>,
+}
 
 impl Fields {
     pub fn new(list: &List) -> Self {
-        Self(list.iter().filter(|(_, value)| !value.is_null()).collect())
+        // SAFETY: these calls only read the list, which protects its elements and its names, and
+        // the names are not lent out.
+        let entries = unsafe {
+            let names = sys::Rf_getAttrib(list.get(), sys::R_NamesSymbol);
+            let name = |index| CStr::from_ptr(sys::R_CHAR(sys::STRING_ELT(names, index)));
+            (0..sys::Rf_xlength(names))
+                .map(|index| (index, sys::VECTOR_ELT(list.get(), index)))
+                .filter(|&(_, value)| sys::TYPEOF(value) != sys::NULL)
+                .map(|(index, value)| (name(index).to_bytes(), value, OnceCell::new()))
+                .collect()
+        };
+        Self { _list: list.clone(), entries }
     }
 
     pub fn optional(&self, name: &str) -> Option<&Robj> {
-        self.0.iter().find(|(key, _)| *key == name).map(|(_, value)| value)
+        let (_, value, wrapped) = self.entries.iter().find(|entry| entry.0 == name.as_bytes())?;
+        // SAFETY: the list protects the value.
+        Some(wrapped.get_or_init(|| unsafe { Robj::from_sexp(*value) }))
     }
 
     pub fn get(&self, name: &str) -> Outcome<&Robj> {

@@ -4,20 +4,29 @@ use std::ffi::{c_char, c_int, c_void};
 
 use extendr_api::SEXP;
 
+pub const NULL: c_int = 0;
 pub const LOGICAL: c_int = 10;
 pub const INTEGER: c_int = 13;
 pub const DOUBLE: c_int = 14;
+pub const TEXT: c_int = 16;
 
 extern "C" {
     pub fn TYPEOF(x: SEXP) -> c_int;
     pub fn Rf_xlength(x: SEXP) -> isize;
     pub fn VECTOR_ELT(x: SEXP, index: isize) -> SEXP;
+    pub fn STRING_ELT(x: SEXP, index: isize) -> SEXP;
+    pub fn SET_STRING_ELT(x: SEXP, index: isize, value: SEXP);
+    pub fn R_CHAR(x: SEXP) -> *const c_char;
+    pub fn Rf_mkCharLen(text: *const c_char, length: c_int) -> SEXP;
+    pub fn Rf_getAttrib(x: SEXP, name: SEXP) -> SEXP;
     pub fn Rf_isObject(x: SEXP) -> c_int;
     pub fn Rf_isArray(x: SEXP) -> c_int;
     pub fn Rf_inherits(x: SEXP, class: *const c_char) -> c_int;
     pub fn DATAPTR_OR_NULL(x: SEXP) -> *const c_void;
     pub fn DATAPTR_RO(x: SEXP) -> *const c_void;
     pub fn REAL(x: SEXP) -> *mut f64;
+    #[link_name = "INTEGER"]
+    pub fn integer_cells(x: SEXP) -> *mut c_int;
     pub fn Rf_allocVector(kind: c_int, length: isize) -> SEXP;
     pub fn R_CheckUserInterrupt();
     fn R_ToplevelExec(body: extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
@@ -28,6 +37,7 @@ extern "C" {
         handler_data: *mut c_void,
     ) -> SEXP;
     static R_NilValue: SEXP;
+    pub static R_NamesSymbol: SEXP;
 }
 
 /// Runs `body` on R's thread, and returns `None` if R jumps out of it, as an interrupt does.

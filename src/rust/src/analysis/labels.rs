@@ -1,61 +1,107 @@
-//! The columns that say which row and component each line of a long table is about. Made in R, they
-//! take longer than the fit and the rest of the table together.
+//! The columns of a long table that repeat a few values. Made in R, they take longer than the fit
+//! and the rest of the table together.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::c_int;
 
 use extendr_api::prelude::*;
-use extendr_api::SEXP;
+use ferropca_core::linalg::prefer_huge_pages;
 use ferropca_core::Error;
 
+use crate::arguments::{doubles, integers};
 use crate::failure::{respond, Outcome};
+use crate::results::Output;
 use crate::sys;
-
-const TEXT: c_int = 16;
-
-// `SEXP` points to an opaque type, which is only ever handed back to R.
-#[allow(improper_ctypes)]
-extern "C" {
-    fn INTEGER(x: SEXP) -> *mut c_int;
-    fn STRING_ELT(x: SEXP, index: isize) -> SEXP;
-    fn SET_STRING_ELT(x: SEXP, index: isize, value: SEXP);
-    fn Rf_mkCharLen(text: *const c_char, length: c_int) -> SEXP;
-}
 
 fn out_of_memory(length: usize) -> Error {
     Error::OutOfMemory { needed: 8.0 * length as f64, available: None }
 }
 
 /// Only a long vector is worth the cost of keeping R's own message off the console.
-fn contained<T: Copy>(length: usize, body: impl FnOnce() -> T + Copy) -> Option<T> {
-    if length < 1 << 20 {
-        sys::contained(body)
-    } else {
-        sys::contained_silently(body)
-    }
+fn contained<T: Copy>(length: usize, body: impl FnOnce() -> T + Copy) -> Outcome<T> {
+    let result =
+        if length < 1 << 20 { sys::contained(body) } else { sys::contained_silently(body) };
+    Ok(result.ok_or(out_of_memory(length))?)
 }
 
 fn allocate(kind: c_int, length: usize) -> Outcome<Robj> {
     // SAFETY: this is R's thread, a failed allocation is contained, and the vector is protected
     // before R allocates again.
     unsafe {
-        let vector = contained(length, || sys::Rf_allocVector(kind, length as isize));
-        Ok(Robj::from_sexp(vector.ok_or(out_of_memory(length))?))
+        Ok(Robj::from_sexp(contained(length, || sys::Rf_allocVector(kind, length as isize))?))
     }
 }
 
-/// `times` runs of `count` integers, each from its own and its run's number, counted from one.
-fn integer_runs(count: usize, times: usize, value: impl Fn(i32, i32) -> i32) -> Outcome<Robj> {
-    let vector = allocate(sys::INTEGER, count * times)?;
-    if count > 0 {
+/// An integer or logical vector, every cell of which `fill` must write.
+pub fn integer_vector(kind: c_int, length: usize, fill: impl FnOnce(&mut [i32])) -> Outcome<Robj> {
+    let vector = allocate(kind, length)?;
+    if length > 0 {
         // SAFETY: the vector has this length, and nothing else refers to it yet.
-        let cells = unsafe { std::slice::from_raw_parts_mut(INTEGER(vector.get()), count * times) };
-        for (run, cells) in cells.chunks_mut(count).enumerate() {
-            for (index, cell) in cells.iter_mut().enumerate() {
-                *cell = value(index as i32 + 1, run as i32 + 1);
-            }
-        }
+        let cells =
+            unsafe { std::slice::from_raw_parts_mut(sys::integer_cells(vector.get()), length) };
+        prefer_huge_pages(cells);
+        fill(cells);
     }
     Ok(vector)
+}
+
+fn fill_repeats<T: Copy>(target: &mut [T], values: &[T], each: usize) {
+    if each == 1 && !values.is_empty() {
+        target.chunks_mut(values.len()).for_each(|run| run.copy_from_slice(values));
+    } else if each > 1 {
+        target
+            .chunks_mut(each)
+            .zip(values.iter().cycle())
+            .for_each(|(run, &value)| run.fill(value));
+    }
+}
+
+fn repeat_text(values: &Robj, each: usize, times: usize) -> Outcome<Robj> {
+    let count = values.len();
+    let vector = allocate(sys::TEXT, count * each * times)?;
+    // SAFETY: both vectors are protected and long enough, each string is stored before R allocates
+    // again, and the closure owns nothing that a contained jump could leak.
+    unsafe {
+        let (target, values) = (vector.get(), values.get());
+        // Runs are written side by side, a cached stretch of the values at a time.
+        contained(count * each * times, move || {
+            let mut stretch = [target; 256];
+            for first in (0..count).step_by(stretch.len()) {
+                let stretch = &mut stretch[..(count - first).min(256)];
+                for (offset, text) in stretch.iter_mut().enumerate() {
+                    *text = sys::STRING_ELT(values, (first + offset) as isize);
+                    sys::SET_STRING_ELT(target, ((first + offset) * each) as isize, *text);
+                }
+                for run in 0..times {
+                    let mut at = (run * count + first) * each;
+                    for &text in stretch.iter() {
+                        (at..at + each)
+                            .for_each(|at| sys::SET_STRING_ELT(target, at as isize, text));
+                        at += each;
+                    }
+                }
+            }
+        })?;
+    }
+    Ok(vector)
+}
+
+// `rep(values, times, each = each)` for bare doubles, integers or text. Neither count is zero.
+#[extendr]
+fn engine_repeat(values: Robj, each: i32, times: i32, _session: List) -> Robj {
+    respond(|| {
+        let (each, times) = (each as usize, times as usize);
+        if values.is_string() {
+            return repeat_text(&values, each, times);
+        }
+        if values.is_real() {
+            let mut output = Output::new(values.len() * each, times)?;
+            fill_repeats(output.values(), doubles(&values)?, each);
+            return Ok(output.into_vector());
+        }
+        let values = integers(&values)?;
+        let length = values.len() * each * times;
+        integer_vector(sys::INTEGER, length, |cells| fill_repeats(cells, values, each))
+    })
 }
 
 /// The decimal digits of a positive number, at the end of `buffer`.
@@ -69,45 +115,30 @@ fn digits(mut number: usize, buffer: &mut [u8; 20]) -> &[u8] {
     &buffer[start..]
 }
 
-/// `times` runs of `count` names, or of the numbers up to `count` if there are none.
-fn text_runs(names: &Robj, count: usize, times: usize) -> Outcome<Robj> {
-    let (vector, named) =
-        (allocate(TEXT, count * times)?, names.is_string() && names.len() == count);
-    // SAFETY: both vectors are protected and long enough, each new string is stored before R
-    // allocates again, and the closure owns nothing that a contained jump could leak.
-    let filled = unsafe {
-        let (target, names) = (vector.get(), names.get());
-        contained(count * times, move || {
-            for row in 0..count {
-                let label = if named {
-                    STRING_ELT(names, row as isize)
-                } else {
-                    let mut buffer = [0; 20];
-                    let text = digits(row + 1, &mut buffer);
-                    Rf_mkCharLen(text.as_ptr().cast(), text.len() as c_int)
-                };
-                (0..times)
-                    .for_each(|run| SET_STRING_ELT(target, (run * count + row) as isize, label));
-            }
-        })
-    };
-    filled.ok_or(out_of_memory(count * times))?;
-    Ok(vector)
-}
-
+// `as.character(seq_len(count))`, for when every one of them is going to be read.
 #[extendr]
-fn engine_long_labels(names: Robj, count: i32, k: i32, _session: List) -> Robj {
+fn engine_numerals(count: i32, _session: List) -> Robj {
     respond(|| {
-        let (count, k) = (count as usize, k as usize);
-        Ok(list!(
-            row = integer_runs(count, k, |row, _| row)?,
-            label = text_runs(&names, count, k)?,
-            component = integer_runs(count, k, |_, component| component)?
-        ))
+        let count = count as usize;
+        let vector = allocate(sys::TEXT, count)?;
+        // SAFETY: as in `repeat_text`.
+        unsafe {
+            let target = vector.get();
+            contained(count, move || {
+                for index in 0..count {
+                    let mut buffer = [0; 20];
+                    let text = digits(index + 1, &mut buffer);
+                    let text = sys::Rf_mkCharLen(text.as_ptr().cast(), text.len() as c_int);
+                    sys::SET_STRING_ELT(target, index as isize, text);
+                }
+            })?;
+        }
+        Ok(vector)
     })
 }
 
 extendr_module! {
     mod labels;
-    fn engine_long_labels;
+    fn engine_numerals;
+    fn engine_repeat;
 }

@@ -8,11 +8,13 @@ use ferropca_core::data::{Gaps, Sample, Standardised};
 use ferropca_core::linalg::View;
 use ferropca_core::memory;
 
+use super::labels::integer_vector;
 use crate::arguments::{doubles, integers, matrix, Fields};
 use crate::failure::{respond, Outcome};
 use crate::results::{vector, Output};
 use crate::rows::model_of;
 use crate::runner::Runner;
+use crate::sys;
 use crate::table::{work, Data};
 
 fn scored(rows: &Fields) -> Outcome<Scored<'_>> {
@@ -31,21 +33,40 @@ fn long_columns<const N: usize>(runner: &Runner, length: usize) -> Outcome<[Outp
     Ok(columns?.try_into().unwrap_or_else(|_| unreachable!("there are N columns")))
 }
 
+// T2 and Q on `k` components and, if asked, the `mahalanobis` distance on all that `sdev` has.
 #[extendr]
-fn engine_distances(rows: List, sdev: Robj, k: i32, session: List) -> Robj {
+fn engine_distances(rows: List, sdev: Robj, k: i32, mahalanobis: bool, session: List) -> Robj {
     respond(|| {
         let (rows, runner) = (Fields::new(&rows), Runner::new(&session));
         let (rows, sdev) = (scored(&rows)?, doubles(&sdev)?);
-        let [mut t2, mut q, mut mahalanobis] = long_columns(&runner, rows.scores.nrows())?;
-        let out = Distances { t2: t2.values(), q: q.values(), mahalanobis: mahalanobis.values() };
+        let [mut t2, mut q] = long_columns(&runner, rows.scores.nrows())?;
+        let mut all = mahalanobis.then(|| Output::new(rows.scores.nrows(), 1)).transpose()?;
+        let mahalanobis = all.as_mut().map(Output::values);
+        let out = Distances { t2: t2.values(), q: q.values(), mahalanobis };
         runner.run(passes_over(rows.scores), |context| {
             distances::distances(context, rows, sdev, k as usize, out)
         })?;
         Ok(list!(
             t2 = t2.into_vector(),
             q = q.into_vector(),
-            mahalanobis = mahalanobis.into_vector()
+            mahalanobis = all.map(Output::into_vector).unwrap_or_default()
         ))
+    })
+}
+
+// Whether each row's `t2` or `q` is over its limit. Without a limit, `q` is not tested.
+#[extendr]
+fn engine_flag_rows(distances: List, limits: List, _session: List) -> Robj {
+    respond(|| {
+        let (found, limits) = (Fields::new(&distances), Fields::new(&limits));
+        let (t2, t2_limits) = (doubles(found.get("t2")?)?, doubles(limits.get("t2")?)?);
+        let q = found.doubles("q")?.zip(limits.doubles("q")?);
+        integer_vector(sys::LOGICAL, t2.len(), |flags| {
+            flags.fill(0);
+            for (values, limits) in [(t2, t2_limits)].into_iter().chain(q) {
+                distances::flag_excess(flags, values, limits, i32::na());
+            }
+        })
     })
 }
 
@@ -154,5 +175,6 @@ extendr_module! {
     fn engine_describe_rows;
     fn engine_distances;
     fn engine_explain;
+    fn engine_flag_rows;
     fn engine_residual_moments;
 }

@@ -1,11 +1,16 @@
 //! How far rows lie along the components and off them, and which variables put them there.
 
+use std::ops::Range;
+
 use super::CACHED_ROWS;
 use crate::context::{chunks, split_slice};
 use crate::data::Standardised;
-use crate::linalg::vector::{dot, largest_by, sum, sum_by, transform, unit_for, update};
+use crate::linalg::vector::{
+    dot, largest_by, sum, sum_by, transform, unit_for, update, vectorised,
+};
 use crate::linalg::{
-    column, column_mut, multiply, Buffer, Matrix, Reborrow, ReborrowMut, Update, View, Whole,
+    column, column_mut, multiply, view_mut, Buffer, Matrix, Reborrow, ReborrowMut, Update, View,
+    Whole,
 };
 use crate::{Context, Result};
 
@@ -34,7 +39,7 @@ impl Scored<'_> {
 pub struct Distances<'a> {
     pub t2: &'a mut [f64],
     pub q: &'a mut [f64],
-    pub mahalanobis: &'a mut [f64],
+    pub mahalanobis: Option<&'a mut [f64]>,
 }
 
 /// T2 and Q on `k` components, and the root distance on all that `sdev` has.
@@ -47,31 +52,58 @@ pub fn distances(
 ) -> Result<()> {
     let count = rows.scores.nrows();
     context.begin("Measuring distances", count);
-    let tasks = context.split(count, CACHED_ROWS, 64 * CACHED_ROWS);
-    let parts = (split_slice(out.t2, &tasks).into_iter())
-        .zip(split_slice(out.q, &tasks))
-        .zip(split_slice(out.mahalanobis, &tasks))
+    let tasks = context.split(count, CACHED_ROWS, 256 * CACHED_ROWS);
+    let mut mahalanobis = out.mahalanobis.map(|all| split_slice(all, &tasks).into_iter());
+    let parts = (split_slice(out.t2, &tasks).into_iter().zip(split_slice(out.q, &tasks)))
+        .map(|(t2, q)| (t2, q, mahalanobis.as_mut().and_then(Iterator::next)))
         .zip(tasks);
-    context.map(parts, |context, (((t2, q), mahalanobis), task)| {
+    context.map(parts, |context, ((t2, q, mut mahalanobis), task)| {
         for local in chunks(0..task.len(), CACHED_ROWS) {
             let first = task.start + local.start;
-            let sums = &mut mahalanobis[local.clone()];
-            sums.fill(0.0);
-            for (j, sdev) in sdev.iter().enumerate() {
-                let (scores, inverse) =
-                    (&column(rows.scores, j)[first..][..local.len()], 1.0 / sdev);
-                update(sums, scores, move |sum, score| sum + (score * inverse).powi(2));
-                if j + 1 == k {
-                    t2[local.clone()].copy_from_slice(sums);
+            let add_squares = |sums: &mut [f64], components: Range<usize>| {
+                for j in components {
+                    let (scores, inverse) = (&column(rows.scores, j)[first..], 1.0 / sdev[j]);
+                    let scores = &scores[..sums.len()];
+                    update(sums, scores, move |sum, score| sum + (score * inverse).powi(2));
                 }
+            };
+            let t2 = &mut t2[local.clone()];
+            t2.fill(0.0);
+            add_squares(t2, 0..k);
+            if let Some(all) = &mut mahalanobis {
+                let sums = &mut all[local.clone()];
+                sums.copy_from_slice(t2);
+                add_squares(sums, k..sdev.len());
+                transform(sums, f64::sqrt);
             }
-            transform(sums, f64::sqrt);
             rows.squares_beyond(k, first, &mut q[local.clone()]);
             context.advance(local.len())?;
         }
         Ok(())
     })?;
     Ok(())
+}
+
+/// Sets the flag of each value that is over its limit, of which there is one, or one for each.
+/// Where either is NaN, a flag that is not set becomes `unknown`.
+pub fn flag_excess(flags: &mut [i32], values: &[f64], limits: &[f64], unknown: i32) {
+    let raised = move |flag: i32, value: f64, limit: f64| {
+        let within = if value <= limit { flag } else { unknown };
+        if value > limit || flag == 1 {
+            1
+        } else {
+            within
+        }
+    };
+    let cells = flags.iter_mut().zip(values);
+    vectorised(
+        #[inline(always)]
+        move || match *limits {
+            [limit] => cells.for_each(|(flag, &value)| *flag = raised(*flag, value, limit)),
+            _ => (cells.zip(limits))
+                .for_each(|((flag, &value), &limit)| *flag = raised(*flag, value, limit)),
+        },
+    );
 }
 
 /// The Q of some rows. Each of the rest has a value for every row, if it is given.
@@ -153,7 +185,7 @@ pub fn explain(
 ) -> Result<()> {
     let (rows, columns) = (data.rows(), data.columns());
     context.begin("Explaining the distances", rows);
-    let whitening = Matrix::from_fn(sdev.len(), columns, |j, i| loadings[(i, j)] / sdev[j]);
+    let whitening = Matrix::from_fn(columns, sdev.len(), |i, j| loadings[(i, j)] / sdev[j]);
     let height = (32 * CACHED_ROWS / columns).clamp(8, CACHED_ROWS);
     let tasks = context.split(rows, height, 16 * height);
     let cells: Vec<_> = tasks.iter().map(|rows| rows.start * columns..rows.end * columns).collect();
@@ -166,14 +198,14 @@ pub fn explain(
             let mut block = data.block(context, part.clone(), 0..columns, &mut buffer);
             multiply(context, block.rb_mut(), Update::Subtract, scores, loadings.transpose());
             for j in 0..columns {
-                let scored = column(scores, 0);
-                for (cell, score) in column_mut(block.rb_mut(), j).iter_mut().zip(scored) {
-                    *cell = if cell.is_nan() { score * 0.0 } else { *cell };
-                }
+                let (cells, scored) = (column_mut(block.rb_mut(), j), column(scores, 0));
+                update(cells, scored, |cell, score| if cell.is_nan() { score * 0.0 } else { cell });
             }
             write_squares_by_row(block.rb(), &mut q[first..]);
-            multiply(context, block.rb_mut(), Update::Replace, scores, whitening.whole());
-            write_squares_by_row(block.rb(), &mut t2[first..]);
+            let t2 = &mut t2[first..][..part.len() * columns];
+            let by_row = view_mut(t2, columns, part.len());
+            multiply(context, by_row, Update::Replace, whitening.whole(), scores.transpose());
+            transform(t2, |value| value * value);
             context.advance(part.len())?;
         }
         Ok(())
@@ -182,9 +214,13 @@ pub fn explain(
 }
 
 fn write_squares_by_row(block: View, target: &mut [f64]) {
-    for j in 0..block.ncols() {
-        for (cell, value) in target[j..].iter_mut().step_by(block.ncols()).zip(column(block, j)) {
-            *cell = value * value;
+    // A few rows at a time, so that the lines being written stay in the first-level cache.
+    for rows in chunks(0..block.nrows(), 16) {
+        let target = &mut target[rows.start * block.ncols()..];
+        for j in 0..block.ncols() {
+            for (i, value) in column(block, j)[rows.clone()].iter().enumerate() {
+                target[i * block.ncols() + j] = value * value;
+            }
         }
     }
 }
@@ -200,10 +236,18 @@ mod tests {
         let scores = [3.0, 0.0, 2.0, -1.0, 0.5, 1.0];
         let rows = Scored { scores: view(&scores, 2, 3), residuals: Some(&[10.0, 0.0]) };
         let (mut t2, mut q, mut mahalanobis) = ([0.0; 2], [0.0; 2], [0.0; 2]);
-        let out = Distances { t2: &mut t2, q: &mut q, mahalanobis: &mut mahalanobis };
+        let out = Distances { t2: &mut t2, q: &mut q, mahalanobis: Some(&mut mahalanobis) };
         distances(Context::new(1, &Monitor::default()), rows, &[2.0, 1.0, 0.5], 1, out).unwrap();
         assert_eq!((t2, q), ([2.25, 0.0], [14.25, 2.0]));
         assert_eq!(mahalanobis, [7.25_f64.sqrt(), 5.0_f64.sqrt()]);
+    }
+
+    #[test]
+    fn a_raised_flag_outranks_an_unknown_one() {
+        let mut flags = [0; 4];
+        flag_excess(&mut flags, &[2.0, f64::NAN, f64::NAN, 0.0], &[1.0], -1);
+        flag_excess(&mut flags, &[f64::NAN, 5.0, 0.0, 5.0], &[1.0, 1.0, 1.0, 9.0], -1);
+        assert_eq!(flags, [1, 1, -1, 0]);
     }
 
     #[test]

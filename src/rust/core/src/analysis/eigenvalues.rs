@@ -8,20 +8,20 @@ use crate::{Context, Result};
 /// Eigenvalues that are bisected together: enough to hide the latency of a division.
 const BATCH: usize = 32;
 
-/// The eigenvalues of a cross-product, decreasing, each to about 1e-14 of the largest.
-pub fn eigenvalues(context: Context, matrix: View) -> Result<Vec<f64>> {
-    let order = matrix.nrows();
+/// Up to `most` eigenvalues of a cross-product, decreasing, each to about 1e-14 of the largest.
+pub fn eigenvalues(context: Context, matrix: View, most: usize) -> Result<Vec<f64>> {
+    let count = matrix.nrows().min(most);
     let Tridiagonal { unit, diagonal, below, .. } = tridiagonal_form(context, matrix)?;
     let bound = largest_by(&diagonal, f64::abs) + 2.0 * largest_by(&below, f64::abs);
     // The square before each diagonal entry. Keeping it above zero stops a zero pivot giving 0 / 0.
     let squares: Vec<f64> =
         [0.0].iter().chain(&below).map(|value| (value * value).max(1e-280)).collect();
-    let mut values = Vec::with_capacity(order + BATCH);
-    for first in (0..order).step_by(BATCH) {
+    let mut values = Vec::with_capacity(count + BATCH);
+    for first in (0..count).step_by(BATCH) {
         context.checkpoint()?;
         values.extend(bisect(&diagonal, &squares, bound, first).map(|value| value / unit));
     }
-    values.truncate(order);
+    values.truncate(count);
     Ok(values)
 }
 
@@ -60,7 +60,7 @@ mod tests {
         let monitor = Monitor::default();
         let context = Context::new(1, &monitor);
         let expected = symmetric_eigen(context, matrix.whole()).unwrap().values;
-        let found = eigenvalues(context, matrix.whole()).unwrap();
+        let found = eigenvalues(context, matrix.whole(), usize::MAX).unwrap();
         assert_eq!(found.len(), expected.len());
         for (found, value) in found.iter().zip(&expected) {
             assert!((found - value).abs() <= 1e-13 * expected[0], "{found} is not {value}");

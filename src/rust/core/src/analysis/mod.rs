@@ -1,11 +1,13 @@
 //! Reading a fit: how many components to keep, what they mean, and which rows lie far out.
 
+pub mod covariance;
 pub mod cross_validation;
 pub mod distances;
 mod eigenvalues;
 pub mod groups;
 pub mod partial_correlations;
 pub mod permutation;
+mod shuffle;
 pub mod tables;
 
 use rand::rngs::SmallRng;
@@ -17,7 +19,7 @@ use crate::data::Sample;
 const CACHED_ROWS: usize = 1024;
 
 /// One of many independent random streams from a seed, so that no draw depends on the threads.
-fn random_stream(seed: u64, path: [usize; 3]) -> SmallRng {
+fn random_stream<const N: usize>(seed: u64, path: [usize; N]) -> SmallRng {
     let step = |seed: u64, index: usize| SmallRng::seed_from_u64(seed).next_u64() ^ index as u64;
     SmallRng::seed_from_u64(path.into_iter().fold(seed, step))
 }

@@ -5,18 +5,22 @@ use rand::seq::SliceRandom;
 use rand::Rng;
 
 use super::eigenvalues::eigenvalues;
-use super::{counted_rows, random_stream};
+use super::random_stream;
+use super::shuffle::{Shuffler, Slab, SHUFFLE};
 use crate::context::chunks;
 use crate::data::{
     Cells, Centering, Oriented, Preprocessing, Sample, Scaling, Sparse, Standardisation,
-    Standardised, Table, Values,
+    Standardised, Table,
 };
 use crate::fit::{fit, Keep, Request};
-use crate::linalg::{prefer_huge_pages, Whole};
+use crate::linalg::{Matrix, Whole};
 use crate::{memory, Context, Result};
 
-const SHUFFLE: usize = 0;
-const ROTATE: usize = 1;
+const STAGE: &str = "Permuting the columns";
+/// Up to this short side, all the eigenvalues cost little more than a few.
+const SMALL_SIDE: usize = 500;
+/// Values of the cross-products that are being summed at one time, unless two have more.
+const SUMMED_VALUES: usize = 1 << 22;
 
 #[derive(Clone, Copy)]
 pub struct Plan<'a> {
@@ -29,109 +33,98 @@ pub struct Plan<'a> {
 
 /// The standard deviations of the components of each replicate. Weights may only be zero or one.
 pub fn permuted_sdev(context: Context, sample: Sample, plan: Plan) -> Result<Vec<Vec<f64>>> {
+    // Permuting changes no column's centre or scale, so those of the data serve.
     let standardisation = Standardisation::of(context, sample, plan.preprocessing)?;
-    let (rows, columns) = (sample.counted_rows(), sample.table.columns());
-    let copied = match sample.table.sparse_count() {
-        Some(stored) => (1.5 * stored as f64 + rows as f64) * context.threads() as f64,
-        None => (rows + longest_rotation(rows)) as f64 * columns as f64,
+    let short = sample.counted_rows().min(sample.table.columns());
+    memory::reserve(context, 2.0 * plan.replicates as f64 * (plan.components as f64 + 4.0))?;
+    let small = short <= SMALL_SIDE && sample.table.sparse_count().is_none();
+    if small || 6 * plan.components > short {
+        return summed_replicates(context, sample, &standardisation, plan);
+    }
+    // An iteration reads its table many times, so that has to be held whole.
+    let preprocessing = Preprocessing {
+        centering: Centering::Given(&standardisation.center),
+        scaling: Scaling::Given(&standardisation.scale),
+        ..plan.preprocessing
     };
-    let side = if wants_all(plan, rows, columns) { rows.min(columns) as f64 } else { 0.0 };
-    let results = 2.0 * plan.replicates as f64 * (plan.components as f64 + 4.0);
-    memory::reserve(context, copied + 3.0 * side * side * context.threads() as f64 + results)?;
-    context.begin("Permuting the columns", plan.replicates);
+    let request = Request::new(preprocessing, Keep::Leading(plan.components));
+    let request = Request { scores: false, ..request };
     let measure = |context: Context, table: &Table| {
-        let sdev = leading_sdev(context.quiet(), table, &standardisation, plan)?;
+        let mut sdev = fit(context.quiet(), Sample::new(table), &request)?.summary.sdev;
+        sdev.truncate(plan.components);
         context.advance(1).map(|()| sdev)
     };
+    context.begin(STAGE, plan.replicates);
     match sample.table.sparse_count() {
         Some(_) => sparse_replicates(context, sample, plan, measure),
         None => dense_replicates(context, sample, plan, measure),
     }
 }
 
-/// Whether so many components are wanted that it is quickest to find them all.
-fn wants_all(plan: Plan, rows: usize, columns: usize) -> bool {
-    6 * plan.components > rows.min(columns)
+/// The replicates that one shuffle may serve.
+fn round_length(slab: &Slab) -> usize {
+    (slab.turn() / 16 * 2).max(1)
 }
 
-/// Permuting changes no column's centre or scale, so those of the data serve.
-fn leading_sdev(
+/// Sums the cross-products of several replicates as each slab goes by.
+fn summed_replicates(
     context: Context,
-    table: &Table,
+    sample: Sample,
     standardisation: &Standardisation,
     plan: Plan,
-) -> Result<Vec<f64>> {
-    let sample = Sample::new(table);
-    let mut sdev = if wants_all(plan, table.rows(), table.columns()) {
-        let data =
-            Oriented { data: Standardised { sample, transforms: &standardisation.transforms } };
-        let values = eigenvalues(context, data.cross_product(context)?.whole())?;
-        values.iter().map(|value| standardisation.sdev(value.sqrt())).collect()
-    } else {
-        let preprocessing = Preprocessing {
-            centering: Centering::Given(&standardisation.center),
-            scaling: Scaling::Given(&standardisation.scale),
-            ..plan.preprocessing
-        };
-        let request = Request::new(preprocessing, Keep::Leading(plan.components));
-        fit(context, sample, &Request { scores: false, ..request })?.summary.sdev
-    };
-    sdev.truncate(plan.components);
-    Ok(sdev)
+) -> Result<Vec<Vec<f64>>> {
+    let (rows, columns) = (sample.counted_rows(), sample.table.columns());
+    let (slabs, square) = (Slab::cut(rows, columns), rows.min(columns).pow(2));
+    let summed = if slabs.len() > 1 { (SUMMED_VALUES / square / 2 * 2).max(2) } else { usize::MAX };
+    let at_once = round_length(&slabs[0]).min(summed);
+    let held = 3 * context.threads() + if slabs.len() > 1 { at_once } else { 0 };
+    memory::reserve(context, slabs[0].stored_values() as f64 + held as f64 * square as f64)?;
+    context.begin(STAGE, plan.replicates * slabs.len());
+    let mut shuffler = Shuffler::new(sample, &slabs, plan.seed);
+    let mut results = Vec::with_capacity(plan.replicates);
+    for round in chunks(0..plan.replicates, at_once) {
+        let mut sums: Vec<Option<Matrix>> = vec![None; round.len()];
+        for (index, slab) in slabs.iter().enumerate() {
+            shuffler.load(context, slab, round.start)?;
+            let transforms = &standardisation.transforms[slab.columns.clone()];
+            let finished =
+                context.map(round.clone().zip(&mut sums), |context, (replicate, sum)| {
+                    let table = shuffler.rotated(slab, replicate);
+                    let data = Standardised { sample: Sample::new(&table), transforms };
+                    let mut total = Oriented { data }.cross_product(context.quiet())?;
+                    sum.take().into_iter().for_each(|earlier| total += earlier);
+                    context.advance(1)?;
+                    if index + 1 < slabs.len() {
+                        *sum = Some(total);
+                        return Ok(None);
+                    }
+                    let values = eigenvalues(context.quiet(), total.whole(), plan.components);
+                    let sdev = |value: f64| standardisation.sdev(value.sqrt());
+                    values.map(|values| Some(values.into_iter().map(sdev).collect()))
+                })?;
+            results.extend(finished.into_iter().flatten());
+        }
+    }
+    Ok(results)
 }
 
-fn longest_rotation(rows: usize) -> usize {
-    (rows / 4).min(1024)
-}
-
-/// A shuffled column is still in a uniformly random order after a rotation, which costs nothing if
-/// its head is stored again at its end. So one shuffle serves several replicates. They are nearly
-/// independent, because few pairs of columns are rotated alike in any two of them.
 fn dense_replicates(
     context: Context,
     sample: Sample,
     plan: Plan,
     measure: impl Fn(Context, &Table) -> Result<Vec<f64>> + Sync,
 ) -> Result<Vec<Vec<f64>>> {
-    let (rows, columns) = (sample.counted_rows(), sample.table.columns());
-    let turn = longest_rotation(rows);
-    let height = rows + turn;
-    let mut shuffled = vec![0.0; height * columns];
-    prefer_huge_pages(&mut shuffled);
-    let batch = (1_usize << 15).div_ceil(height);
+    let whole = Slab::whole(sample.counted_rows(), sample.table.columns());
+    memory::reserve(context, whole.stored_values() as f64)?;
+    let mut shuffler = Shuffler::new(sample, std::slice::from_ref(&whole), plan.seed);
     let mut results = Vec::with_capacity(plan.replicates);
-    for round in chunks(0..plan.replicates, (turn / 16 * 2).max(1)) {
-        context.map(
-            shuffled.chunks_mut(batch * height).enumerate(),
-            |context, (part, values)| {
-                let mut random = random_stream(plan.seed, [SHUFFLE, round.start, part]);
-                for (j, column) in values.chunks_mut(height).enumerate() {
-                    if round.start == 0 {
-                        read_counted(sample, part * batch + j, &mut column[..rows]);
-                    }
-                    column[..rows].shuffle(&mut random);
-                    column.copy_within(..turn, rows);
-                }
-                context.checkpoint()
-            },
-        )?;
+    for round in chunks(0..plan.replicates, round_length(&whole)) {
+        shuffler.load(context, &whole, round.start)?;
         results.extend(context.map(round, |context, replicate| {
-            let mut random = random_stream(plan.seed, [ROTATE, replicate, 0]);
-            let rotated = (shuffled.chunks(height))
-                .map(|column| Values::F64(&column[random.random_range(0..=turn)..][..rows]));
-            measure(context, &Table::new(Cells::Columns(rotated.collect()), rows, columns))
+            measure(context, &shuffler.rotated(&whole, replicate))
         })?);
     }
     Ok(results)
-}
-
-fn read_counted(sample: Sample, column: usize, target: &mut [f64]) {
-    if sample.weights.is_none() {
-        return sample.table.read_into(column, 0, target, |value| value);
-    }
-    let mut scratch = Vec::new();
-    let values = sample.table.read(column, 0..sample.table.rows(), &mut scratch);
-    target.iter_mut().zip(counted_rows(sample)).for_each(|(cell, row)| *cell = values[row]);
 }
 
 /// The stored values of each column go to rows drawn at random, so the data stays sparse.
@@ -144,6 +137,7 @@ fn sparse_replicates(
     let (rows, columns) = (sample.counted_rows(), sample.table.columns());
     let counts = |row: i32| sample.weights.is_none_or(|w| w.values()[row as usize] > 0.0);
     let stored = sample.table.sparse_count().unwrap_or(0);
+    memory::reserve(context, (1.5 * stored as f64 + rows as f64) * context.threads() as f64)?;
     context.map(0..plan.replicates, |context, replicate| {
         let mut random = random_stream(plan.seed, [SHUFFLE, replicate, 0]);
         let (mut starts, mut places, mut values) =
@@ -180,7 +174,7 @@ mod tests {
     /// For two scaled columns the first variance is `1 + |r|`, and `r^2` has the mean `1 / (n - 1)`.
     #[test]
     fn sorted_copies_of_a_column_become_uncorrelated() {
-        for rows in [6, 40, 700] {
+        for rows in [6, 40, 700, 25_003] {
             let data = Matrix::from_fn(rows, 2, |i, _| i as f64);
             let (table, monitor) = (Table::from_view(data.whole()), Monitor::default());
             let preprocessing = Preprocessing {

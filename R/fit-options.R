@@ -1,0 +1,115 @@
+# The options of `pca_fit()`, which the functions that take data share.
+
+# Checks what can be checked without the data. Every method of `pca_fit()` starts here.
+fit_options <- function(
+  k = NULL,
+  ...,
+  center = TRUE,
+  scale = FALSE,
+  variance = NULL,
+  id = NULL,
+  weights = NULL,
+  missing = "error",
+  na_codes = NULL,
+  constant = "error",
+  robust = FALSE,
+  scores = TRUE,
+  call
+) {
+  # On small data a call costs as much as a step of the fit, so absent options are not looked at.
+  if (...length() > 0L) {
+    check_dots_empty(..., call = call)
+  }
+  if (!is.null(k) || !is.null(variance)) {
+    check_size(k, variance, call)
+  }
+  check_preprocessing(center, scale, call)
+  check_choice(constant, c("error", "drop"), "constant", call)
+  check_flag(scores, "scores", call)
+  if (!is.null(weights)) {
+    check_weights(weights, call)
+  }
+  check_choice(missing, missing_methods, "missing", call)
+  check_flag(robust, "robust", call)
+  if (robust || missing != "error") {
+    check_method(k, variance, missing, robust, call)
+  }
+  solver <- getOption("ferropca.solver")
+  passes <- getOption("ferropca.max_passes")
+  if (!is.null(solver) || !is.null(passes)) {
+    check_solver_options(solver, passes, call)
+  }
+  list(
+    k = k,
+    variance = variance,
+    center = center,
+    scale = scale,
+    id = id,
+    weights = weights,
+    missing = missing,
+    na_codes = if (!is.null(na_codes)) as_na_codes(na_codes, call),
+    constant = constant,
+    robust = robust,
+    scores = scores,
+    solver = solver,
+    max_passes = passes,
+    residuals = TRUE
+  )
+}
+
+check_size <- function(k, variance, call) {
+  if (inherits(k, "formula")) {
+    abort_ferropca(
+      c(
+        "{.arg k} must be a number, not a formula.",
+        i = "The formula goes first: {.code pca_fit(~ a + b, data)}."
+      ),
+      call = call
+    )
+  }
+  if (is_number(k) && k == 0) {
+    abort_ferropca(
+      c(
+        "{.arg k} must be a whole number of at least 1, not 0.",
+        i = "From {.fn pca_retain}, 0 means that no component stands out from noise."
+      ),
+      call = call
+    )
+  }
+  check_count(k, null = TRUE, arg = "k", call = call)
+  check_fraction(variance, one = TRUE, null = TRUE, arg = "variance", call = call)
+  if (!is.null(k) && !is.null(variance)) {
+    abort_ferropca("Give either {.arg k} or {.arg variance}, not both.", call = call)
+  }
+}
+
+check_method <- function(k, variance, missing, robust, call) {
+  if (robust && !missing %in% c("error", "omit")) {
+    abort_ferropca(
+      c(
+        "Can't combine {.code robust = TRUE} with {.code missing = \"{missing}\"}.",
+        i = "Outliers would shape the filled values. Use {.code missing = \"omit\"}."
+      ),
+      call = call
+    )
+  }
+  if (is.null(k) && (robust || is_iterative(missing))) {
+    abort_ferropca(
+      c(
+        "{.arg k} must be given with
+         {.code {if (robust) 'robust = TRUE' else paste('missing =', deparse(missing))}}.",
+        i = if (!is.null(variance)) {
+          "This fit depends on {.arg k}, so {.arg variance} can't choose it."
+        }
+      ),
+      call = call
+    )
+  }
+}
+
+check_solver_options <- function(solver, passes, call) {
+  if (!is.null(solver)) {
+    check_choice(solver, c("exact", "cross_product", "krylov"), "options(ferropca.solver)", call)
+  }
+  check_count(passes, null = TRUE, arg = "options(ferropca.max_passes)", call = call)
+}

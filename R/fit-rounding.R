@@ -1,0 +1,85 @@
+# Which of a fit's components and variables have more variance than rounding gives.
+
+# The share of the first standard deviation under which the solver can't tell another from zero.
+solver_resolution <- function(fit) {
+  # A decomposed covariance matrix holds only half of the digits.
+  if (isTRUE(fit$details$refined)) {
+    return(1e-12)
+  }
+  switch(fit$details$solver, covariance = , princomp = 3e-7, 1e-12)
+}
+
+# The variables that vary, but by too little beside the others for any component to show it.
+swamped_variables <- function(fit) {
+  # The fits of stats have only variances rebuilt from the components, so even a constant has some.
+  rebuilt <- fit$details$solver %in% c("prcomp", "princomp", "fast_princomp")
+  if (rebuilt && !has_all_components(fit)) {
+    return(integer())
+  }
+  shares <- variable_spreads(fit)$about_center / fit$sdev[1L]
+  which(shares <= solver_resolution(fit) & (!rebuilt | shares > 4e-15))
+}
+
+# The centre, in the fit's units. A value far from zero is stored with fewer digits of its spread.
+center_offsets <- function(fit) {
+  abs(fit$center / if (is.logical(fit$scale)) 1 else fit$scale)
+}
+
+# The standard deviation that rounding alone could give to each kept component, then to the rest.
+rounding_sdev <- function(fit) {
+  relative <- solver_resolution(fit)
+  offsets <- center_offsets(fit)
+  largest <- max(offsets)
+  if (!isTRUE(largest > 0)) {
+    return(rep(relative * fit$sdev[1L], ncol(fit$rotation) + 1L))
+  }
+  squares <- (offsets / largest)^2
+  along <- drop(crossprod(fit$rotation^2, squares))
+  storage <- .Machine$double.eps * largest * sqrt(c(along, max(sum(squares) - sum(along), 0)))
+  unname(relative * fit$sdev[1L] + storage)
+}
+
+# No less than any of those. It usually settles a question without a pass over the loadings.
+rounding_bound <- function(fit) {
+  solver_resolution(fit) * fit$sdev[1L] + .Machine$double.eps * sum(center_offsets(fit))
+}
+
+# How many of the kept components have more variance than rounding gives.
+real_components <- function(fit) {
+  sdev <- fit$sdev[seq_len(ncol(fit$rotation))]
+  doubtful <- sdev > solver_resolution(fit) * sdev[1L] & sdev <= rounding_bound(fit)
+  rounding <- if (anyNA(doubtful) || any(doubtful)) {
+    rounding_sdev(fit)[seq_along(sdev)]
+  } else {
+    solver_resolution(fit) * sdev[1L]
+  }
+  sum(cumprod(sdev > rounding))
+}
+
+# Whether the fitted rows vary off the first `k` components.
+leaves_variance <- function(fit, k) {
+  kept <- ncol(fit$rotation)
+  if (k >= length(fit$sdev)) {
+    return(FALSE)
+  }
+  real <- real_components(fit)
+  if (k < kept || real < kept) {
+    return(k < real)
+  }
+  following <- fit$sdev[k + 1L]
+  if (is.na(following)) {
+    following <- residual_sd(fit)
+  }
+  !isTRUE(following <= rounding_bound(fit) && following <= rounding_sdev(fit)[kept + 1L])
+}
+
+# The root of the variance off the kept components; NA if it is too small to be told by subtraction
+# and the fit has no residuals.
+residual_sd <- function(fit) {
+  share <- 1 - sum(variance_shares(fit)[seq_len(ncol(fit$rotation))])
+  if (isTRUE(share > 1e-6)) {
+    sqrt(share) * fit$details$total_sd
+  } else {
+    sqrt(mean(fit$details$residual_ss %||% NA_real_, na.rm = TRUE))
+  }
+}

@@ -1,0 +1,127 @@
+# T2, Q and the Mahalanobis distance of a fit's own rows or of new ones. They come as a list of:
+#   t2, q, mahalanobis   the last is NULL unless it was asked for on `all` components
+#   labels, weights, residuals_unknown   as for the rows
+#   coverage             the share of the residual space that each row was observed in; NULL if all
+#   looseness            for NIPALS, the part of each Q that is due to how it scores a row with gaps
+
+# The number of components on which to measure T2.
+distance_components <- function(fit, k, call) {
+  asked <- resolve_k(fit, k, call = call)
+  k <- min(asked, real_components(fit))
+  if (k == 0L) {
+    abort_ferropca("Can't measure distances, because the data has no variance.", call = call)
+  }
+  most <- most_distance_components(fit)
+  if (k > most) {
+    abort_ferropca(
+      c(
+        "Can't tell rows apart on {k} component{?s}: with so few rows, all have the same T2.",
+        i = if (most >= 1) {
+          "Give a {.arg k} of at most {most}; {.fn pca_retain} suggests one."
+        } else {
+          "It takes more rows."
+        }
+      ),
+      call = call
+    )
+  }
+  swamped <- if (k < asked) swamped_variables(fit)
+  if (length(swamped) > 0L) {
+    warn_ferropca(
+      c(
+        "The distances leave out {quote_names(rownames(fit$rotation), swamped)}.",
+        x = "Beside the other variables, {cli::qty(length(swamped))}{?its/their} variance is lost
+             in rounding.",
+        i = "Fit the data with {.code scale = TRUE}."
+      ),
+      class = "ferropca_swamped"
+    )
+  }
+  as.integer(k)
+}
+
+most_distance_components <- function(fit) {
+  n <- fit_sample_size(fit)
+  if (has_unequal_weights(fit)) {
+    # The directions that rows span go by the roots of their weights.
+    n <- effective_sample_size(sqrt(fit$details$weights))
+  }
+  if (is.na(n)) Inf else ceiling(n - has_mean_center(fit) - 1 - 1e-9)
+}
+
+# The number of components in the Mahalanobis distance; zero if it does not exist.
+mahalanobis_components <- function(fit) {
+  real <- real_components(fit)
+  whole <- real <= most_distance_components(fit) &&
+    !leaves_variance(fit, real) &&
+    (real == nrow(fit$rotation) || length(swamped_variables(fit)) == 0L)
+  if (whole) as.integer(real) else 0L
+}
+
+with_training_rows <- function(fit, table, call, arg = "newdata") {
+  if (is.null(fit$details$weights) && isTRUE(table$rows > fit$details$n)) {
+    # Streams and the fits of stats count the rows that they omit, but do not mark them.
+    complete <- count_gaps(table, call)$by_row == 0
+    if (sum(complete) == fit$details$n) {
+      fit$details[c("weights", "n_effective")] <- list(as.double(complete), fit_sample_size(fit))
+    }
+  }
+  weights <- fit$details$weights
+  expected <- if (is.null(weights)) fit$details$n else length(weights)
+  if (!is.na(expected) && table$rows != expected) {
+    abort_ferropca(
+      c(
+        "{.arg {arg}} must have the fit's {expected} row{?s}, not {table$rows}.",
+        i = if (arg == "newdata") {
+          "{.code training = TRUE} says that these are the rows that were fitted."
+        }
+      ),
+      call = call
+    )
+  }
+  rows <- new_rows(fit, table, ncol(fit$rotation), call)
+  fit["x"] <- list(rows$scores)
+  fit$details$residual_ss <- rows$residual_ss
+  fit$details$observed <- rows$observed
+  fit$details$looseness <- nipals_looseness(fit, table, rows, call)
+  fit
+}
+
+own_distances <- function(fit, k, call, all = 0L) {
+  row_distances(fit, own_rows(fit, call = call), k, all, fit$details$looseness, call)
+}
+
+new_distances <- function(fit, table, k, call, all = 0L) {
+  measure <- function(all) {
+    rows <- new_rows(fit, table, max(k, all), call)
+    row_distances(fit, rows, k, all, nipals_looseness(fit, table, rows, call), call)
+  }
+  found <- measure(all)
+  if (!is.null(found$coverage) && k < all) {
+    # The scores of a row with gaps depend on how many components are fitted to it.
+    found[c("t2", "q", "looseness")] <- measure(0L)[c("t2", "q", "looseness")]
+  }
+  found
+}
+
+row_distances <- function(fit, rows, k, all, looseness, call) {
+  sdev <- fit$sdev[seq_len(min(max(k, all), ncol(rows$scores)))]
+  found <- call_engine(engine_distances, rows, sdev, k, all > 0L, call = call)
+  variables <- nrow(fit$rotation)
+  incomplete <- k < variables && any(rows$observed < variables, na.rm = TRUE)
+  if (incomplete && k < ncol(rows$scores)) {
+    # The later scores stand for all of a row's cells, but its Q is over the observed ones.
+    residual <- rows$residual_ss %||% 0
+    found$q <- residual + (found$q - residual) * (rows$observed / variables)
+  }
+  list(
+    t2 = found$t2,
+    q = found$q,
+    mahalanobis = found$mahalanobis,
+    labels = labels_of_rows(rows),
+    weights = rows$weights,
+    coverage = if (incomplete) pmax(rows$observed - k, 0) / (variables - k),
+    looseness = if (incomplete) looseness,
+    residuals_unknown = isTRUE(rows$residuals_unknown)
+  )
+}

@@ -1,0 +1,64 @@
+//! Single passes over a matrix or table, which would each take R several, and a copy for each.
+
+use extendr_api::prelude::*;
+use ferropca_core::analysis::covariance::{self, Flaw};
+use ferropca_core::data;
+use ferropca_core::linalg::vector::update;
+use ferropca_core::linalg::{column, column_mut, ReborrowMut};
+
+use crate::arguments::{doubles, matrix};
+use crate::failure::{respond, Failure};
+use crate::results::{vector, Output};
+use crate::runner::Runner;
+use crate::table::{work, Data};
+
+#[extendr]
+fn engine_column_means(table: List, session: List) -> Robj {
+    respond(|| {
+        let data = Data::new(&table)?;
+        let table = data.table()?;
+        let sample = data.sample(&table);
+        let summaries = Runner::new(&session)
+            .run(work(&table, 0) / 8.0, |context| data::summarise(context, sample))?;
+        vector(&summaries.iter().map(|summary| summary.mean).collect::<Vec<_>>())
+    })
+}
+
+// The cells of the first columns, one for each of the `factors`, times those.
+#[extendr]
+fn engine_scale_columns(values: Robj, factors: Robj, _session: List) -> Robj {
+    respond(|| {
+        let (values, factors) = (matrix(&values)?, doubles(&factors)?);
+        let mut output = Output::new(values.nrows(), factors.len())?;
+        let mut target = output.view();
+        for (j, &factor) in factors.iter().enumerate() {
+            update(column_mut(target.rb_mut(), j), column(values, j), |_, value| value * factor);
+        }
+        Ok(output.into_vector())
+    })
+}
+
+// The cells of a covariance matrix, made exactly symmetric.
+#[extendr]
+fn engine_symmetrise(values: Robj, _session: List) -> Robj {
+    respond(|| {
+        let values = matrix(&values)?;
+        let mut output = Output::new(values.nrows(), values.ncols())?;
+        covariance::symmetrise(values, output.view()).map_err(|(flaw, row, column)| {
+            let kind = match flaw {
+                Flaw::NonFinite => "non_finite_entry",
+                Flaw::NegativeVariance => "negative_variance",
+                Flaw::Asymmetric => "asymmetric",
+            };
+            Failure::new(kind).positions("cell", &[row, column])
+        })?;
+        Ok(output.into_vector())
+    })
+}
+
+extendr_module! {
+    mod columns;
+    fn engine_column_means;
+    fn engine_scale_columns;
+    fn engine_symmetrise;
+}
