@@ -81,6 +81,15 @@ test_that("all twelve values of a spectrum spanning 1e11 are found", {
   expect_promised_sdev(unname(fast_princomp(with_values(d))$sdev), d / sqrt(300))
 })
 
+test_that("the scores of the smallest components hold no trace of larger ones", {
+  for (seed in seeds(5)) {
+    d <- 10^-seq(0, 13, length.out = 60 * seed %% 5 + 40)
+    fit <- fast_prcomp(with_values(d, 400, length(d), seed))
+    expect_promised_sdev(unname(apply(fit$x, 2, sd)), d / sqrt(399))
+    expect_orthonormal(fit$rotation)
+  }
+})
+
 test_that("offsets, time stamps and a distant first row cost no accuracy", {
   x <- random_matrix()
   expect_equal(pca_fit(x + 1e9)$sdev[1], 1.36, tolerance = 1e-2)

@@ -9,7 +9,10 @@ use std::ops::Range;
 
 use super::{Solution, Solver};
 use crate::data::{Oriented, Sample, Standardised, Table, Transform};
-use crate::linalg::{product, root_factor, symmetric_eigen, Matrix, Spectrum, View, Whole};
+use crate::linalg::{
+    add_cross_product, mirror_lower, multiply, root_factor, symmetric_eigen, to_matrix, zeros,
+    Matrix, Reborrow, ReborrowMut, Spectrum, Update, View, ViewMut, Whole,
+};
 use crate::{memory, Context, Result};
 
 /// The promise: each value within this share of itself, plus that share of the largest.
@@ -18,6 +21,8 @@ const ABSOLUTE: f64 = 1e-13;
 const NOISE: f64 = 16.0 * f64::EPSILON;
 /// Below this share of the largest eigenvalue, vectors are refined whatever their values need.
 const SMALLEST_UNREFINED: f64 = 1e-8;
+/// Taking fewer than one in this many components out of a tail saves less than it costs.
+const WORTH_SEPARATING: usize = 12;
 
 /// The eigenvalues of one cross-product, relative to the largest of the whole data.
 struct Level {
@@ -43,16 +48,25 @@ impl Level {
         self.noise * self.noise / (gap - 2.0 * self.noise).max(self.noise) <= self.allowed_error(j)
     }
 
-    /// The components that need measuring. The tail starts after them.
-    fn unmeasured(&self) -> Range<usize> {
+    /// How many leading values are accurate as they are.
+    fn accurate(&self) -> usize {
+        (0..self.values.len()).take_while(|&j| self.noise <= self.allowed_error(j)).count()
+    }
+
+    /// How many leading vectors are good as they are.
+    fn resolved(&self) -> usize {
         let (values, count) = (&self.values, self.values.len());
-        let accurate = (0..count).take_while(|&j| self.noise <= self.allowed_error(j)).count();
         let stands_apart = |j: usize| {
             let gap =
                 (values[j - 1] - values[j]).min(values[j] - values.get(j + 1).unwrap_or(&0.0));
             values[j] >= SMALLEST_UNREFINED * values[0] && self.tolerates_gap(j, gap)
         };
-        let mut tail = (accurate..count).find(|&j| !stands_apart(j)).unwrap_or(count);
+        (self.accurate()..count).find(|&j| !stands_apart(j)).unwrap_or(count)
+    }
+
+    /// The components that need measuring. The tail starts after them.
+    fn unmeasured(&self) -> Range<usize> {
+        let (values, count, mut tail) = (&self.values, self.values.len(), self.resolved());
         // The tail's vectors also hold traces of the components before it, most of all of the nearest.
         let clean = |tail: usize| {
             (tail..count).all(|j| self.tolerates_gap(j, values[tail - 1] - values[j]))
@@ -60,7 +74,7 @@ impl Level {
         while tail > 1 && !clean(tail) {
             tail -= 1;
         }
-        accurate.min(tail)..tail
+        self.accurate().min(tail)..tail
     }
 }
 
@@ -79,10 +93,11 @@ pub fn solve(
 ) -> Result<Solution> {
     let largest = spectrum.values[0];
     let rank = if largest > 0.0 { rank } else { 0 };
-    let unmeasured = Level::new(&spectrum.values[..rank], largest).unmeasured();
+    let level = Level::new(&spectrum.values[..rank], largest);
+    let unmeasured = level.unmeasured();
     take_roots(&mut spectrum);
     if unmeasured.end < rank {
-        refine_tail(context, data, &mut spectrum, unmeasured.end, largest)?;
+        refine_tail(context, data, &mut spectrum, unmeasured.end..level.resolved(), largest)?;
     }
     spectrum.values[rank..].fill(0.0);
     Ok(Solution {
@@ -98,23 +113,54 @@ pub fn take_roots(spectrum: &mut Spectrum) {
     spectrum.values.iter_mut().for_each(|value| *value = value.max(0.0).sqrt());
 }
 
-/// Replaces the singular values and vectors from `tail` on by those of the data projected on them.
+/// Replaces the singular values and vectors of the tail by those of the data projected on them. The
+/// tail starts with `resolved` components, which are there only because the rest hold traces of them.
 fn refine_tail(
     context: Context,
     data: Oriented,
     spectrum: &mut Spectrum,
-    tail: usize,
+    resolved: Range<usize>,
     largest: f64,
 ) -> Result<()> {
-    let width = spectrum.vectors.ncols() - tail;
-    memory::reserve(context, 7.0 * (width as f64).powi(2))?;
-    let vectors = spectrum.vectors.whole().subcols(tail, width);
-    let refined =
-        decompose_tail(context, data.projected_cross_product(context, vectors)?.whole(), largest)?;
-    let rotated = product(context, vectors, refined.vectors.whole());
-    spectrum.vectors.whole_mut().subcols_mut(tail, width).copy_from(rotated.whole());
-    spectrum.values[tail..].copy_from_slice(&refined.values);
+    let (mut values, mut vectors) = (
+        &mut spectrum.values[resolved.start..],
+        spectrum.vectors.whole_mut().split_at_col_mut(resolved.start).1,
+    );
+    memory::reserve(context, 7.0 * (values.len() as f64).powi(2))?;
+    let mut cross_product = data.projected_cross_product(context, vectors.rb())?;
+    if resolved.len() > values.len() / WORTH_SEPARATING {
+        (0..resolved.len()).for_each(|j| values[j] = cross_product[(j, j)].sqrt());
+        cross_product = separate(context, cross_product.whole(), vectors.rb_mut(), resolved.len())?;
+        values = &mut values[resolved.len()..];
+        vectors = vectors.split_at_col_mut(resolved.len()).1;
+    }
+    let refined = decompose_tail(context, cross_product.whole(), largest)?;
+    let unrotated = to_matrix(vectors.rb());
+    multiply(context, vectors, Update::Replace, unrotated.whole(), refined.vectors.whole());
+    values.copy_from_slice(&refined.values);
     Ok(())
+}
+
+/// Turns the vectors so that the scores on the later ones hold no trace of those on the first `count`,
+/// and returns the later ones' cross-product. No angle exceeds `NOISE / SMALLEST_UNREFINED`, so
+/// first order is enough.
+fn separate(
+    context: Context,
+    cross_product: View,
+    vectors: ViewMut,
+    count: usize,
+) -> Result<Matrix> {
+    let factor = root_factor(context, cross_product)?;
+    let (own, traces, _, rest) = factor.whole().split_at(count, count);
+    let angles = Matrix::from_fn(count, rest.ncols(), |i, j| traces[(i, j)] / own[(i, i)]);
+    let (mut first, later) = vectors.split_at_col_mut(count);
+    let unturned = to_matrix(first.rb());
+    multiply(context, first.rb_mut(), Update::Add, later.rb(), angles.whole().transpose());
+    multiply(context, later, Update::Subtract, unturned.whole(), angles.whole());
+    let mut separated = zeros(rest.ncols(), rest.ncols());
+    add_cross_product(context, separated.whole_mut(), rest);
+    mirror_lower(separated.whole_mut());
+    Ok(separated)
 }
 
 /// The singular values and vectors of the tail, given its cross-product.
@@ -144,7 +190,7 @@ fn decompose_tail(context: Context, cross_product: View, largest: f64) -> Result
     )?;
     spectrum.values[unmeasured.clone()].copy_from_slice(&lengths);
     if unmeasured.end < width {
-        refine_tail(context, data, &mut spectrum, unmeasured.end, largest)?;
+        refine_tail(context, data, &mut spectrum, unmeasured.end..unmeasured.end, largest)?;
     }
     Ok(spectrum)
 }
