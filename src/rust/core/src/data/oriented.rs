@@ -63,7 +63,7 @@ impl<'a> Oriented<'a> {
     /// Ranges of the long side that are each worth a task.
     fn tasks(self, context: Context, block_length: usize) -> Vec<Range<usize>> {
         // Each task allocates its own buffers, so with large ones there are fewer.
-        let per_thread = if self.short() * block_length > 2 * BLOCK_VALUES { 1 } else { 4 };
+        let per_thread = if self.short() * block_length > 2 * BLOCK_VALUES { 1 } else { 8 };
         let few = self.long().div_ceil(per_thread * context.threads());
         context.split(
             self.long(),
@@ -192,9 +192,6 @@ impl<'a> Oriented<'a> {
         }
         let block_length = self.block_length(basis.ncols());
         let tasks = self.tasks(context, block_length);
-        // With the basis on the left, a wide product runs in the faster of the two kernels.
-        let mut transposed = Buffer::default();
-        let transposed = transposed.transposed(basis);
         context.map(
             split_rows(target, &tasks).into_iter().zip(tasks),
             |context, (mut target, range)| {
@@ -202,17 +199,7 @@ impl<'a> Oriented<'a> {
                 for part in chunks(range.clone(), block_length) {
                     let block = self.block(context, part.clone(), &mut buffer);
                     let target = target.rb_mut().subrows_mut(part.start - range.start, part.len());
-                    if basis.ncols() > 32 {
-                        multiply(
-                            context,
-                            target.transpose_mut(),
-                            Update::Replace,
-                            transposed,
-                            block.rb().transpose(),
-                        );
-                    } else {
-                        multiply(context, target, Update::Replace, block.rb(), basis);
-                    }
+                    multiply(context, target, Update::Replace, block.rb(), basis);
                     context.advance(part.len())?;
                 }
                 Ok(())

@@ -223,9 +223,6 @@ impl Standardised<'_> {
             return;
         }
         for j in 0..columns {
-            if j + 1 < columns {
-                self.sample.table.prefetch(column + j + 1, row..row + rows);
-            }
             self.read_column(column + j, row, column_mut(target.rb_mut(), j));
         }
     }

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use crate::linalg::vector::{prefetch, transform, update};
+use crate::linalg::vector::{convert, prefetch, transform};
 use crate::linalg::{column, View};
+
+/// How many values ahead of those being read the next are fetched.
+const FETCHED_AHEAD: usize = 384;
 
 /// A run of numbers. The smallest integer of its type stands for a missing value.
 #[derive(Clone, Copy)]
@@ -160,6 +163,15 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// What a reader of these rows of successive columns will want once memory has had time to answer.
+    fn upcoming(&self, column: usize, rows: Range<usize>) -> Option<Values<'a>> {
+        if rows.len() > 8 * FETCHED_AHEAD {
+            return self.dense(column, rows.start + FETCHED_AHEAD..rows.end);
+        }
+        let later = column + FETCHED_AHEAD.div_ceil(rows.len().max(32));
+        self.dense((later < self.columns).then_some(later)?, rows)
+    }
+
     /// Starts loading the head of a run, from where the processor's own prefetcher takes over.
     pub fn prefetch(&self, column: usize, rows: Range<usize>) {
         if let Some(values) = self.dense(column, rows) {
@@ -213,7 +225,9 @@ impl<'a> Table<'a> {
     ) {
         let end = first + target.len();
         if let Some(values) = self.dense(column, first..end) {
-            return each_type!(values, values => update(target, values, |_, value| change(value.widen())));
+            let upcoming = self.upcoming(column, first..end).unwrap_or(values);
+            let upcoming = each_type!(upcoming, values => values.as_ptr().cast());
+            return each_type!(values, values => convert(target, values, upcoming, |value| change(value.widen())));
         }
         target.fill(change(0.0));
         let (rows, values) = self.stored(column);

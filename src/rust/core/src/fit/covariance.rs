@@ -1,8 +1,8 @@
 //! Components from a covariance matrix alone.
 
 use super::{fix_signs, SignRule};
-use crate::linalg::vector::{largest_by, unit_for};
-use crate::linalg::{symmetric_eigen, Matrix, Spectrum, View, Whole};
+use crate::linalg::vector::{largest_by, sum_by, transform, unit_for, update};
+use crate::linalg::{map_columns, symmetric_eigen, to_matrix, Spectrum, View, Whole};
 use crate::{memory, Context, Error, Result};
 
 /// A negative eigenvalue within this share of the largest is rounding error.
@@ -18,12 +18,16 @@ pub fn decompose_covariance(
     let order = scale.len();
     memory::reserve(context, 8.0 * (order as f64).powi(2))?;
     context.begin("Decomposing", 0);
-    let mut scaled = Matrix::from_fn(order, order, |i, j| covariance[(i, j)] / scale[i] / scale[j]);
-    if let Some(cell) = scaled.iter().position(|value| !value.is_finite()) {
-        return Err(Error::OutOfRange { column: cell / order });
+    let mut scaled = to_matrix(covariance);
+    let finite = map_columns(context, scaled.whole_mut(), |j, cells| {
+        update(cells, scale, |cell, row_scale| cell / row_scale / scale[j]);
+        sum_by(cells, cells, |cell, _| 0.0 * cell) == 0.0
+    })?;
+    if let Some(column) = finite.iter().position(|&finite| !finite) {
+        return Err(Error::OutOfRange { column });
     }
     let root_unit = unit_for(largest_by(scaled.as_slice(), f64::abs).sqrt());
-    scaled.apply(|value| *value = *value * root_unit * root_unit);
+    transform(scaled.as_mut_slice(), move |value| value * root_unit * root_unit);
     let mut spectrum = symmetric_eigen(context, scaled.whole())?;
     let (largest, smallest) = (spectrum.values[0], spectrum.values[order - 1]);
     if smallest < -NEGATIVE_ROUNDING * largest.abs() {

@@ -1,7 +1,7 @@
 //! The one rule for the sign of a component.
 
 use crate::linalg::vector::{largest_by, transform};
-use crate::linalg::{column_mut, split_rows, ReborrowMut, ViewMut};
+use crate::linalg::{map_columns, ViewMut};
 use crate::{Context, Result};
 
 /// Loadings this close to the largest in size, relatively, tie with it. Rounding then cannot decide.
@@ -17,16 +17,7 @@ pub enum SignRule {
 
 /// Flips the columns of `loadings` that break the rule, and returns the factor applied to each.
 pub fn fix_signs(context: Context, loadings: ViewMut, rule: SignRule) -> Result<Vec<f64>> {
-    let width = ((1 << 17) / loadings.nrows().max(1)).max(1);
-    let groups = context.split(loadings.ncols(), width, 4 * width);
-    let flips = context.map(split_rows(loadings.transpose_mut(), &groups), |context, group| {
-        let mut group = group.transpose_mut();
-        context.checkpoint()?;
-        Ok((0..group.ncols())
-            .map(|j| fix_sign(column_mut(group.rb_mut(), j), rule))
-            .collect::<Vec<f64>>())
-    })?;
-    Ok(flips.concat())
+    map_columns(context, loadings, |_, loadings| fix_sign(loadings, rule))
 }
 
 fn fix_sign(loadings: &mut [f64], rule: SignRule) -> f64 {

@@ -18,8 +18,8 @@ pub use orthonormal::{fill_random, is_orthonormal, orthonormalise};
 pub use product::{add_cross_product, mirror_lower, multiply, product, Update};
 pub use qr::triangular_factor;
 pub use storage::{
-    column, column_mut, prefer_huge_pages, split_rows, to_matrix, view, view_mut, zeros, Buffer,
-    Matrix, View, ViewMut, Whole,
+    column, column_mut, map_columns, prefer_huge_pages, split_rows, to_matrix, view, view_mut,
+    zeros, Buffer, Matrix, View, ViewMut, Whole,
 };
 
 fn parallelism(context: crate::Context) -> faer::Par {

@@ -176,7 +176,7 @@ fn in_blocks(context: Context, job: Product) {
         (true, true) => (2048, 12 * 2048),
         (true, false) => (640, CACHED),
         (false, true) => (16, CACHED / 2),
-        (false, false) => (256, CACHED),
+        (false, false) => (512, CACHED),
     };
     let depth_step = depth.div_ceil(depth.div_ceil(deepest)).next_multiple_of(8);
     let tile = if inner { 30 } else { 24 };

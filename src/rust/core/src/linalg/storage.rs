@@ -1,10 +1,12 @@
 //! Owned matrices, scratch buffers and views of either.
 
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use faer::reborrow::{IntoConst, ReborrowMut};
 
-use super::vector::vectorised;
+use super::vector::{prefetch_address, vectorised};
+use crate::{Context, Result};
 
 /// An owned, column-major matrix.
 pub type Matrix = nalgebra::DMatrix<f64>;
@@ -13,6 +15,9 @@ pub type View<'a> = faer::MatRef<'a, f64>;
 pub type ViewMut<'a> = faer::MatMut<'a, f64>;
 
 const CACHE_LINE: usize = 8;
+const HUGE_PAGE: usize = 2 << 20;
+/// Cells that are worth a task of their own.
+const TASK_CELLS: usize = 1 << 14;
 
 pub trait Whole {
     fn whole(&self) -> View<'_>;
@@ -48,7 +53,14 @@ pub fn column_mut(matrix: ViewMut<'_>, index: usize) -> &mut [f64] {
 }
 
 pub fn zeros(rows: usize, columns: usize) -> Matrix {
-    Matrix::from_vec(rows, columns, zeroed(rows * columns))
+    let length = rows * columns;
+    // Past this size the allocator's pages come zeroed. Below it, it would fault in small ones to
+    // clear them, before huge ones could be asked for.
+    let mut values = if length > 4 << 20 { vec![0.0; length] } else { Vec::with_capacity(length) };
+    prefer_huge_pages(&mut values);
+    prefer_huge_pages(values.spare_capacity_mut());
+    values.resize(length, 0.0);
+    Matrix::from_vec(rows, columns, values)
 }
 
 pub fn to_matrix(source: View) -> Matrix {
@@ -68,17 +80,29 @@ pub fn split_rows<'a>(mut rest: ViewMut<'a>, ranges: &[Range<usize>]) -> Vec<Vie
     parts
 }
 
-fn zeroed(length: usize) -> Vec<f64> {
-    let mut values = vec![0.0; length];
-    prefer_huge_pages(&mut values);
-    values
+/// What `visit` makes of each column's index and cells, on all threads if there are many cells.
+pub fn map_columns<T: Send>(
+    context: Context,
+    matrix: ViewMut,
+    visit: impl Fn(usize, &mut [f64]) -> T + Sync,
+) -> Result<Vec<T>> {
+    let width = (TASK_CELLS / matrix.nrows().max(1)).max(1);
+    let groups = context.split(matrix.ncols(), width, 16 * width);
+    let parts = split_rows(matrix.transpose_mut(), &groups).into_iter().zip(groups);
+    let results = context.map(parts, |context, (part, group)| {
+        context.checkpoint()?;
+        let columns = part.transpose_mut().col_iter_mut().zip(group);
+        Ok(columns
+            .map(|(cells, j)| visit(j, column_mut(cells.as_mat_mut(), 0)))
+            .collect::<Vec<T>>())
+    })?;
+    Ok(results.into_iter().flatten().collect())
 }
 
 /// Asks for huge pages behind fresh memory. Faulting in small ones can take longer than a fit.
 pub fn prefer_huge_pages<T>(values: &mut [T]) {
     #[cfg(target_os = "linux")]
     {
-        const HUGE_PAGE: usize = 2 << 20;
         let bounds = values.as_mut_ptr_range();
         let start = (bounds.start as usize).next_multiple_of(HUGE_PAGE);
         let end = bounds.end as usize / HUGE_PAGE * HUGE_PAGE;
@@ -94,20 +118,34 @@ pub fn prefer_huge_pages<T>(values: &mut [T]) {
 /// Reusable scratch space whose columns start on cache lines.
 #[derive(Default)]
 pub struct Buffer {
-    values: Vec<f64>,
+    storage: Box<[MaybeUninit<f64>]>,
+    /// The part of the storage that is in use, and so initialised.
+    used: Range<usize>,
 }
 
 impl Buffer {
+    fn zeros(length: usize) -> Self {
+        // Clearing one huge page is as quick as faulting in a tenth of it as small ones.
+        let alignment = if 8 * length > HUGE_PAGE / 3 { HUGE_PAGE } else { 8 * CACHE_LINE };
+        let mut storage =
+            Box::new_uninit_slice(length.next_multiple_of(alignment / 8) + alignment / 8);
+        prefer_huge_pages(&mut storage);
+        let start = storage.as_ptr().align_offset(alignment).min(alignment / 8);
+        storage[start..start + length].fill(MaybeUninit::new(0.0));
+        Self { storage, used: start..start + length }
+    }
+
     /// A view of that shape. Its contents are zeros or left over from earlier use.
     pub fn shaped(&mut self, rows: usize, columns: usize) -> ViewMut<'_> {
         // An odd number of lines spreads the columns over all cache sets.
         let stride = (rows.div_ceil(CACHE_LINE) | 1) * CACHE_LINE;
-        let length = stride * columns + CACHE_LINE;
-        if self.values.len() < length {
-            self.values = zeroed(length);
+        if self.used.len() < stride * columns {
+            *self = Self::zeros(stride * columns);
         }
-        let skip = self.values.as_ptr().align_offset(64).min(CACHE_LINE);
-        view_mut(&mut self.values[skip..][..stride * columns], stride, columns).subrows_mut(0, rows)
+        let cells = &mut self.storage[self.used.clone()][..stride * columns];
+        // SAFETY: these cells were initialised, and `MaybeUninit<f64>` has the layout of `f64`.
+        let cells = unsafe { &mut *(std::ptr::from_mut(cells) as *mut [f64]) };
+        view_mut(cells, stride, columns).subrows_mut(0, rows)
     }
 
     /// The transpose of a column-major view, itself column-major.
@@ -118,11 +156,15 @@ impl Buffer {
         for first in (0..whole).step_by(CACHE_LINE) {
             let lines: [&[f64]; CACHE_LINE] =
                 std::array::from_fn(|j| &column(source, first + j)[..rows]);
+            let across = source.col_stride();
             let mut band = target.rb_mut().subrows_mut(first, CACHE_LINE);
             vectorised(
                 #[inline(always)]
                 move || {
                     for i in 0..rows {
+                        // Over eight rows, this fetches a cache line from each of the next columns.
+                        let ahead = (CACHE_LINE + i % CACHE_LINE) as isize * across;
+                        prefetch_address(lines[0].as_ptr().wrapping_add(i).wrapping_offset(ahead));
                         // SAFETY: the band's columns are contiguous, and one cache line long, and
                         // each line was cut to `rows`.
                         unsafe {

@@ -117,6 +117,38 @@ pub fn update<T: Copy>(targets: &mut [f64], sources: &[T], change: impl Fn(f64, 
     );
 }
 
+/// Fills `targets` with `change` of the sources, while fetching as many values from `upcoming` on.
+#[inline(always)]
+pub fn convert<T: Copy>(
+    targets: &mut [f64],
+    sources: &[T],
+    upcoming: *const u8,
+    change: impl Fn(T) -> f64,
+) {
+    #[inline(always)]
+    fn run<T: Copy>(
+        targets: &mut [f64],
+        sources: &[T],
+        upcoming: *const u8,
+        change: impl Fn(T) -> f64,
+    ) {
+        let (mut targets, sources) = (targets.chunks_exact_mut(8), sources.chunks_exact(8));
+        let rest = sources.remainder();
+        for (line, (targets, sources)) in targets.by_ref().zip(sources).enumerate() {
+            prefetch_address(upcoming.cast::<T>().wrapping_add(8 * line));
+            targets.copy_from_slice(&std::array::from_fn::<_, 8, _>(|i| change(sources[i])));
+        }
+        for (target, &source) in targets.into_remainder().iter_mut().zip(rest) {
+            *target = change(source);
+        }
+    }
+    assert_eq!(targets.len(), sources.len());
+    vectorised(
+        #[inline(always)]
+        move || run(targets, sources, upcoming, change),
+    );
+}
+
 /// Replaces each value by `change(value)`.
 #[inline(always)]
 pub fn transform(values: &mut [f64], change: impl Fn(f64) -> f64) {

@@ -2,11 +2,16 @@
 
 use super::iterate;
 use super::secular::Secular;
-use crate::linalg::{column, column_mut, multiply, Buffer, Reborrow, ReborrowMut, Update, ViewMut};
+use crate::context::chunks;
+use crate::linalg::{
+    column, column_mut, map_columns, multiply, split_rows, Buffer, Reborrow, ReborrowMut, Update,
+    View, ViewMut,
+};
 use crate::{Context, Result};
 
 /// The order up to which QR iteration is quicker than dividing again.
 const LEAF: usize = 16;
+const ROTATED_AT_ONCE: usize = 256;
 
 /// Replaces `diagonal` by the eigenvalues, in no order, and writes their vectors to the zeroed `vectors`.
 pub fn solve(
@@ -88,42 +93,61 @@ fn merge(
     let mut by_support: Vec<usize> = (0..count).collect();
     by_support.sort_by_key(|&index| coupled[index].support);
     coupled = by_support.iter().map(|&index| coupled[index]).collect();
-    for (j, pair) in coupled.iter().chain(&finished).enumerate() {
-        column_mut(packed.rb_mut(), j).copy_from_slice(column(vectors.rb(), pair.column));
-    }
-    for (j, pair) in (count..).zip(&finished) {
-        column_mut(vectors.rb_mut(), j).copy_from_slice(column(packed.rb(), j));
-        values[j] = pair.value;
-    }
+    map_columns(context, packed.rb_mut(), |j, target| {
+        let pair = coupled.get(j).unwrap_or_else(|| &finished[j - count]);
+        let rows = match pair.support {
+            Support::Upper if j < count => 0..half,
+            Support::Lower if j < count => half..order,
+            _ => 0..order,
+        };
+        target[rows.clone()].copy_from_slice(&column(vectors.rb(), pair.column)[rows]);
+    })?;
+    map_columns(context, vectors.rb_mut().subcols_mut(count, order - count), |j, target| {
+        target.copy_from_slice(column(packed.rb(), count + j));
+    })?;
+    values[count..].iter_mut().zip(&finished).for_each(|(value, pair)| *value = pair.value);
     values.iter_mut().zip(secular.values()).for_each(|(value, root)| *value = root);
-    let mut storage = Buffer::default();
-    let mut rotation = storage.shaped(count, count);
-    secular.write_vectors(context, &by_support, rotation.rb_mut())?;
     let upper = coupled.partition_point(|pair| pair.support != Support::Lower);
     let lower = coupled.partition_point(|pair| pair.support == Support::Upper);
-    let (top, bottom) = vectors.subcols_mut(0, count).split_at_row_mut(half);
-    let (packed, rotation) = (packed.rb(), rotation.rb());
-    context.join(
-        |context| {
-            multiply(
-                context,
-                top,
-                Update::Replace,
-                packed.submatrix(0, 0, half, upper),
-                rotation.subrows(0, upper),
-            )
-        },
-        |context| {
-            let left = packed.submatrix(half, lower, order - half, count - lower);
-            multiply(
-                context,
-                bottom,
-                Update::Replace,
-                left,
-                rotation.subrows(lower, count - lower),
-            );
-        },
-    );
+    let halves = [
+        (0, 0, packed.rb().submatrix(0, 0, half, upper)),
+        (half, lower, packed.rb().submatrix(half, lower, order - half, count - lower)),
+    ];
+    rotate_halves(
+        context,
+        halves,
+        secular.vector_writer(&by_support),
+        vectors.subcols_mut(0, count),
+    )
+}
+
+/// Multiplies a matrix, given as two blocks with the row and column where each starts, by the square
+/// one whose columns `write_vector` makes. That one is never held whole.
+fn rotate_halves(
+    context: Context,
+    halves: [(usize, usize, View); 2],
+    write_vector: impl Fn(usize, &mut [f64]) + Sync,
+    target: ViewMut,
+) -> Result<()> {
+    let count = target.ncols();
+    let shares = context.split(count, 48, count);
+    let parts = split_rows(target.transpose_mut(), &shares).into_iter().zip(shares);
+    context.map(parts, |context, (part, share)| {
+        let (mut part, mut storage) = (part.transpose_mut(), Buffer::default());
+        for group in chunks(0..share.len(), ROTATED_AT_ONCE) {
+            let mut rotation = storage.shaped(count, group.len());
+            for j in 0..group.len() {
+                write_vector(share.start + group.start + j, column_mut(rotation.rb_mut(), j));
+            }
+            for (row, first, block) in halves {
+                let target =
+                    part.rb_mut().submatrix_mut(row, group.start, block.nrows(), group.len());
+                let rotation = rotation.rb().subrows(first, block.ncols());
+                multiply(context, target, Update::Replace, block, rotation);
+            }
+        }
+        context.checkpoint()
+    })?;
     Ok(())
 }
 

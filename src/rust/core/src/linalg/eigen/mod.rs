@@ -12,7 +12,7 @@ pub use tridiagonal::Tridiagonal;
 
 use super::vector::{largest_by, unit_for, update};
 use super::{
-    column, column_mut, zeros, Buffer, Reborrow, ReborrowMut, Spectrum, View, ViewMut, Whole,
+    column, map_columns, zeros, Buffer, Reborrow, ReborrowMut, Spectrum, View, ViewMut, Whole,
 };
 use crate::{Context, Error, Result};
 
@@ -28,15 +28,15 @@ fn reduce<'a>(
     storage: &'a mut Buffer,
 ) -> Result<(Tridiagonal, ViewMut<'a>)> {
     let order = matrix.nrows();
-    let unit =
-        unit_for((0..order).map(|j| largest_by(column(matrix, j), f64::abs)).fold(0.0, f64::max));
+    let unit = unit_for(
+        (0..order).map(|j| largest_by(&column(matrix, j)[j..], f64::abs)).fold(0.0, f64::max),
+    );
     let padded = order.next_multiple_of(tridiagonal::BLOCK);
     let mut reflectors = storage.shaped(padded, padded);
-    for j in 0..order {
-        let top = j - j % tridiagonal::BLOCK;
-        let target = &mut column_mut(reflectors.rb_mut(), j)[top..order];
-        update(target, &column(matrix, j)[top..], move |_, value| value * unit);
-    }
+    map_columns(context, reflectors.rb_mut().subcols_mut(0, order), |j, target| {
+        update(&mut target[j..order], &column(matrix, j)[j..], move |_, value| value * unit);
+        (j - j % tridiagonal::BLOCK..j).for_each(|i| target[i] = matrix[(j, i)] * unit);
+    })?;
     let form = Tridiagonal { unit, ..tridiagonal::reduce(context, reflectors.rb_mut(), order)? };
     if !form.diagonal.iter().chain(&form.below).all(|value| value.is_finite()) {
         return Err(Error::DecompositionFailed);
@@ -61,9 +61,9 @@ pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
     tridiagonal::transform_back(context, reflectors, &form.weights, unsorted.rb_mut())?;
     let mut ranks: Vec<usize> = (0..order).collect();
     ranks.sort_by(|&a, &b| form.diagonal[b].total_cmp(&form.diagonal[a]));
-    for (j, &rank) in ranks.iter().enumerate() {
-        column_mut(vectors.whole_mut(), j).copy_from_slice(column(unsorted.rb(), rank));
-    }
+    map_columns(context, vectors.whole_mut(), |j, target| {
+        target.copy_from_slice(column(unsorted.rb(), ranks[j]));
+    })?;
     Ok(Spectrum {
         values: ranks.iter().map(|&rank| form.diagonal[rank] / form.unit).collect(),
         vectors,

@@ -3,7 +3,6 @@
 use pulp::{Simd, WithSimd};
 
 use crate::linalg::vector::{dot, transform, update};
-use crate::linalg::{column_mut, split_rows, ReborrowMut, ViewMut};
 use crate::{Context, Result};
 
 /// Steps of interpolation after which a root is found by bisection instead.
@@ -64,27 +63,18 @@ impl Secular {
             .collect()
     }
 
-    /// Writes the eigenvectors, with their entries in the given order.
-    pub fn write_vectors(&self, context: Context, order: &[usize], target: ViewMut) -> Result<()> {
+    /// A function that writes an eigenvector, given its index, with its entries in this order.
+    pub fn vector_writer(&self, order: &[usize]) -> impl Fn(usize, &mut [f64]) + '_ {
         let reordered =
             |values: &[f64]| order.iter().map(|&index| values[index]).collect::<Vec<f64>>();
         let (poles, weights) = (reordered(&self.poles), reordered(&self.consistent_weights()));
-        let ranges = context.split(order.len(), 64, 256);
-        context.map(
-            split_rows(target.transpose_mut(), &ranges).into_iter().zip(ranges),
-            |context, (part, range)| {
-                let mut part = part.transpose_mut();
-                for (j, &Root { origin, offset }) in self.roots[range].iter().enumerate() {
-                    let vector = column_mut(part.rb_mut(), j);
-                    vector.copy_from_slice(&weights);
-                    update(vector, &poles, move |weight, pole| weight / ((pole - origin) - offset));
-                    let inverse_length = 1.0 / dot(vector, vector).sqrt();
-                    transform(vector, move |entry| entry * inverse_length);
-                }
-                context.checkpoint()
-            },
-        )?;
-        Ok(())
+        move |index, vector| {
+            let Root { origin, offset } = self.roots[index];
+            vector.copy_from_slice(&weights);
+            update(vector, &poles, move |weight, pole| weight / ((pole - origin) - offset));
+            let inverse_length = 1.0 / dot(vector, vector).sqrt();
+            transform(vector, move |entry| entry * inverse_length);
+        }
     }
 }
 

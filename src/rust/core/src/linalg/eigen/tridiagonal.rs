@@ -16,7 +16,7 @@ use crate::{Context, Result};
 /// The matrix is held as its lower triangle of square blocks, padded to a whole number of them.
 pub const BLOCK: usize = 8;
 /// Rows left below which a step is too short to share among threads.
-const PARALLEL_ROWS: usize = 288;
+const PARALLEL_ROWS: usize = 352;
 
 #[derive(Default)]
 pub struct Tridiagonal {
@@ -61,6 +61,7 @@ pub fn reduce(context: Context, mut matrix: ViewMut, order: usize) -> Result<Tri
             context,
             rest,
             [&u[top..], &w[top..], &v[top..]],
+            k % 2 == 1,
             images.rb_mut().subrows_mut(top, padded - top),
         )?;
         let (image, v) = (&image[k + 1 - top..], &v[k + 1..]);
@@ -93,6 +94,7 @@ fn update_and_multiply<'a>(
     context: Context,
     matrix: ViewMut,
     vectors: [&[f64]; 3],
+    backwards: bool,
     mut images: ViewMut<'a>,
 ) -> Result<&'a [f64]> {
     let order = matrix.nrows();
@@ -111,6 +113,7 @@ fn update_and_multiply<'a>(
             part: part.transpose_mut(),
             first: range.start,
             vectors,
+            backwards,
             image,
         });
         context.checkpoint()
@@ -127,28 +130,26 @@ struct Sweep<'a> {
     part: ViewMut<'a>,
     first: usize,
     vectors: [&'a [f64]; 3],
+    /// Sweeps take turns in direction, so that each starts on what the last left in cache.
+    backwards: bool,
     image: &'a mut [f64],
 }
 
 impl Sweep<'_> {
     #[inline(always)]
     fn run<S: Simd, const WIDTH: usize>(self, simd: S) {
-        let Self { mut part, first, vectors, image } = self;
+        let Self { mut part, first, vectors, backwards, image } = self;
         image.fill(0.0);
         for group in (0..part.ncols()).step_by(WIDTH) {
+            let group = if backwards { part.ncols() - WIDTH - group } else { group };
             let j = first + group;
             let top = j - j % BLOCK;
             let [u, w, v] = vectors.map(|vector| S::as_simd_f64s(&vector[top..]).0);
             let (length, in_diagonal_block) = (u.len(), BLOCK / S::F64_LANES);
             let (w, v) = (&w[..length], &v[..length]);
-            let mut columns = part.rb_mut().subcols_mut(group, WIDTH).col_iter_mut();
-            let columns: [&mut [S::f64s]; WIDTH] = std::array::from_fn(|_| {
-                let values = columns
-                    .next()
-                    .map(|values| column_mut(values.as_mat_mut(), 0))
-                    .unwrap_or_default();
-                &mut S::as_mut_simd_f64s(&mut values[top..]).0[..length]
-            });
+            let mut tile = part.rb_mut().submatrix_mut(top, group, length * S::F64_LANES, WIDTH);
+            assert_eq!(tile.row_stride(), 1);
+            let (step, corner) = (tile.col_stride(), tile.rb_mut().as_ptr_mut());
             let mut across = [[simd.splat_f64s(0.0); 3]; WIDTH];
             for (c, across) in across.iter_mut().enumerate() {
                 let [u, w, v] = vectors.map(|vector| vector[j + c]);
@@ -157,16 +158,18 @@ impl Sweep<'_> {
             let mut sums = [simd.splat_f64s(0.0); WIDTH];
             let rows = &mut S::as_mut_simd_f64s(&mut image[top..]).0[..length];
             for i in 0..length {
-                let mut row = rows[i];
+                let (mut row, u, w, v) = (rows[i], u[i], w[i], v[i]);
                 for c in 0..WIDTH {
                     let [minus_u, minus_w, v_c] = across[c];
-                    let value = simd.mul_add_e_f64s(
-                        u[i],
-                        minus_w,
-                        simd.mul_add_e_f64s(w[i], minus_u, columns[c][i]),
-                    );
-                    columns[c][i] = value;
-                    sums[c] = simd.mul_add_e_f64s(value, v[i], sums[c]);
+                    // SAFETY: the tile has `WIDTH` contiguous columns of `length` vectors.
+                    let value = unsafe {
+                        let cell = corner.offset(c as isize * step).cast::<S::f64s>().add(i);
+                        let value = simd.mul_add_e_f64s(w, minus_u, cell.read_unaligned());
+                        let value = simd.mul_add_e_f64s(u, minus_w, value);
+                        cell.write_unaligned(value);
+                        value
+                    };
+                    sums[c] = simd.mul_add_e_f64s(value, v, sums[c]);
                     row = simd.mul_add_e_f64s(value, v_c, row);
                 }
                 // A diagonal block is stored whole, so its mirror image must not count again.
@@ -202,8 +205,10 @@ pub fn transform_back(
     mut vectors: ViewMut,
 ) -> Result<()> {
     let order = vectors.nrows();
-    let groups: Vec<_> = chunks(0..weights.len(), (order / 64 * 8).clamp(24, 96)).collect();
-    let (mut solved, mut coordinates) = (Buffer::default(), Buffer::default());
+    let widest = (order / 200 * 24).clamp(24, 72);
+    let groups: Vec<_> = chunks(0..weights.len(), widest).collect();
+    let (mut first, mut second) = (Buffer::default(), Buffer::default());
+    let (mut solved, mut coordinates) = (first.shaped(order, widest), second.shaped(widest, order));
     for group in groups.into_iter().rev() {
         context.checkpoint()?;
         let (top, width) = (group.start, group.len());
@@ -213,11 +218,13 @@ pub fn transform_back(
         let mut factor = zeros(width, width);
         add_cross_product(context, factor.whole_mut(), block);
         factor.set_partial_diagonal(weights[group].iter().map(|weight| 1.0 / weight));
-        let mut solved = solved.shaped(order - top, width);
+        let mut solved = solved.rb_mut().submatrix_mut(0, 0, order - top, width);
         solved.copy_from(block);
         divide_by_transpose(context, solved.rb_mut(), factor.whole())?;
-        let (rows, mut coordinates) =
-            (vectors.rb_mut().subrows_mut(top, order - top), coordinates.shaped(width, order));
+        let (rows, mut coordinates) = (
+            vectors.rb_mut().subrows_mut(top, order - top),
+            coordinates.rb_mut().subrows_mut(0, width),
+        );
         multiply(context, coordinates.rb_mut(), Update::Replace, block.transpose(), rows.rb());
         multiply(context, rows, Update::Subtract, solved.rb(), coordinates.rb());
     }
