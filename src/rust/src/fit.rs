@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::data::{Centering, Divisor, Preprocessing, Scaling};
-use ferropca_core::fit::{self, Keep, Outputs, Request, SignRule, Solver, Summary};
+use ferropca_core::fit::{self, Keep, Outputs, Plan, Request, SignRule, Solver, Summary};
 use ferropca_core::linalg::Whole;
 use ferropca_core::memory;
 
@@ -95,24 +95,23 @@ fn engine_fit(table: List, options: List, session: List) -> Robj {
         let (table, request) = (data.table()?, request(&options)?);
         let (sample, rows, columns) = (data.sample(&table), table.rows(), table.columns());
         let work = work(&table, 4 * rows.min(columns));
-        let decomposition = runner.run(work, |context| {
-            let decomposition = fit::decompose(context, sample, &request)?;
+        let plan = runner.run(work, |context| {
+            let plan = Plan::new(context, sample, &request)?;
             let height = columns + if request.scores { rows } else { 0 };
-            memory::reserve(context, height as f64 * decomposition.kept() as f64)
-                .map(|()| decomposition)
+            memory::reserve(context, height as f64 * plan.kept() as f64).map(|()| plan)
         })?;
-        let kept = decomposition.kept();
+        let kept = plan.kept();
         let mut loadings = Output::new(columns, kept)?;
         let mut scores = request.scores.then(|| Output::new(rows, kept)).transpose()?;
         let wants_residuals =
-            request.scores && options.flag("residuals") && decomposition.leaves_residuals(sample);
+            request.scores && options.flag("residuals") && plan.leaves_residuals();
         let mut residuals = wants_residuals.then(|| Output::new(rows, 1)).transpose()?;
         let outputs = Outputs {
             loadings: loadings.view(),
             scores: scores.as_mut().map(Output::view),
             residuals: residuals.as_mut().map(Output::values),
         };
-        let summary = runner.run(work, |context| decomposition.write(context, sample, outputs))?;
+        let summary = runner.run(work, |context| plan.write(context, outputs))?;
         let (names, components) =
             (data.fields.or_null("names"), numbered(options.text("prefix").unwrap_or("PC"), kept));
         let scores = scores

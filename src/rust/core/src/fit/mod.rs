@@ -1,27 +1,27 @@
 //! Fitting: standardise, pick a route, solve on the short side, then write the outputs.
 //!
-//! There are two steps, [`decompose`] and [`Decomposition::write`], so that the caller can allocate
-//! outputs of the right size in between. [`fit`] does both into owned matrices.
+//! A [`Plan`] writes into the caller's memory, and [`fit`] into matrices of its own.
 
 mod covariance;
 mod exact;
 mod krylov;
 pub mod missing;
 mod output;
+mod plan;
 pub mod robust;
 mod route;
 mod signs;
 mod top_k;
 
 pub use covariance::decompose_covariance;
-pub use output::{Decomposition, Outputs, Summary};
+pub use output::{Outputs, Summary};
+pub use plan::Plan;
 pub use route::Solver;
 pub use signs::{fix_signs, SignRule};
 
-use crate::data::{Oriented, Preprocessing, Sample, Standardisation, Standardised};
+use crate::data::{Preprocessing, Sample};
 use crate::linalg::{zeros, Matrix, Whole};
-use crate::{memory, Context, Result};
-use route::Shape;
+use crate::{Context, Result};
 
 /// Which components to keep. No rule keeps more than the data has.
 #[derive(Clone, Copy)]
@@ -103,23 +103,6 @@ struct WideRows {
     leftover: Vec<f64>,
 }
 
-/// Finds the components. Fails at once if the job cannot fit in memory.
-pub fn decompose(context: Context, sample: Sample, request: &Request) -> Result<Decomposition> {
-    let shape = Shape::of(sample, request);
-    let first_count = match request.keep {
-        Keep::Leading(count) | Keep::Above { at_most: count, .. } => count.min(shape.components),
-        Keep::Share(_) => top_k::FIRST_GUESS.min(shape.components),
-    };
-    memory::reserve(context, shape.doubles_needed(first_count))?;
-    let standardisation = Standardisation::of(context, sample, request.preprocessing)?;
-    let data = Oriented { data: Standardised { sample, transforms: &standardisation.transforms } };
-    let total = standardisation.total_sd * standardisation.unit * standardisation.divisor.sqrt();
-    let mut solution = top_k::solve(context, data, &shape, request, first_count, total)?;
-    solution.values.truncate(shape.components);
-    let kept = request.keep.count(&solution.values, total).unwrap_or(solution.values.len());
-    Ok(Decomposition::new(standardisation, solution, kept, shape.components, request.signs))
-}
-
 /// A fit that owns its outputs.
 pub struct Pca {
     pub summary: Summary,
@@ -131,16 +114,15 @@ pub struct Pca {
 }
 
 pub fn fit(context: Context, sample: Sample, request: &Request) -> Result<Pca> {
-    let decomposition = decompose(context, sample, request)?;
+    let plan = Plan::new(context, sample, request)?;
     let rows = if request.scores { sample.table.rows() } else { 0 };
-    let mut loadings = zeros(sample.table.columns(), decomposition.kept());
-    let (mut scores, mut residuals) = (zeros(rows, decomposition.kept()), vec![0.0; rows]);
+    let mut loadings = zeros(sample.table.columns(), plan.kept());
+    let (mut scores, mut residuals) = (zeros(rows, plan.kept()), vec![0.0; rows]);
     let outputs = Outputs {
         loadings: loadings.whole_mut(),
         scores: request.scores.then(|| scores.whole_mut()),
-        residuals: (request.scores && decomposition.leaves_residuals(sample))
-            .then_some(&mut residuals[..]),
+        residuals: (request.scores && plan.leaves_residuals()).then_some(&mut residuals[..]),
     };
-    let summary = decomposition.write(context, sample, outputs)?;
+    let summary = plan.write(context, outputs)?;
     Ok(Pca { summary, loadings, scores, residuals })
 }

@@ -4,8 +4,8 @@ use super::{fix_signs, SignRule, Solution, Solver};
 use crate::data::{project, summarise, Oriented, Sample, Standardisation, Standardised, Table};
 use crate::linalg::vector::update;
 use crate::linalg::{
-    column, column_mut, is_orthonormal, orthonormalise, product, to_matrix, view, Reborrow,
-    ReborrowMut, View, ViewMut, Whole,
+    column, column_mut, is_orthonormal, map_columns, orthonormalise, product, to_matrix, view,
+    Reborrow, ReborrowMut, View, ViewMut, Whole,
 };
 use crate::{Context, Result};
 
@@ -15,16 +15,9 @@ const ORTHONORMAL_DOWN_TO: f64 = 0.05;
 const OFTEN_ORTHONORMAL_DOWN_TO: f64 = 0.01;
 /// Below this share of the first `s`, `Z'u` is only rounding error.
 const NULL_BELOW: f64 = 1e-14;
+const PAGE_CELLS: usize = 512;
 
-pub struct Decomposition {
-    standardisation: Standardisation,
-    solution: Solution,
-    kept: usize,
-    components: usize,
-    signs: SignRule,
-}
-
-/// Column-major outputs with [`Decomposition::kept`] columns. Every cell is written.
+/// Column-major outputs with [`Plan::kept`](super::Plan::kept) columns. Every cell is written.
 pub struct Outputs<'a> {
     pub loadings: ViewMut<'a>,
     pub scores: Option<ViewMut<'a>>,
@@ -41,82 +34,70 @@ pub struct Summary {
     pub solver: Solver,
 }
 
-impl Decomposition {
-    pub(super) fn new(
-        standardisation: Standardisation,
-        solution: Solution,
-        kept: usize,
-        components: usize,
-        signs: SignRule,
-    ) -> Self {
-        Self { standardisation, solution, kept, components, signs }
-    }
-
-    pub fn kept(&self) -> usize {
-        self.kept
-    }
-
-    /// Whether any row can lie off the kept components.
-    pub fn leaves_residuals(&self, sample: Sample) -> bool {
-        self.kept < sample.table.columns().min(sample.table.rows())
-    }
-
-    pub fn write(self, context: Context, sample: Sample, outputs: Outputs) -> Result<Summary> {
-        let Self { standardisation, mut solution, kept, components, signs } = self;
-        let Outputs { mut loadings, scores, residuals } = outputs;
-        let data =
-            Oriented { data: Standardised { sample, transforms: &standardisation.transforms } };
-        let written = if data.is_wide() || scores.is_some() { kept } else { 0 };
-        let unwritten = solution.unmeasured.start.max(written)..solution.unmeasured.end;
-        if !unwritten.is_empty() {
-            let lengths = data.projected_lengths(
-                context,
-                solution.basis.whole().subcols(unwritten.start, unwritten.len()),
-            )?;
-            solution.values[unwritten].copy_from_slice(&lengths);
+impl Outputs<'_> {
+    /// Has the system back the outputs with memory. Left to the threads that fill them, several
+    /// would clear the same page at once.
+    pub(super) fn touch(&mut self, context: Context) -> Result<()> {
+        for matrix in std::iter::once(&mut self.loadings).chain(&mut self.scores) {
+            map_columns(context, matrix.rb_mut(), |_, cells| {
+                cells.iter_mut().step_by(PAGE_CELLS).for_each(|cell| *cell = 0.0);
+            })?;
         }
-        solution.unmeasured.end = solution.unmeasured.end.min(written);
-        if data.is_wide() {
-            write_wide_loadings(context, data, &mut solution, loadings.rb_mut())?;
-        } else {
-            loadings.copy_from(solution.basis.whole().subcols(0, kept));
+        Ok(())
+    }
+}
+
+/// Fills the outputs, and measures those values of the solution that need it.
+pub(super) fn write(
+    context: Context,
+    sample: Sample,
+    standardisation: &Standardisation,
+    solution: &mut Solution,
+    signs: SignRule,
+    Outputs { mut loadings, scores, residuals }: Outputs,
+) -> Result<()> {
+    let kept = loadings.ncols();
+    let data = Oriented { data: Standardised { sample, transforms: &standardisation.transforms } };
+    let written = if data.is_wide() || scores.is_some() { kept } else { 0 };
+    let unwritten = solution.unmeasured.start.max(written)..solution.unmeasured.end;
+    if !unwritten.is_empty() {
+        let lengths = data.projected_lengths(
+            context,
+            solution.basis.whole().subcols(unwritten.start, unwritten.len()),
+        )?;
+        solution.values[unwritten].copy_from_slice(&lengths);
+    }
+    solution.unmeasured.end = solution.unmeasured.end.min(written);
+    if data.is_wide() {
+        write_wide_loadings(context, data, solution, loadings.rb_mut())?;
+    } else {
+        map_columns(context, loadings.rb_mut(), |j, target| {
+            target.copy_from_slice(column(solution.basis.whole(), j));
+        })?;
+    }
+    let flips = fix_signs(context, loadings.rb_mut(), signs)?;
+    match scores {
+        Some(mut scores)
+            if data.is_wide()
+                && (solution.solver == Solver::Exact || solution.rows.is_some())
+                && sample.weights.is_none() =>
+        {
+            write_wide_scores(standardisation, solution, &flips, scores.rb_mut(), residuals);
+            move_to_reported_center(context, standardisation, loadings.rb(), scores);
         }
-        let flips = fix_signs(context, loadings.rb_mut(), signs)?;
-        match scores {
-            Some(mut scores)
-                if data.is_wide()
-                    && (solution.solver == Solver::Exact || solution.rows.is_some())
-                    && sample.weights.is_none() =>
-            {
-                write_wide_scores(&standardisation, &solution, &flips, scores.rb_mut(), residuals);
-                move_to_reported_center(context, &standardisation, loadings.rb(), scores);
+        Some(mut scores) => {
+            let rows = Standardised {
+                sample: Sample { weights: None, ..sample },
+                transforms: &standardisation.reported(),
+            };
+            project(context, rows, loadings.rb(), scores.rb_mut(), residuals)?;
+            if !data.is_wide() {
+                measure_on_scores(context, sample, standardisation, solution, scores.rb())?;
             }
-            Some(mut scores) => {
-                let rows = Standardised {
-                    sample: Sample { weights: None, ..sample },
-                    transforms: &standardisation.reported(),
-                };
-                project(context, rows, loadings.rb(), scores.rb_mut(), residuals)?;
-                if !data.is_wide() {
-                    measure_on_scores(
-                        context,
-                        sample,
-                        &standardisation,
-                        &mut solution,
-                        scores.rb(),
-                    )?;
-                }
-            }
-            None => {}
         }
-        // Values measured in different ways may be out of order by their rounding error.
-        let mut least = f64::INFINITY;
-        let sdev = solution.values.iter().map(|&value| {
-            least = least.min(standardisation.sdev(value));
-            least
-        });
-        Ok(Summary { sdev: sdev.collect(), components, solver: solution.solver, standardisation })
+        None => {}
     }
+    Ok(())
 }
 
 fn write_wide_loadings(
