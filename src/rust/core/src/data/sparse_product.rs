@@ -12,8 +12,10 @@ use crate::{Context, Result};
 
 /// Rows whose lines fit in the second-level cache.
 const CACHED_ROWS: usize = 9000;
-/// How many columns ahead their stored values are fetched.
-const LOOKAHEAD: usize = 3;
+/// How many stored values ahead, roughly, they are fetched.
+const LOOKAHEAD: usize = 900;
+/// Columns of wide data whose stored values are still in cache when they are read again.
+const CACHED_COLUMNS: usize = 1024;
 
 /// Whether skipping the zeros is quicker than reading the table in dense blocks.
 pub fn pays(table: &Table) -> bool {
@@ -74,6 +76,10 @@ impl Column<'_> {
                 visit(i, rows[i], values[i]);
             }
         }
+        for ahead in (self.rows.len() / 8 * 8..self.next.rows.len() + 7).step_by(8) {
+            prefetch(self.next.rows, ahead);
+            prefetch(self.next.values, ahead);
+        }
         for (&row, &value) in rest {
             visit(0, row as usize - first, value);
         }
@@ -86,6 +92,8 @@ struct Panel<'a> {
     rows: Range<usize>,
     first_column: usize,
     segments: Vec<Segment<'a>>,
+    /// How many columns ahead their stored values are fetched.
+    lookahead: usize,
     /// Whether stored values may be missing, or stand in rows of no weight, and so need a look.
     untidy: bool,
 }
@@ -108,13 +116,10 @@ impl<'a> Panel<'a> {
         };
         let untidy =
             weights.is_some() || gaps == Gaps::FillWithMean || !table.missing_codes().is_empty();
-        Self {
-            data,
-            first_column: columns.start,
-            segments: columns.map(segment).collect(),
-            rows,
-            untidy,
-        }
+        let segments: Vec<Segment> = columns.clone().map(segment).collect();
+        let stored: usize = segments.iter().map(|segment| segment.rows.len()).sum();
+        let lookahead = (LOOKAHEAD * segments.len() / stored.max(1)).clamp(1, 16);
+        Self { data, first_column: columns.start, segments, lookahead, rows, untidy }
     }
 
     #[inline(always)]
@@ -146,7 +151,7 @@ impl<'a> Panel<'a> {
             } else {
                 (segment.rows, segment.values, map.center, map.factor)
             };
-            let next = *self.segments.get(index + LOOKAHEAD).unwrap_or(segment);
+            let next = *self.segments.get(index + self.lookahead).unwrap_or(segment);
             visit(index, Column { rows, values, first_row: self.rows.start, center, factor, next });
         }
     }
@@ -242,100 +247,94 @@ fn locate(indices: &[i32], row: usize, rows: usize) -> usize {
     }
 }
 
-/// Products with `A'A`. Finding where columns cross panels costs more than a product, so it is
-/// done once.
+/// Products with `A'A`. Finding where columns cross panels costs more than a product, and fresh
+/// memory nearly as much, so both are kept from one product to the next.
 pub struct NormalProduct<'a> {
     oriented: Oriented<'a>,
-    /// For tall data, each thread's panels, and its space for their scores.
-    shares: Vec<(Vec<Panel<'a>>, Mutex<Lines>)>,
+    /// The basis as lines, and the threads' shares.
+    space: Mutex<(Lines, Vec<Share<'a>>)>,
+}
+
+/// One thread's part of the long side.
+struct Share<'a> {
+    panels: Vec<Panel<'a>>,
+    /// One panel of `A` times the basis.
+    projected: Lines,
+    product: Lines,
 }
 
 impl<'a> NormalProduct<'a> {
     pub fn new(context: Context, oriented: Oriented<'a>) -> Result<Self> {
-        let data = oriented.data;
-        let ranges = if oriented.is_wide() {
-            Vec::new()
-        } else {
-            context.split(data.rows(), 256, data.rows())
-        };
+        let (data, wide) = (oriented.data, oriented.is_wide());
+        let longest = if wide { CACHED_COLUMNS } else { panel_rows(data) };
+        let ranges = context.split(oriented.long(), 256, oriented.long());
         let shares = context.map(ranges, |context, range| {
-            let height = range.len().div_ceil(range.len().div_ceil(panel_rows(data)));
-            let panel =
-                |rows| context.checkpoint().map(|()| Panel::new(data, rows, 0..data.columns()));
-            Ok((
-                chunks(range, height).map(panel).collect::<Result<_>>()?,
-                Mutex::new(Lines::on_huge_pages(height)),
-            ))
+            let length = range.len().div_ceil(range.len().div_ceil(longest));
+            let panel = |part| {
+                context.checkpoint()?;
+                let whole = 0..oriented.short();
+                Ok(if wide { Panel::new(data, whole, part) } else { Panel::new(data, part, whole) })
+            };
+            let panels = chunks(range, length).map(panel).collect::<Result<_>>()?;
+            Ok(Share { panels, projected: Lines::default(), product: Lines::default() })
         })?;
-        Ok(Self { oriented, shares })
+        Ok(Self { oriented, space: Mutex::new((Lines::default(), shares)) })
     }
 
-    pub fn apply(&self, context: Context, basis: View) -> Result<Matrix> {
-        let data = self.oriented.data;
-        let mut result = zeros(basis.nrows(), basis.ncols());
-        for group in chunks(0..basis.ncols(), WIDTH) {
-            let mut lines = Lines::of(basis, group.clone());
-            let product = if self.oriented.is_wide() {
-                weigh(data, 0, &mut lines);
-                let (sum, tasks) =
-                    (lines.total(), context.split(data.columns(), 256, data.columns()));
-                let part =
-                    |context: Context, columns| wide_part(context, data, columns, &lines, sum);
-                let mut product = context.reduce(&tasks, &part, &Lines::merge)?;
-                weigh(data, 0, &mut product);
-                product
+    pub fn apply(&self, context: Context, vectors: View) -> Result<Matrix> {
+        let Self { oriented, space } = self;
+        let (basis, shares) = &mut *space.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut result = zeros(vectors.nrows(), vectors.ncols());
+        for group in chunks(0..vectors.ncols(), WIDTH) {
+            basis.read(vectors, group.clone());
+            if oriented.is_wide() {
+                weigh(oriented.data, 0, basis);
+                let sum = basis.total();
+                context.map(shares.iter_mut(), |context, share| share.wide(context, basis, sum))?;
             } else {
-                let parts = context.map(&self.shares, |context, (panels, scores)| {
-                    tall_part(
-                        context,
-                        panels,
-                        &lines,
-                        &mut scores.lock().unwrap_or_else(PoisonError::into_inner),
-                    )
-                })?;
-                parts.into_iter().reduce(Lines::merge).unwrap_or_default()
-            };
+                context.map(shares.iter_mut(), |context, share| share.tall(context, basis))?;
+            }
+            let (first, rest) = shares.split_at_mut(1);
+            let product = &mut first[0].product;
+            rest.iter().for_each(|share| product.add(&share.product));
+            if oriented.is_wide() {
+                weigh(oriented.data, 0, product);
+            }
             product.write(result.whole_mut(), group);
         }
         Ok(result)
     }
 }
 
-fn tall_part(
-    context: Context,
-    panels: &[Panel],
-    basis: &[Line],
-    scores: &mut Lines,
-) -> Result<Lines> {
-    let mut product = Lines::zeros(basis.len());
-    for panel in panels {
-        context.checkpoint()?;
-        panel.multiply(basis, scores);
-        // Once for `A`, and once for its transpose.
-        weigh(panel.data, panel.rows.start, scores);
-        weigh(panel.data, panel.rows.start, scores);
-        panel.gather(scores, scores.total(), &mut product);
+impl Share<'_> {
+    fn tall(&mut self, context: Context, basis: &[Line]) -> Result<()> {
+        let Self { panels, projected: scores, product } = self;
+        product.reset(basis.len());
+        for panel in panels {
+            context.checkpoint()?;
+            panel.multiply(basis, scores);
+            // Once for `A`, and once for its transpose.
+            weigh(panel.data, panel.rows.start, scores);
+            weigh(panel.data, panel.rows.start, scores);
+            panel.gather(scores, scores.total(), product);
+        }
+        Ok(())
     }
-    Ok(product)
-}
 
-fn wide_part(
-    context: Context,
-    data: Standardised,
-    range: Range<usize>,
-    basis: &[Line],
-    sum: Line,
-) -> Result<Lines> {
-    let (mut product, mut shared) = (Lines::zeros(basis.len()), Line::default());
-    for columns in chunks(range, 1024) {
-        context.checkpoint()?;
-        let mut loadings = Lines::zeros(columns.len());
-        let panel = Panel::new(data, 0..data.rows(), columns);
-        panel.gather(basis, sum, &mut loadings);
-        shared = shared.plus(1.0, panel.scatter(&loadings, &mut product));
+    /// The lines of `basis` add up to `sum`.
+    fn wide(&mut self, context: Context, basis: &[Line], sum: Line) -> Result<()> {
+        let Self { panels, projected: loadings, product } = self;
+        product.reset(basis.len());
+        let mut shared = Line::default();
+        for panel in panels {
+            context.checkpoint()?;
+            loadings.reset(panel.segments.len());
+            panel.gather(basis, sum, loadings);
+            shared = shared.plus(1.0, panel.scatter(loadings, product));
+        }
+        product.add_to_each(shared);
+        Ok(())
     }
-    product.add_to_each(shared);
-    Ok(product)
 }
 
 /// Writes the data's transpose times `basis` to `target`.

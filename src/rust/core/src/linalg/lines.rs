@@ -2,10 +2,13 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use super::{prefer_huge_pages, View, ViewMut};
+use super::{prefer_huge_pages, ReborrowMut, View, ViewMut};
+use crate::context::chunks;
 
 pub const WIDTH: usize = 8;
 const HUGE_PAGE: usize = 2 << 20;
+/// Lines that stay in the first-level cache while each of their lanes is visited.
+const BAND: usize = 256;
 
 /// One row of a group.
 #[derive(Clone, Copy, Default)]
@@ -37,41 +40,41 @@ impl Lines {
         lines
     }
 
-    /// Lines for reading and writing at random, where each small page would miss the address cache.
-    pub fn on_huge_pages(capacity: usize) -> Self {
-        let per_page = HUGE_PAGE / size_of::<Line>();
-        if capacity < per_page / 8 {
-            return Self::default();
-        }
-        let mut storage =
-            Vec::<Line>::with_capacity(capacity.next_multiple_of(per_page) + per_page);
-        prefer_huge_pages(storage.spare_capacity_mut());
-        let start = storage.as_ptr().align_offset(HUGE_PAGE).min(per_page);
-        Self { storage, start }
-    }
-
     /// Makes these `count` lines of zeros.
     pub fn reset(&mut self, count: usize) {
+        let per_page = HUGE_PAGE / size_of::<Line>();
+        // Lines are read and written at random, so each small page would miss the address cache.
+        if self.start + count > self.storage.capacity() && count >= per_page / 4 {
+            self.storage = Vec::with_capacity(count.next_multiple_of(per_page) + per_page);
+            prefer_huge_pages(self.storage.spare_capacity_mut());
+            self.start = self.storage.as_ptr().align_offset(HUGE_PAGE).min(per_page);
+        }
         self.storage.truncate(self.start);
         self.storage.resize(self.start + count, Line::default());
     }
 
     /// Up to eight columns of a matrix.
     pub fn of(matrix: View, group: Range<usize>) -> Self {
-        let mut lines = Self::zeros(matrix.nrows());
-        for (lane, j) in group.enumerate() {
-            lines
-                .iter_mut()
-                .zip(matrix.col(j).iter())
-                .for_each(|(line, &value)| line.0[lane] = value);
-        }
+        let mut lines = Self::default();
+        lines.read(matrix, group);
         lines
     }
 
+    pub fn read(&mut self, matrix: View, group: Range<usize>) {
+        self.reset(matrix.nrows());
+        for (rows, lines) in chunks(0..matrix.nrows(), BAND).zip(self.chunks_mut(BAND)) {
+            for (lane, j) in group.clone().enumerate() {
+                let values = matrix.col(j).subrows(rows.start, rows.len());
+                lines.iter_mut().zip(values.iter()).for_each(|(line, &value)| line.0[lane] = value);
+            }
+        }
+    }
+
     pub fn write(&self, mut target: ViewMut, group: Range<usize>) {
-        for (i, line) in self.iter().enumerate() {
-            for (j, value) in group.clone().zip(line.0) {
-                target[(i, j)] = value;
+        for (rows, lines) in chunks(0..self.len(), BAND).zip(self.chunks(BAND)) {
+            for (lane, j) in group.clone().enumerate() {
+                let cells = target.rb_mut().col_mut(j).subrows_mut(rows.start, rows.len());
+                cells.iter_mut().zip(lines).for_each(|(cell, line)| *cell = line.0[lane]);
             }
         }
     }
@@ -79,16 +82,15 @@ impl Lines {
     pub fn total(&self) -> Line {
         let sum =
             |lines: &[Line]| lines.iter().fold(Line::default(), |sum, &line| sum.plus(1.0, line));
-        self.chunks(256).fold(Line::default(), |total, chunk| total.plus(1.0, sum(chunk)))
+        self.chunks(BAND).fold(Line::default(), |total, chunk| total.plus(1.0, sum(chunk)))
     }
 
     pub fn add_to_each(&mut self, shared: Line) {
         self.iter_mut().for_each(|line| *line = line.plus(1.0, shared));
     }
 
-    pub fn merge(mut self, other: Self) -> Self {
-        self.iter_mut().zip(other.iter()).for_each(|(line, &other)| *line = line.plus(1.0, other));
-        self
+    pub fn add(&mut self, other: &[Line]) {
+        self.iter_mut().zip(other).for_each(|(line, &other)| *line = line.plus(1.0, other));
     }
 }
 
