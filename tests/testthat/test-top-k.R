@@ -139,3 +139,17 @@ test_that("sparse data past 2^31 cells is fitted, and a request too large is ref
   huge <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(1e6, 1e6))
   expect_ferropca_error(pca_fit(huge), "needs .*TB of memory.*\n.*`k`.*`scores = FALSE`")
 })
+
+test_that("the route follows the spectrum, and survives a sample that misleads", {
+  noise <- random_matrix(6000, 400)
+  factors <- random_matrix(6000, 4, 2) %*% random_matrix(4, 400, 3)
+  for (orient in list(identity, t)) {
+    expect_identical(pca_fit(orient(noise + factors), 4)$details$solver, "krylov")
+    expect_false(pca_fit(orient(noise), 4)$details$solver == "krylov")
+    # The sampled rows are empty, which promises a quick iteration.
+    x <- orient(noise * (seq_len(6000) %% 1495 > 100))
+    fit <- pca_fit(x, 4, center = FALSE)
+    expect_false(fit$details$solver == "krylov")
+    expect_same_components(fit, fit_by("exact", x, 4, center = FALSE), 4)
+  }
+})

@@ -1,8 +1,9 @@
 //! The leading eigenpairs of a cross-product that is only known by its action, by thick-restart
 //! block Lanczos iteration with full reorthogonalisation (Wu and Simon, 2000).
 
+use crate::context::chunks;
 use crate::linalg::{
-    fill_random, multiply, orthonormalise, product, symmetric_eigen, to_matrix, zeros, Buffer,
+    fill_random, multiply, orthonormalise, product, split_rows, symmetric_eigen, zeros, Buffer,
     Matrix, Reborrow, ReborrowMut, Spectrum, Update, View, ViewMut, Whole,
 };
 use crate::{memory, Context, Error, Result};
@@ -19,6 +20,8 @@ const VALUE_ERROR: f64 = 1e-8;
 const NOISE: f64 = 64.0 * f64::EPSILON;
 /// Values this close, relatively, may hide further copies from a block that they fill.
 const CLUSTER: f64 = 1e-4;
+/// Rows of the basis that a restart rotates at a time, in cache.
+const BAND: usize = 240;
 
 type Operator<'a> = &'a dyn Fn(View) -> Result<Matrix>;
 
@@ -28,6 +31,8 @@ pub struct Limits {
     pub most_passes: usize,
     /// Passes that another route would cost. The iteration yields to it if it expects to need more.
     pub budget: Option<f64>,
+    /// Passes that were forecast, or zero. Until then, slow progress is no reason to yield.
+    pub expected: f64,
 }
 
 /// Columns of the basis at which the iteration restarts.
@@ -165,7 +170,7 @@ impl Iteration<'_> {
             history.push((steps as f64, verdict.excess.ln()));
             let remaining = remaining_steps(&history);
             let over = |budget: f64| {
-                self.passes as f64 > budget / 8.0
+                self.passes as f64 > self.limits.expected.max(budget / 8.0)
                     && remaining * (width / WIDTH) as f64 > budget.max(1.0) * 1.5
             };
             if self.limits.budget.is_some_and(|budget| {
@@ -191,7 +196,7 @@ impl Iteration<'_> {
                 {
                     return Ok(Ending::Crowded);
                 }
-                basis.restart(context, &ritz, kept);
+                basis.restart(context, &ritz, kept)?;
             }
         }
     }
@@ -323,15 +328,30 @@ impl<'a> Basis<'a> {
     }
 
     /// Shrinks the basis to its `kept` leading Ritz vectors and the last block.
-    fn restart(&mut self, context: Context, ritz: &Spectrum, kept: usize) {
+    fn restart(&mut self, context: Context, ritz: &Spectrum, kept: usize) -> Result<()> {
         let link = self.residual_coordinates(context, ritz);
-        let vectors = self.ritz_vectors(context, ritz, kept);
-        let block = to_matrix(self.vectors.rb().subcols(self.locked + self.size, self.width));
-        self.vectors.rb_mut().subcols_mut(self.locked, kept).copy_from(vectors.whole());
-        self.vectors.rb_mut().subcols_mut(self.locked + kept, self.width).copy_from(block.whole());
+        let Self { locked, size, width, .. } = *self;
+        let rotation = ritz.vectors.whole().subcols(0, kept);
+        let tasks = context.split(self.vectors.nrows(), BAND, 16 * BAND);
+        let parts = split_rows(self.vectors.rb_mut().subcols_mut(locked, size + width), &tasks);
+        context.map(parts, |context, mut part| {
+            let mut buffer = Buffer::default();
+            for rows in chunks(0..part.nrows(), BAND) {
+                let mut band = part.rb_mut().subrows_mut(rows.start, rows.len());
+                let (mut vectors, mut block) =
+                    buffer.shaped(rows.len(), kept + width).split_at_col_mut(kept);
+                let (old, last) = band.rb().split_at_col(size);
+                multiply(context, vectors.rb_mut(), Update::Replace, old, rotation);
+                block.copy_from(last);
+                band.rb_mut().subcols_mut(0, kept).copy_from(vectors);
+                band.subcols_mut(kept, width).copy_from(block);
+            }
+            context.checkpoint()
+        })?;
         self.projected.fill(0.0);
         self.projected.set_partial_diagonal(ritz.values[..kept].iter().copied());
         self.size = kept;
         self.couple(0, link.whole().subcols(0, kept));
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 
 mod covariance;
 mod exact;
+mod forecast;
 mod krylov;
 pub mod missing;
 mod output;

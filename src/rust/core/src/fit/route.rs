@@ -1,6 +1,6 @@
 //! The one rule that picks a solver. Costs are in the time of one operation of a large product.
 
-use super::{krylov, Keep, Request};
+use super::{forecast, krylov, Keep, Request};
 use crate::data::{Centering, Sample};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -52,15 +52,29 @@ impl Shape {
         if let Some(solver) = self.forced {
             return solver;
         }
-        // A spectrum with a clear gap after `k` takes about this many passes.
-        let few_passes = 8.0 + k as f64 / 2.0;
-        if self.passes_before_cross_product(k).is_none_or(|passes| passes > 2.0 * few_passes) {
+        // Without a forecast, the iteration is only tried where it is likely to win.
+        let needed = if self.is_worth_a_forecast(k) { fewest_passes(k) } else { usual_passes(k) };
+        if self.passes_before_cross_product(k).is_none_or(|passes| passes > needed) {
             Solver::Krylov
-        } else if self.passes_before_exact(k).is_none_or(|passes| passes > 2.0 * few_passes) {
+        } else {
+            self.route_from_cross_product(k)
+        }
+    }
+
+    /// The solver to use once the iteration on the data is ruled out.
+    pub fn route_from_cross_product(&self, k: usize) -> Solver {
+        if self.passes_before_exact(k).is_none_or(|passes| passes > usual_passes(k)) {
             Solver::CrossProduct
         } else {
             Solver::Exact
         }
+    }
+
+    /// Whether a sample can tell how long the iteration would take, at little cost.
+    pub fn is_worth_a_forecast(&self, k: usize) -> bool {
+        let size = forecast::sample_size(k) as f64;
+        let cost = size * self.short * (2.0 * size + 300.0) + eigen(size);
+        self.stored.is_none() && size < self.short && 25.0 * cost < self.cross_product_route(k)
     }
 
     /// Whether refining components beyond `k` would cost enough to be left undone.
@@ -75,18 +89,18 @@ impl Shape {
         let affordable = self.short.powi(2) <= (held / 2.0).max(4e6);
         let pass = (70.0 * cells)
             .min(self.stored.map_or(f64::MAX, |stored| 150.0 * stored + 600.0 * self.long));
-        let partial = (40.0 + 2.0 * k as f64) * self.cross_product_pass(k);
-        let route = cells * (1.15 * self.short + 30.0) + partial.min(self.eigen());
-        (affordable && self.forced.is_none()).then_some(route / (pass + self.overhead(k)))
+        let passes = self.cross_product_route(k) / (pass + self.overhead(k));
+        (affordable && self.forced.is_none()).then_some(passes)
     }
 
     /// Passes over the cross-product that cost as much as decomposing it in full.
     pub fn passes_before_exact(&self, k: usize) -> Option<f64> {
-        self.forced.is_none().then_some(self.eigen() / self.cross_product_pass(k))
+        self.forced.is_none().then_some(eigen(self.short) / self.cross_product_pass(k))
     }
 
-    fn eigen(&self) -> f64 {
-        self.short.powi(2) * (7.0 * self.short + 6000.0)
+    fn cross_product_route(&self, k: usize) -> f64 {
+        let partial = (40.0 + 2.0 * k as f64) * self.cross_product_pass(k);
+        self.long * self.short * (1.15 * self.short + 30.0) + partial.min(eigen(self.short))
     }
 
     fn cross_product_pass(&self, k: usize) -> f64 {
@@ -112,4 +126,18 @@ impl Shape {
             Solver::Krylov => basis + 16.0 * self.long,
         }
     }
+}
+
+fn eigen(order: f64) -> f64 {
+    order.powi(2) * (7.0 * order + 6000.0)
+}
+
+/// The passes that the clearest gap after `k` takes.
+fn fewest_passes(k: usize) -> f64 {
+    k.div_ceil(krylov::WIDTH) as f64 + 3.0
+}
+
+/// The passes that a slowly falling spectrum takes.
+fn usual_passes(k: usize) -> f64 {
+    16.0 + k as f64
 }

@@ -2,7 +2,7 @@
 
 use super::krylov::{self, Limits};
 use super::route::{Shape, Solver};
-use super::{exact, Keep, Request, Solution, WideRows};
+use super::{exact, forecast, Keep, Request, Solution, WideRows};
 use crate::data::{subtract_scores, Oriented};
 use crate::linalg::{product, symmetric_eigen, Matrix, Spectrum, View, Whole};
 use crate::{memory, Context, Result};
@@ -50,7 +50,7 @@ struct Search<'a> {
 impl Search<'_> {
     fn leading(&mut self, k: usize) -> Result<Solution> {
         let Self { context, data, shape, most_passes, .. } = *self;
-        let route = shape.route(k);
+        let mut route = shape.route(k);
         let solution = |mut found: Spectrum, solver: Solver| {
             exact::take_roots(&mut found);
             Solution {
@@ -63,13 +63,12 @@ impl Search<'_> {
         };
         // Smaller values than these were lost when the cross-product was rounded.
         let in_range = |found: &Spectrum| found.values[k - 1] >= krylov::RANGE * found.values[0];
-        if route == Solver::Krylov && self.cross_product.is_none() {
-            let limits = Limits { most_passes, budget: shape.passes_before_cross_product(k) };
-            let apply = data.normal_product(context.quiet())?;
-            if let Some(found) = krylov::leading(context, &apply, data.short(), k, limits)? {
+        if route == Solver::Krylov {
+            if let Some(found) = self.iterate_on_data(k)? {
                 return Ok(solution(found, Solver::Krylov));
             }
-            memory::reserve(context, shape.working_doubles(Solver::CrossProduct, k))?;
+            route = shape.route_from_cross_product(k);
+            memory::reserve(context, shape.working_doubles(route, k))?;
         }
         let cross_product = match &self.cross_product {
             Some(formed) => formed,
@@ -81,7 +80,8 @@ impl Search<'_> {
             Solution { rows, ..solution }
         };
         if route != Solver::Exact {
-            let limits = Limits { most_passes, budget: shape.passes_before_exact(k) };
+            let limits =
+                Limits { most_passes, budget: shape.passes_before_exact(k), expected: 0.0 };
             let apply =
                 |block: View| Ok(product(context, cross_product.whole().transpose(), block));
             let found = krylov::leading(context, &apply, data.short(), k, limits)?;
@@ -100,6 +100,24 @@ impl Search<'_> {
             return Ok(with_rows(solution(found, Solver::CrossProduct)));
         }
         exact::solve(context, data, found, shape.rank)
+    }
+
+    /// `None` if the cross-product is the cheaper way.
+    fn iterate_on_data(&self, k: usize) -> Result<Option<Spectrum>> {
+        let Self { context, data, shape, most_passes, .. } = *self;
+        if self.cross_product.is_some() {
+            return Ok(None);
+        }
+        let budget = shape.passes_before_cross_product(k);
+        let mut limits = Limits { most_passes, budget, expected: 0.0 };
+        if let Some(budget) = budget.filter(|_| shape.is_worth_a_forecast(k)) {
+            limits.expected = forecast::passes(context, data, k)?;
+            if limits.expected > budget {
+                return Ok(None);
+            }
+        }
+        let apply = data.normal_product(context.quiet())?;
+        krylov::leading(context, &apply, data.short(), k, limits)
     }
 }
 
