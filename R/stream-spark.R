@@ -15,7 +15,11 @@ read_moments.tbl_spark <- function(x, options, call) {
     ),
     call
   )
-  merge_reports(texts, plan, call)
+  moments <- merge_reports(texts, plan, call)
+  if (moments$omitted[1L] > 0) {
+    check_spark_files(select_expressions(source$frame, spark_aliases(source, plan$read)), call)
+  }
+  moments
 }
 
 # A table's `frame`, whose columns have the plain `aliases` in place of their `names`, so that no
@@ -42,6 +46,10 @@ describe_spark <- function(x, arg, call) {
   )
 }
 
+spark_aliases <- function(source, names) {
+  source$aliases[match(names, source$names)]
+}
+
 select_expressions <- function(frame, expressions) {
   sparklyr::invoke(frame, "selectExpr", as.list(expressions))
 }
@@ -53,14 +61,13 @@ merge_fan_in <- function(columns) {
 
 # The reports of the executors, few enough for the driver to hold.
 summarise_partitions <- function(source, plan) {
-  alias <- function(names) source$aliases[match(names, source$names)]
   # The low 33 bits of that number count the rows of a partition.
   text <- "IF((monotonically_increasing_id() & 8589934591) < %2$d, %1$s, NULL) AS %1$s"
   frame <- select_expressions(
     source$frame,
     c(
-      sprintf("CAST(%1$s AS DOUBLE) AS %1$s", alias(plan$read)),
-      sprintf(text, alias(plan$text), text_sample_rows)
+      sprintf("CAST(%1$s AS DOUBLE) AS %1$s", spark_aliases(source, plan$read)),
+      sprintf(text, spark_aliases(source, plan$text), text_sample_rows)
     )
   )
   state <- new.env(parent = emptyenv())

@@ -51,6 +51,30 @@ test_that("Spark fits and scores as in memory", {
   failing <- dplyr::transmute(table, v1, v2 = dplyr::sql("IF(row < 290, v2, raise_error('boom'))"))
   expect_ferropca_error(pca_fit(failing), "Spark could not summarise")
 
+  x <- cbind(hard_frames()$offset, part = rep(1:3, each = 100))
+  x$v2[5] <- NA
+  x$v3[201:300] <- NA
+  read_files <- function(lacking, format, write, ...) {
+    folder <- withr::local_tempdir(.local_envir = parent.frame())
+    for (part in 1:3) {
+      place <- file.path(folder, paste0("part=", part))
+      dir.create(place)
+      columns <- setdiff(names(x), c("part", if (part == 2L) lacking))
+      write(x[x$part == part, columns], file.path(place, "rows [a]"))
+    }
+    sparklyr::spark_read_source(connection, path = folder, source = format, ...)
+  }
+  fit_complete <- function(x) pca_fit(x, id = "part", missing = "omit")
+  table <- read_files("v6", "parquet", arrow::write_parquet, memory = TRUE)
+  expect_error(fit_complete(table), "part=2.*lacks\\s+`v6`", class = "ferropca_schema")
+  # A column that is not read, a file that is not read, and a column of nulls are no faults.
+  expect_as_in_memory(fit_complete(dplyr::select(table, -v6)), fit_complete(x[-6]))
+  expect_as_in_memory(fit_complete(dplyr::filter(table, part != 2)), fit_complete(x[-(101:200), ]))
+  types <- stats::setNames(rep("double", 6), paste0("v", 1:6))
+  options <- list(header = "true")
+  table <- read_files("v6", "csv", arrow::write_csv_arrow, options = options, columns = types)
+  expect_error(fit_complete(table), "lacks\\s+`v6`", class = "ferropca_schema")
+
   x <- as.data.frame(random_matrix(30, 1000) + 1e9)
   names(x)[1:8] <- odd_names
   fit <- pca_fit(x, 20, scale = TRUE)
