@@ -24,10 +24,7 @@ install_for_spark() {
     "$conda_tool" create --yes --quiet --prefix "$ferropca_cache/$1" --override-channels \
       --channel conda-forge "$2" >&2
   else
-    as_root=
-    [ "$(id -u)" = 0 ] || as_root=sudo
-    $as_root apt-get update -qq >&2 &&
-      $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$3" >&2
+    install_debian_packages "$3"
   fi
 }
 

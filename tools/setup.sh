@@ -32,11 +32,16 @@ use_debian() {
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || absent="$absent $package"
   done
   [ -n "$absent" ] || return 0
+  # shellcheck disable=SC2086
+  install_debian_packages $absent
+}
+
+# Releases differ in what they offer; tests of what is absent are skipped and listed.
+install_debian_packages() {
   as_root=
   [ "$(id -u)" = 0 ] || as_root=sudo
-  $as_root apt-get update -qq >&2
-  # Releases differ in what they offer; tests of what is absent are skipped and listed.
-  offered=$(for package in $absent; do
+  $as_root apt-get update -qq >&2 || return 1
+  offered=$(for package in "$@"; do
     if apt-cache show "$package" >/dev/null 2>&1; then echo "$package"; fi
   done)
   [ -n "$offered" ] || return 0
