@@ -26,8 +26,7 @@ as_arrow_rows <- function(x, arg, call) {
 # A schema's `names` and type `formats`, and which fields are `numeric` or `text`. Asking arrow for
 # each field in turn would take seconds on a wide table.
 arrow_fields <- function(schema, call) {
-  read <- function(session) engine_arrow_fields(schema$export_to_c)
-  fields <- call_engine(read, call = call)
+  fields <- call_engine(engine_arrow_fields, schema$export_to_c, call = call)
   c(fields, list(names = names(schema), text = grepl("^(dictionary )?v?[uU]$", fields$formats)))
 }
 

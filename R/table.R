@@ -127,8 +127,7 @@ select_columns <- function(table, positions) {
 
 # A few cells, as a double matrix. For messages and labels, not for computing.
 table_cells <- function(table, rows, columns) {
-  read <- function(session) engine_cells(select_columns(table, columns), as.integer(rows))
-  call_engine(read, call = NULL)
+  call_engine(engine_cells, select_columns(table, columns), as.integer(rows), call = NULL)
 }
 
 table_column <- function(table, column) {

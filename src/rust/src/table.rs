@@ -92,7 +92,7 @@ fn engine_unusual_columns(columns: List, rows: i32) -> Robj {
 
 // Some rows of a table, as a double matrix.
 #[extendr]
-fn engine_cells(table: List, rows: Robj) -> Robj {
+fn engine_cells(table: List, rows: Robj, _session: List) -> Robj {
     respond(|| {
         let (data, rows) = (Data::new(&table)?, positions(&rows)?);
         let table = data.table()?;

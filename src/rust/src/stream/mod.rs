@@ -73,7 +73,7 @@ fn engine_moments(table: List, options: List, session: List) -> Robj {
 
 // The `formats` of a schema's fields, and which of them are `numeric`.
 #[extendr]
-fn engine_arrow_fields(export: Robj) -> Robj {
+fn engine_arrow_fields(export: Robj, _session: List) -> Robj {
     respond(|| {
         let formats = arrow::formats(&export)?;
         let numeric: Vec<bool> =
