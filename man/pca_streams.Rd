@@ -51,7 +51,7 @@ first written to a Parquet file in \code{\link[=tempdir]{tempdir()}}, which need
 A sparklyr table. Each partition is sent to R on its executor as Arrow data and summarised there,
 and only summaries reach the driver. A partition must be under 2 GB, at 8 bytes a value. Spark
 reads a column that a file lacks as nulls. For Parquet, ORC and CSV files that is an error, also
-with \code{missing = "omit"}. In other formats, and in Hive and Delta tables, such nulls count as gaps.
+with \code{missing = "omit"}. In other formats, such as JSON, those nulls count as gaps.
 
 The executors need R, with arrow and the driver's version of ferropca. On a local connection they
 have the driver's libraries. On a cluster, sparklyr copies those libraries to them once for each

@@ -3,8 +3,21 @@
 
 chunk_rows <- 1e6
 
+# Reads each row group and drops it. A dataset's own reader would hold nearly the whole set.
+scan_parquet <- function(path) {
+  file <- arrow::ReadableFile$create(path)
+  on.exit(file$close())
+  reader <- arrow::ParquetFileReader$create(file)
+  for (group in seq_len(reader$num_row_groups) - 1L) {
+    reader$ReadRowGroups(group)
+    # The reader keeps the bytes of its last read, and only a collection frees the table.
+    reader$ReadRowGroups(group, integer())
+    gc(full = FALSE)
+  }
+}
+
 # One set of rows is written again and again, so the true fit is known without holding them all.
-parquet_case <- function(name, write, peer, chunks = 20) {
+parquet_case <- function(name, write, chunks = 20) {
   folder <- file.path(tempdir(), "parquet")
   data <- function() {
     unlink(folder, recursive = TRUE)
@@ -19,11 +32,8 @@ parquet_case <- function(name, write, peer, chunks = 20) {
     correction <- sqrt((chunk_rows - 1) * chunks / (rows - 1))
     list(dataset = arrow::open_dataset(folder), sdev = correction * stats::prcomp(x)$sdev)
   }
-  drain <- function(input) {
-    reader <- arrow::as_record_batch_reader(input$dataset)
-    repeat {
-      if (is.null(reader$read_next_batch())) break
-    }
+  scan <- function(input) {
+    lapply(input$dataset$files, scan_parquet)
     input$sdev
   }
   sums <- function(input) {
@@ -31,10 +41,10 @@ parquet_case <- function(name, write, peer, chunks = 20) {
     input$sdev
   }
   bench_case(
-    paste0("Parquet 2e7 x 50, ", name, ", against ", peer),
+    paste0("Parquet 2e7 x 50, ", name),
     data,
     function(input) pca_fit(input$dataset),
-    list("arrow's scan" = drain, "arrow's column sums" = sums)[peer],
+    list("arrow's scan" = scan, "arrow's column sums" = sums),
     function(ours, sdev) relative_difference(ours$sdev, sdev),
     needs = c("arrow", "dplyr")
   )
@@ -48,9 +58,8 @@ many_files <- function(table, folder) {
 one_file <- function(table, folder) {
   arrow::write_parquet(table, file.path(folder, "all"), chunk_size = 2^17, use_dictionary = FALSE)
 }
-parquet_case("20 files", many_files, "arrow's scan")
-parquet_case("20 files", many_files, "arrow's column sums")
-parquet_case("one file of small row groups", one_file, "arrow's column sums")
+parquet_case("20 files", many_files)
+parquet_case("one file of small row groups", one_file)
 
 bench_case(
   "DuckDB 2e6 x 50",

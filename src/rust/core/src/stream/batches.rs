@@ -100,9 +100,10 @@ struct Run<'a> {
 /// Summarises batches. The row in an error counts from the start of the first.
 pub fn summarise_batches(context: Context, batches: &[Batch], rules: Rules) -> Result<Tally> {
     let columns = rules.variables;
-    let length = (RUN_VALUES / columns).min(1 << 16).max(8 * columns);
     let rows: usize = batches.iter().map(|batch| batch.rows).sum();
     let side_by_side = if columns > WIDE { 1 } else { context.threads() };
+    let runs = rows.div_ceil((RUN_VALUES / columns).clamp(1, 1 << 16)).max(1);
+    let length = rows.div_ceil(runs.next_multiple_of(side_by_side)).max(8 * columns);
     let each = Moments::doubles_needed(rows as f64, columns) + (rows.min(length) * columns) as f64;
     memory::reserve(context, each * side_by_side as f64)?;
     context.begin("Summarising the rows", rows);
