@@ -38,7 +38,7 @@
 as_factominer <- function(fit, ..., k = NULL, newdata = NULL, supplementary = NULL) {
   call <- environment()
   check_dots_empty(...)
-  fit <- as_fit(fit)
+  fit <- read_fit(fit)
   k <- resolve_k(fit, k)
   variables <- with_user_call(factominer_variables(fit, supplementary, k, call))
   rows <- with_user_call(factominer_rows(fit, newdata, k, call))

@@ -32,7 +32,7 @@ solve_incomplete <- function(table, options, call) {
   }
   if (isTRUE(options$center)) {
     # The observed cells alone may put a column's variance below its part in the components.
-    parts <- (found$rotation * rep(found$sdev[kept], each = table$columns))^2
+    parts <- component_coordinates(found)^2
     found$sds <- pmax(found$sds, sqrt(unname(rowSums(parts))) * unname(found$scale))
   }
   found$details <- list(

@@ -107,6 +107,11 @@ as_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   abort_argument(fit, "a fit from `pca_fit()`, `prcomp()` or `princomp()`", arg, call)
 }
 
+# As `as_fit()`, for a verb that only reads the fit. With a class, each `$` looks for a method.
+read_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
+  unclass(as_fit(fit, arg, call))
+}
+
 root_sum_of_squares <- function(x) {
   largest <- max(abs(x))
   if (largest == 0) 0 else largest * sqrt(sum((x / largest)^2))

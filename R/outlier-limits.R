@@ -62,49 +62,29 @@ q_limit_moments <- function(level, moments, coverage = 1) {
   limit(distinct)[match(coverage, distinct)]
 }
 
-# From the standard deviations of the components left out (Jackson and Mudholkar, 1979). `adjust`
-# may change the sums of their second, fourth and sixth powers.
-q_limit_jackson_mudholkar <- function(level, sdev, adjust = identity) {
-  unit <- max(sdev)
-  squares <- (sdev / unit)^2
-  theta <- adjust(c(sum(squares), sum(squares^2), sum(squares^3)))
-  h0 <- 1 - 2 * theta[1L] * theta[3L] / (3 * theta[2L]^2)
-  if (h0 <= 0) {
-    # Their power transform fails here, as it does for one large value among many small ones.
-    return(unit^2 * q_limit_moments(level, list(mean = theta[1L], sd = sqrt(2 * theta[2L]))))
-  }
-  step <- stats::qnorm(level) * sqrt(2 * theta[2L]) / theta[1L] + theta[2L] * (h0 - 1) / theta[1L]^2
-  unit^2 * theta[1L] * exp(log1p(max(h0 * step, -1)) / h0)
-}
-
-# Those sums for a new row. Its Q is that of the noise, which they estimate on `free` degrees of
-# freedom, times one plus its leverage, which is the inverse of a Beta variable. The skew is kept.
-new_row_thetas <- function(theta, fit, k) {
-  n <- fit_sample_size(fit)
-  free <- max(n - has_mean_center(fit) - k, 4)
-  unit <- (n - 1) / free / divisor_ratio(fit) * scaling_inflation(fit, k)
-  unbiased <- (theta[2L] - theta[1L]^2 / free) * free^2 / ((free - 1) * (free + 2))
-  squares <- max(unbiased, theta[1L]^2 / (nrow(fit$rotation) - k))
-  gain <- (1 + has_mean_center(fit) / n) * (1 + k / (free - 1))
-  spread <- (1 + k / (free - 3)) / (1 + k / (free - 1))
-  first <- unit * gain * theta[1L]
-  second <- (unit * gain)^2 * (squares * (spread + 1 / free) + (spread - 1) * theta[1L]^2 / 2)
-  c(first, second, theta[3L] * (theta[1L] / first) * (second / theta[2L])^2)
-}
-
 # A function of `level` that gives the limits `t2` and `q` on `k` components; given the distances of
 # some `rows` too, it gives theirs. `own` is from `own_distances()`, to save working it out again.
 limit_rule <- function(fit, k, new, q_method = "moments", own = NULL, call) {
   t2 <- t2_rule(fit, k, new)
   q <- q_rule(fit, k, new, q_method, own, call)
   function(level, rows = NULL) {
-    limit <- q(level, rows)
-    if (!is.null(rows$coverage)) {
-      # A row with no more cells than components could be fitted exactly, so its Q says nothing.
-      limit <- limit + ifelse(rows$coverage > 0, rows$looseness %||% 0, Inf)
-    }
-    list(t2 = t2(level, rows$weights), q = limit)
+    allow_for_gaps(list(t2 = t2(level, rows$weights), q = q(level, rows)), rows)
   }
+}
+
+allow_for_gaps <- function(limits, rows) {
+  if (!is.null(rows$coverage)) {
+    # A row with no more cells than components could be fitted exactly, so its Q says nothing.
+    limits$q <- limits$q + ifelse(rows$coverage > 0, rows$looseness %||% 0, Inf)
+  }
+  limits
+}
+
+# Whether `joint_limits()` applies to a fit's new rows, and differs from testing T2 and Q apart.
+needs_joint_limits <- function(fit) {
+  details <- fit$details
+  plain <- is.null(details$robust) && is.null(details$observed) && !has_unequal_weights(fit)
+  plain && !is.null(fit[["x"]]) && isTRUE(details$n < 100 * nrow(fit$rotation))
 }
 
 fit_t2_limit <- function(fit, level, k, new) {
@@ -139,33 +119,6 @@ t2_rule <- function(fit, k, new) {
     }
     limit * (n - 1) / n
   }
-}
-
-has_unequal_weights <- function(fit) {
-  details <- fit$details
-  !is.null(details$weights) && details$n_effective < (1 - 1e-9) * details$n
-}
-
-median_weight <- function(fit) {
-  stats::median(fit$details$weights[fit$details$weights > 0])
-}
-
-# The number of equal rows that estimate an inverse covariance in `dimension` directions with the
-# same bias as rows with these `shares` of the weight. It exceeds the `effective` sample size, as
-# the light rows fill in the directions that a few heavy ones miss.
-equivalent_rows <- function(shares, dimension, effective) {
-  if (dimension * max(shares) < 0.01) {
-    return(effective)
-  }
-  # The bias is the factor at which the rows' leverages add up to the dimension.
-  bias <- 1
-  for (iteration in seq_len(100L)) {
-    damping <- 1 / (1 + shares * (dimension * bias))
-    step <- (1 - bias * sum(shares * damping)) / sum(shares * damping^2)
-    bias <- bias + step
-    if (step < 1e-9 * bias) break
-  }
-  max(dimension * bias / (bias - 1), effective)
 }
 
 # A function of `level` and `rows` that gives the limit of Q.

@@ -13,7 +13,7 @@
 #' pca_align(fit, prcomp(USArrests, scale. = TRUE))$rotation
 #' @export
 pca_align <- function(fit, to) {
-  loadings <- as_fit(fit)$rotation
+  loadings <- read_fit(fit)$rotation
   target <- target_loadings(to, loadings, environment())
   shared <- min(ncol(loadings), ncol(target))
   flipped <- colSums(leading_columns(loadings, shared) * leading_columns(target, shared)) < 0
@@ -36,7 +36,7 @@ target_loadings <- function(to, loadings, call) {
   target <- if (is.data.frame(to) || is.numeric(to)) {
     as.matrix(unclass_loadings(to))
   } else {
-    as_fit(to, "to", call)$rotation
+    read_fit(to, "to", call)$rotation
   }
   if (!is.numeric(target) || !all(is.finite(target))) {
     abort_ferropca("{.arg to} must hold only finite numbers.", call = call)

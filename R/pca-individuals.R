@@ -21,7 +21,7 @@
 pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   call <- environment()
   check_dots_empty(...)
-  fit <- as_fit(fit)
+  fit <- read_fit(fit)
   k <- resolve_k(fit, k)
   rows <- if (is.null(newdata)) {
     shaping_rows(fit, "newdata", call)

@@ -27,6 +27,8 @@
 #'
 #' Testing T2 and Q each at `level` would flag nearly twice the share asked for, so `outlier` tests
 #' each at `sqrt(level)`. A row can thus be just over a limit in the table and not be an outlier.
+#' A new row's Q grows with its T2 unless the fit has far more rows than variables, and for fits with
+#' scores and equal weights `outlier` allows for that.
 #'
 #' Outliers pull a classical fit to themselves, and can hide each other. If you expect more than a
 #' few, use `pca_fit(robust = TRUE)`, which brings its own limits.
@@ -71,7 +73,7 @@ pca_outliers <- function(
 ) {
   call <- environment()
   check_dots_empty(...)
-  fit <- as_fit(fit)
+  fit <- read_fit(fit)
   check_fraction(level)
   check_choice(q_method, c("moments", "jackson_mudholkar"))
   if (q_method != "moments" && !is.null(fit$details$robust)) {
@@ -97,8 +99,8 @@ pca_outliers <- function(
     ))
   }
   judge <- function(as_new) {
-    rule <- limit_rule(fit, k, as_new, q_method, if (!new) found, call)
-    judge_rows(found, rule, t2_rule(fit, all, as_new), level, deciding_level(fit, k, level))
+    rules <- outlier_rules(fit, k, as_new, level, q_method, if (!new) found, call)
+    judge_rows(found, rules, t2_rule(fit, all, as_new), level)
   }
   verdict <- judge(new)
   unfitted <- if (!is.null(found$weights)) which(found$weights == 0 & !is.na(found$t2))
@@ -122,14 +124,33 @@ pca_outliers <- function(
   result
 }
 
-# The `columns` that depend on whether the rows are new, and the `deciding` limits, at the level
-# `each`. `rule` is from `limit_rule()`, and `all_rule` from `t2_rule()` for all the components.
-judge_rows <- function(found, rule, all_rule, level, each) {
+# Functions of the rows that give the limits that are `shown`, and those that are `deciding`.
+outlier_rules <- function(fit, k, new, level, q_method, own, call) {
+  joint <- new && q_method == "moments" && needs_joint_limits(fit)
+  if (joint) {
+    own <- own %||% own_distances(fit, k, call)
+  }
+  rule <- limit_rule(fit, k, new, q_method, own, call)
+  each <- deciding_level(fit, k, level)
+  deciding <- function(rows) rule(each, rows)
+  if (joint && !own$residuals_unknown) {
+    deciding <- function(rows) {
+      allow_for_gaps(joint_limits(fit, k, level, own, rows$coverage %||% 1, call), rows)
+    }
+  }
+  list(shown = function(rows) rule(level, rows), deciding = deciding)
+}
+
+# The `columns` that depend on whether the rows are new, and the `deciding` limits. `all_rule` is
+# from `t2_rule()`, for all the components.
+judge_rows <- function(found, rules, all_rule, level) {
   column <- function(x) if (length(x) == 1L) repeat_values(x, times = length(found$t2)) else x
-  typical <- rule(each)
+  typical <- rules$deciding(NULL)
   alike <- is.null(found$coverage) && is.null(found$weights)
-  deciding <- if (alike) typical else rule(each, found)
-  shown <- rule(level, found)
+  deciding <- if (alike) typical else rules$deciding(found)
+  shown <- rules$shown(found)
+  # No row is to be an outlier while it is under both of the limits beside it.
+  shown$q <- pmin.int(shown$q, deciding$q)
   q_limit <- column(shown$q)
   has_q <- !is.na(typical$q)
   all_limit <- if (is.null(found$mahalanobis)) NA_real_ else sqrt(all_rule(level, found$weights))

@@ -18,21 +18,21 @@
 #' @export
 pca_reconstruct <- function(fit, k = NULL, ..., newdata = NULL) {
   check_dots_empty(...)
-  reconstruct_rows(as_fit(fit), k, newdata, residuals = FALSE, environment())
+  reconstruct_rows(read_fit(fit), k, newdata, residuals = FALSE, environment())
 }
 
 #' @rdname pca_reconstruct
 #' @export
 fitted.ferropca <- function(object, newdata = NULL, ..., k = NULL) {
   check_dots_empty(...)
-  reconstruct_rows(as_fit(object), k, newdata, residuals = FALSE, environment())
+  reconstruct_rows(read_fit(object), k, newdata, residuals = FALSE, environment())
 }
 
 #' @rdname pca_reconstruct
 #' @export
 residuals.ferropca <- function(object, newdata = NULL, ..., k = NULL) {
   check_dots_empty(...)
-  fit <- as_fit(object)
+  fit <- read_fit(object)
   if (!is.null(newdata)) {
     return(reconstruct_rows(fit, k, newdata, residuals = TRUE, environment()))
   }

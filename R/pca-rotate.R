@@ -36,7 +36,7 @@
 pca_rotate <- function(fit, k = NULL, ..., method = "varimax", power = 4) {
   call <- environment()
   check_dots_empty(...)
-  fit <- as_fit(fit)
+  fit <- read_fit(fit)
   check_choice(method, c("varimax", "promax"))
   if (!is_number(power) || power <= 1 || !is.finite(power)) {
     abort_argument(power, "a number above 1", "power", call)
@@ -138,7 +138,7 @@ without_rows <- function(fit) {
 predict.ferropca_rotation <- function(object, newdata = NULL, ...) {
   call <- environment()
   check_dots_empty(...)
-  fit <- object$details$fit
+  fit <- unclass(object$details$fit)
   if (is.null(newdata)) {
     return(object$scores %||% fit_scores(fit, call = call))
   }

@@ -34,7 +34,8 @@ pca_suitability <- function(
   call <- environment()
   check_dots_empty(...)
   check_present(x)
-  name <- rlang::as_label(substitute(x))
+  given <- substitute(x)
+  name <- if (is.name(given)) as.character(given) else rlang::as_label(given)
   check_preprocessing(center, scale, call)
   check_count(n, min = 2, null = TRUE)
   check_choice(missing, c("error", "omit"))
@@ -56,6 +57,7 @@ pca_suitability <- function(
   } else {
     fit_correlations(x, n, options, call)
   }
+  fit <- unclass(fit)
   check_invertible(fit, call)
   structure(
     c(list(sphericity = sphericity_test(fit, name)), sampling_adequacy(fit)),
@@ -149,7 +151,7 @@ sampling_adequacy <- function(fit) {
     colSums(correlation^2)
   }
   plain <- squares_off_diagonal(component_coordinates(fit))
-  partial <- squares_off_diagonal(fit$rotation / rep(fit$sdev, each = nrow(fit$rotation)))
+  partial <- squares_off_diagonal(scale_columns(fit$rotation, 1 / fit$sdev))
   share <- function(plain, partial) ifelse(plain > 1e-26, plain / (plain + partial), NA_real_)
   list(
     kmo = share(sum(plain), sum(partial)),

@@ -33,7 +33,7 @@
 pca_variables <- function(fit, supplementary = NULL, ..., k = NULL) {
   call <- environment()
   check_dots_empty(...)
-  fit <- as_fit(fit)
+  fit <- read_fit(fit)
   k <- resolve_k(fit, k)
   name <- if (is.name(substitute(supplementary))) deparse(substitute(supplementary))
   found <- describe_variables(fit, supplementary, name %||% "supplementary", k, call)

@@ -9,7 +9,7 @@
 #' pca_variance(pca_fit(USArrests, k = 2, scale = TRUE))
 #' @export
 pca_variance <- function(fit) {
-  fit <- as_fit(fit)
+  fit <- read_fit(fit)
   variance_table(fit, ncol(fit$rotation))
 }
 

@@ -24,8 +24,7 @@
 #' @export
 predict.ferropca <- function(object, newdata = NULL, ..., k = NULL) {
   check_dots_empty(...)
-  # Without its class, `$` on the fit does not look for a method each time.
-  fit <- unclass(as_fit(object))
+  fit <- read_fit(object)
   predict_rows(newdata, fit, resolve_k(fit, k), environment())
 }
 

@@ -15,7 +15,7 @@
 #' @export
 print.ferropca <- function(x, digits = 3, ...) {
   check_count(digits, max = 22)
-  fit <- as_fit(x)
+  fit <- read_fit(x)
   kept <- ncol(fit$rotation)
   shown <- min(kept, 6L)
   writeLines(c(describe_fit(fit), ""))
@@ -31,12 +31,13 @@ print.ferropca <- function(x, digits = 3, ...) {
 #' @rdname print.ferropca
 #' @export
 summary.ferropca <- function(object, ...) {
-  kept <- seq_len(ncol(as_fit(object)$rotation))
-  shares <- variance_shares(object)[kept]
-  importance <- rbind(object$sdev[kept], round(shares, 5), round(cumulative_shares(shares), 5))
+  fit <- read_fit(object)
+  kept <- seq_len(ncol(fit$rotation))
+  shares <- variance_shares(fit)[kept]
+  importance <- rbind(fit$sdev[kept], round(shares, 5), round(cumulative_shares(shares), 5))
   dimnames(importance) <- list(
     c("Standard deviation", "Proportion of Variance", "Cumulative Proportion"),
-    dimnames(object$rotation)[[2L]]
+    dimnames(fit$rotation)[[2L]]
   )
   object$importance <- importance
   class(object) <- c("summary.ferropca", if (inherits(object, "prcomp")) "summary.prcomp")
@@ -47,7 +48,7 @@ summary.ferropca <- function(object, ...) {
 #' @export
 print.summary.ferropca <- function(x, digits = 4, ...) {
   check_count(digits, max = 22)
-  writeLines(c(describe_fit(x), "", "Importance of components:"))
+  writeLines(c(describe_fit(unclass(x)), "", "Importance of components:"))
   print(x$importance, digits = digits)
   invisible(x)
 }

@@ -4,9 +4,10 @@ rule_parallel <- function(study) {
   affordable <- floor(retention_budget / decomposition_work(study))
   replicates <- as.integer(study$replicates %||% min(max(affordable, 5), 200))
   variances <- study$variances[seq_len(study$max_k)]
-  chance <- permuted_variances(study, replicates, study$max_k)
-  if (has_unequal_variances(study$fit)) {
-    chance <- deflate_chance(chance, variances, study, replicates)
+  chance <- if (has_unequal_variances(study$fit)) {
+    deflated_chance(study, variances, replicates)
+  } else {
+    summarise_draws(permuted_variances(study, replicates, study$max_k), study$level)
   }
   unit <- study$fit$sdev[1L]^2
   table <- new_frame(
@@ -18,15 +19,18 @@ rule_parallel <- function(study) {
   leading_run(exceeds(variances, chance[, "threshold"]), study, table, replicates = replicates)
 }
 
-# The `mean` and `threshold` of the first `k` variances, over the data's first, once each column is
-# permuted and has its variance multiplied by its entry of `shares`.
+# The first `k` variances, over the data's first, with a row for each replicate. Each column is
+# permuted, and has its variance multiplied by its entry of `shares`.
 permuted_variances <- function(study, replicates, k, shares = 1) {
   plan <- resampling_plan(study, replicates = replicates, k = k)
   plan$scale <- plan$scale / sqrt(shares)
   table <- study$table
   sdev <- call_engine(engine_permuted_sdev, table, plan, table = table, call = study$call)
-  permuted <- matrix((sdev / study$fit$sdev[1L])^2, replicates, byrow = TRUE)
-  cbind(mean = colMeans(permuted), threshold = upper_bounds(permuted, study$level))
+  matrix((sdev / study$fit$sdev[1L])^2, replicates, byrow = TRUE)
+}
+
+summarise_draws <- function(draws, level) {
+  cbind(mean = colMeans(draws), threshold = upper_bounds(draws, level))
 }
 
 has_unequal_variances <- function(fit) {
@@ -37,12 +41,24 @@ has_unequal_variances <- function(fit) {
 # A column that loads heavily keeps its variance when it is permuted, and becomes a large component
 # that hides the real ones after the first. So components must beat the largest that chance gives,
 # and once some do, the columns are cut down to the variance that those leave, until no more pass.
-deflate_chance <- function(chance, variances, study, replicates) {
+deflated_chance <- function(study, variances, replicates) {
   fit <- study$fit
   most <- length(variances)
+  chance <- cbind(mean = numeric(most), threshold = 0)
   k <- 0L
+  shares <- 1
+  count_above <- function(draws, level) {
+    sum(exceeds(variances, upper_bounds(draws[, 1L, drop = FALSE], level)))
+  }
   repeat {
-    passed <- sum(exceeds(variances, chance[k + 1L, "threshold"]))
+    # A few replicates are enough to pass the components that are far beyond doubt.
+    draws <- if (replicates >= 50L) permuted_variances(study, 12L, most - k, shares)
+    passed <- if (is.null(draws)) 0L else count_above(draws, 1 - (1 - study$level) / 1000)
+    if (passed <= k) {
+      draws <- permuted_variances(study, replicates, most - k, shares)
+      passed <- count_above(draws, study$level)
+    }
+    chance[(k + 1L):most, ] <- summarise_draws(draws, study$level)
     if (passed <= k) {
       return(chance)
     }
@@ -55,7 +71,6 @@ deflate_chance <- function(chance, variances, study, replicates) {
       fit <- refit_study(study, min(2L * k + 8L, most), scale = fit_scale(fit))
     }
     shares <- noise_shares(fit, k, study$freedom)
-    chance[(k + 1L):most, ] <- permuted_variances(study, replicates, most - k, shares)
   }
 }
 

@@ -34,7 +34,7 @@
 #' @exportS3Method generics::tidy
 # nolint next: object_name_linter.
 tidy.ferropca <- function(x, matrix = "u", ...) {
-  fit <- as_fit(x)
+  fit <- read_fit(x)
   check_choice(matrix, names(tidy_parts))
   table <- switch(
     tidy_parts[[matrix]],
@@ -73,7 +73,7 @@ long_by_row <- function(values, name) {
 }
 
 tidy_variances <- function(fit) {
-  table <- pca_variance(fit)
+  table <- variance_table(fit, ncol(fit$rotation))
   new_frame(
     PC = as.double(table$component),
     std.dev = table$sdev,
@@ -95,7 +95,7 @@ as_tidy <- function(table) {
 # nolint next: object_name_linter.
 augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
   call <- environment()
-  fit <- as_fit(x)
+  fit <- read_fit(x)
   shown <- newdata %||% data
   if (!is.null(newdata) || (!is.null(data) && is.null(fit[["x"]]))) {
     table <- new_rows_table(fit, shown, if (is.null(newdata)) "data" else "newdata", call)
@@ -150,7 +150,7 @@ columns_to_show <- function(data, rows) {
 #' @exportS3Method generics::glance
 # nolint next: object_name_linter.
 glance.ferropca <- function(x, ...) {
-  fit <- as_fit(x)
+  fit <- read_fit(x)
   k <- ncol(fit$rotation)
   as_tidy(new_frame(
     rows = fit$details$n,

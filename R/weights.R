@@ -86,3 +86,30 @@ effective_sample_size <- function(weights) {
     sum(weights)^2 / sum(weights^2)
   }
 }
+
+has_unequal_weights <- function(fit) {
+  details <- fit$details
+  !is.null(details$weights) && details$n_effective < (1 - 1e-9) * details$n
+}
+
+median_weight <- function(fit) {
+  stats::median(fit$details$weights[fit$details$weights > 0])
+}
+
+# The number of equal rows that estimate an inverse covariance in `dimension` directions with the
+# same bias as rows with these `shares` of the weight. It exceeds the `effective` sample size, as
+# the light rows fill in the directions that a few heavy ones miss.
+equivalent_rows <- function(shares, dimension, effective) {
+  if (dimension * max(shares) < 0.01) {
+    return(effective)
+  }
+  # The bias is the factor at which the rows' leverages add up to the dimension.
+  bias <- 1
+  for (iteration in seq_len(100L)) {
+    damping <- 1 / (1 + shares * (dimension * bias))
+    step <- (1 - bias * sum(shares * damping)) / sum(shares * damping^2)
+    bias <- bias + step
+    if (step < 1e-9 * bias) break
+  }
+  max(dimension * bias / (bias - 1), effective)
+}

@@ -370,3 +370,14 @@ test_that("limits from the variances alone hold for new rows after a small fit",
     })
   }
 })
+
+test_that("new rows are flagged at the level when k takes in noise of wide data", {
+  withr::local_seed(1)
+  flagged <- replicate(40, {
+    draw <- factor_model(300)
+    found <- pca_outliers(pca_fit(draw(30), 6), newdata = draw(100))
+    expect_true(all((found$t2 > found$t2_limit | found$q > found$q_limit)[found$outlier]))
+    mean(found$outlier)
+  })
+  expect_lt(abs(mean(flagged) - 0.05), 0.03)
+})

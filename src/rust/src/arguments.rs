@@ -25,7 +25,7 @@ pub unsafe fn values_of<'a>(vector: SEXP) -> Outcome<Values<'a>> {
         if length == 0 { std::ptr::dangling::<f64>().cast() } else { sys::DATAPTR_OR_NULL(vector) };
     if start.is_null() {
         // A lazy vector, such as `1:n`, has to be expanded first.
-        start = sys::contained_silently(|| sys::DATAPTR_RO(vector)).ok_or_else(|| {
+        start = sys::contained_for(length, || sys::DATAPTR_RO(vector)).ok_or_else(|| {
             Failure::new("memory")
                 .number("needed", 8.0 * length as f64)
                 .number("available", f64::NAN)

@@ -77,3 +77,12 @@ pub fn contained_silently<T: Copy, F: FnOnce() -> T + Copy>(body: F) -> Option<T
     })
     .flatten()
 }
+
+/// For a `body` that allocates `length` cells. Only a long vector is worth the cost of silence.
+pub fn contained_for<T: Copy, F: FnOnce() -> T + Copy>(length: usize, body: F) -> Option<T> {
+    if length < 1 << 20 {
+        contained(body)
+    } else {
+        contained_silently(body)
+    }
+}

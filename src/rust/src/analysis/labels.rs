@@ -16,10 +16,8 @@ fn out_of_memory(length: usize) -> Error {
     Error::OutOfMemory { needed: 8.0 * length as f64, available: None }
 }
 
-/// Only a long vector is worth the cost of keeping R's own message off the console.
 fn contained<T: Copy>(length: usize, body: impl FnOnce() -> T + Copy) -> Outcome<T> {
-    let result =
-        if length < 1 << 20 { sys::contained(body) } else { sys::contained_silently(body) };
+    let result = sys::contained_for(length, body);
     Ok(result.ok_or(out_of_memory(length))?)
 }
 

@@ -54,7 +54,7 @@ impl Slab {
 
     /// The longest rotation of a column.
     pub fn turn(&self) -> usize {
-        (self.rows.len() / 4).min(1024)
+        (self.rows.len() / 2).min(1024)
     }
 
     pub fn stored_values(&self) -> usize {

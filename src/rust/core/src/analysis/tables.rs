@@ -4,7 +4,7 @@ use super::distances::Scored;
 use crate::data::Table;
 use crate::linalg::vector::{dot, largest_by, sum_by, transform, unit_for, update};
 use crate::linalg::{column, View};
-use crate::{Context, Error, Result};
+use crate::{memory, Context, Error, Result};
 
 /// The columns of a long table, with all rows on one component and then on the next.
 pub struct RowTable<'a> {
@@ -85,7 +85,11 @@ impl Counted {
     /// returns those two. Values that differ only by rounding become NaN.
     fn standardise(&self, values: &[f64], target: &mut Vec<f64>) -> (f64, f64) {
         target.clear();
-        target.extend(self.rows.iter().map(|&row| values[row]));
+        if self.rows.len() == values.len() {
+            target.extend_from_slice(values);
+        } else {
+            target.extend(self.rows.iter().map(|&row| values[row]));
+        }
         let unit = unit_for(largest_by(target, f64::abs));
         transform(target, |value| value * unit);
         let mut mean = 0.0;
@@ -122,11 +126,23 @@ pub fn correlate(
     weights: Option<&[f64]>,
 ) -> Result<Vec<Correlations>> {
     context.begin("Correlating the variables", table.columns());
+    let complete = Counted::new(scores, weights, |_| true);
+    memory::reserve(context, complete.rows.len() as f64 * scores.ncols() as f64)?;
+    // Variables without gaps share the components, standardised once.
+    let shared = context.map(0..scores.ncols(), |context, j| {
+        let mut component = Vec::new();
+        complete.standardise(column(scores, j), &mut component);
+        context.checkpoint().map(|()| component)
+    })?;
     context.map(0..table.columns(), |context, index| {
         let (mut scratch, mut variable, mut component) = (Vec::new(), Vec::new(), Vec::new());
         let values = table.read(index, 0..table.rows(), &mut scratch);
-        let counted = Counted::new(scores, weights, |row| !values[row].is_nan());
-        if let Some(&row) = counted.rows.iter().find(|&&row| values[row].is_infinite()) {
+        let finite = sum_by(values, values, |value, _| value * 0.0) == 0.0;
+        let observed =
+            (!finite).then(|| Counted::new(scores, weights, |row| !values[row].is_nan()));
+        let counted = observed.as_ref().unwrap_or(&complete);
+        let mut suspects = observed.iter().flat_map(|observed| &observed.rows);
+        if let Some(&row) = suspects.find(|&&row| values[row].is_infinite()) {
             return Err(Error::NonFinite { row, column: index, value: values[row] });
         }
         if counted.rows.is_empty() {
@@ -134,11 +150,13 @@ pub fn correlate(
         }
         let (_, sd) = counted.standardise(values, &mut variable);
         update(&mut variable, &counted.weights, |value, weight| value * weight);
-        let mut values = Vec::with_capacity(scores.ncols());
-        for j in 0..scores.ncols() {
+        let (mut values, freedom) = (Vec::with_capacity(scores.ncols()), counted.freedom());
+        for (j, shared) in shared.iter().enumerate() {
             context.checkpoint()?;
-            counted.standardise(column(scores, j), &mut component);
-            values.push(dot(&variable, &component) / counted.freedom());
+            if !finite {
+                counted.standardise(column(scores, j), &mut component);
+            }
+            values.push(dot(&variable, if finite { shared } else { &component }) / freedom);
         }
         context.advance(1).map(|()| Correlations { sd, values })
     })
