@@ -13,7 +13,7 @@ joint_limits <- function(fit, k, level, own = own_distances(fit, k, call), cover
   # The residuals of very few rows are nearly copies of each other, and do not show their spread.
   if (free < 5 || !leaves_variance(fit, k)) {
     rule <- limit_rule(fit, k, new = TRUE, own = own, call = call)
-    return(rule(deciding_level(fit, k, level), coverage))
+    return(rule(deciding_level(fit, k, level), list(coverage = coverage)))
   }
   ratio <- divisor_ratio(fit)
   leverage <- row_leverage(own$t2 * ratio, n, own$weights, centred)
