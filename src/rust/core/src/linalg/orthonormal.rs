@@ -27,9 +27,11 @@ pub fn fill_random(mut block: ViewMut, seed: u64) {
 
 /// Whether every product of two columns is within `tolerance` of the identity's.
 pub fn is_orthonormal(context: Context, columns: View, tolerance: f64) -> bool {
-    let mut error = -Matrix::identity(columns.ncols(), columns.ncols());
+    let mut error = zeros(columns.ncols(), columns.ncols());
+    error.fill_diagonal(-1.0);
     add_cross_product(context, error.whole_mut(), columns);
-    error.lower_triangle().iter().all(|entry| entry.abs() <= tolerance)
+    (0..error.ncols())
+        .all(|j| column(error.whole(), j)[j..].iter().all(|entry| entry.abs() <= tolerance))
 }
 
 /// Makes `block` orthonormal, and orthogonal to the orthonormal `basis`, column by column as

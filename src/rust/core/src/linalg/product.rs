@@ -161,9 +161,11 @@ fn in_halves(context: Context, job: Product) {
 
 /// Runs the kernel on blocks of `left` that stay in cache while all of `right` goes by.
 fn in_blocks(context: Context, job: Product) {
-    // The outer form is the faster, and worth a transposed copy of a block that is used often.
-    let repack =
-        job.has_inner_form() && job.target.ncols() >= REPACK_FROM && job.target.nrows() >= 24;
+    // The outer form is the faster, and worth a transposed copy of a block that is used often, or
+    // whose dot products would be short.
+    let repack = job.has_inner_form()
+        && job.target.ncols() >= REPACK_FROM.min(job.left.ncols() / 3)
+        && job.target.nrows() >= 24;
     let inner = job.has_inner_form() && !repack;
     let Product { mut target, update, left, right, first_row } = job;
     let (rows, columns, depth) = (target.nrows(), target.ncols(), left.ncols());
