@@ -148,10 +148,10 @@ impl Product<'_> {
         let (mut left, mut right) = (self.left.ptr_at(row, 0), self.right.ptr_at(0, column));
         let (left_step, right_step, across) =
             (self.left.col_stride(), self.right.row_stride(), self.right.col_stride());
-        // Each tile of a panel fetches one column of the next panel.
-        let ahead = (COLUMNS + row / height % COLUMNS) as isize * across;
-        for _ in 0..self.left.ncols() {
-            prefetch_address(right.wrapping_offset(ahead));
+        // Each step fetches a line from one column of the next panel, if there is one.
+        let ahead = if column + COLUMNS < self.target.ncols() { across } else { 0 };
+        for step in 0..self.left.ncols() {
+            prefetch_address(right.wrapping_offset((COLUMNS + step % COLUMNS) as isize * ahead));
             // SAFETY: `outer_panel` keeps the tile inside the target, whose shape `run` checked
             // against the operands, and the columns of `left` are contiguous.
             unsafe {
