@@ -15,6 +15,17 @@ ill_conditioned <- function(n, p, span) {
   matrix(rnorm(n * p), n) %*% (span^-seq(0, 1, length.out = p) * rotation)
 }
 
+# The least that an exact fit with scores does: the cross-product, the eigenproblem and the product
+# that gives the long side's vectors, in two readings of the data.
+exact_work <- function(n, p) {
+  short <- min(n, p)
+  list(
+    operations = 3 * n * p * short + 14 / 3 * short^3,
+    read = 2 * n * p,
+    written = (n + p) * short
+  )
+}
+
 # The largest difference, relative to the largest value.
 relative_difference <- function(a, b) {
   max(abs(a - b)) / max(abs(b))

@@ -6,11 +6,21 @@
 #   peers   a named list of such functions; the fastest is reported
 #   differ  a function of our result and a peer's: how far apart they are, at most `within`
 #   needs   packages without which the case is skipped
+#   work    for a case with a speed goal: its `operations`, and the numbers `read` and `written`
 # A result with a `seconds` attribute was timed by its own process, and that time is used.
 read_cases <- function(file) {
   scope <- new.env()
   scope$cases <- list()
-  scope$bench_case <- function(name, data, ours, peers, differ, within = 1e-8, needs = NULL) {
+  scope$bench_case <- function(
+    name,
+    data,
+    ours,
+    peers,
+    differ,
+    within = 1e-8,
+    needs = NULL,
+    work = NULL
+  ) {
     scope$cases[[name]] <- as.list(environment())
   }
   sys.source(file, scope)
@@ -30,18 +40,43 @@ describe_machine <- function() {
     " cores; ",
     basename(extSoftVersion()[["BLAS"]]),
     "\n",
+    do.call(
+      sprintf,
+      c("%.0f GFLOP/s; %.0f GB/s read; %.0f GB/s written\n", lapply(measure_limits(), `/`, 1e9))
+    ),
     sep = ""
   )
 }
 
-print_heading <- function(group) {
+# Operations per second, and bytes per second read and written to fresh pages, on all cores.
+measure_limits <- function() {
+  limits <- as.numeric(system2(Sys.getenv("FERROPCA_LIMITS"), stdout = TRUE))
+  stats::setNames(as.list(limits), c("operations", "read", "written"))
+}
+
+# The time that a case's arithmetic and its memory traffic would each take at those limits. They
+# drift on a shared machine, so they are measured beside the case.
+format_least_times <- function(work) {
+  if (is.null(work)) {
+    return("")
+  }
+  Sys.sleep(0.3)
+  limits <- measure_limits()
+  memory <- 8 * (work$read / limits$read + work$written / limits$written)
+  paste(signif(1000 * work$operations / limits$operations, 3), "+", signif(1000 * memory, 2))
+}
+
+print_heading <- function(group, has_work) {
   cat(
     "\n### ",
     group,
     "\n\n",
     "| Case | ferropca | Fastest peer | Its time | Speed-up | ",
-    "Peak MB, ours / peer | Difference |\n",
-    "|---|--:|---|--:|--:|--:|--:|\n",
+    "Peak MB, ours / peer | Difference |",
+    if (has_work) " Limit, ms |",
+    "\n|---|--:|---|--:|--:|--:|--:|",
+    if (has_work) "--:|",
+    "\n",
     sep = ""
   )
 }
@@ -96,7 +131,7 @@ format_seconds <- function(seconds) {
 }
 
 # Prints the case's row, and returns whether every peer agreed.
-run_case <- function(case) {
+run_case <- function(case, has_work) {
   absent <- Filter(function(package) !requireNamespace(package, quietly = TRUE), case$needs)
   if (length(absent) > 0L) {
     cat("| ", case$name, " | skipped: needs ", toString(absent), " | | | | | |\n", sep = "")
@@ -110,7 +145,7 @@ run_case <- function(case) {
   best <- which.min(vapply(peers, `[[`, 0, "seconds"))
   agrees <- isTRUE(difference <= case$within)
   cat(sprintf(
-    "| %s | %s | %s | %s | %.3g | %.0f / %.0f | %.3g%s |\n",
+    "| %s | %s | %s | %s | %.3g | %.0f / %.0f | %.3g%s |%s\n",
     case$name,
     format_seconds(ours$seconds),
     names(peers)[best],
@@ -119,7 +154,8 @@ run_case <- function(case) {
     ours$peak,
     peers[[best]]$peak,
     signif(difference, if (difference > 0.01) 3 else 1),
-    if (agrees) "" else " DISAGREES"
+    if (agrees) "" else " DISAGREES",
+    if (has_work) paste0(" ", format_least_times(case$work), " |") else ""
   ))
   agrees
 }

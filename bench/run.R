@@ -15,8 +15,9 @@ for (file in list.files("bench/cases", full.names = TRUE)) {
   cases <- read_cases(file)
   cases <- cases[grepl(pattern, paste0(group, "/", vapply(cases, `[[`, "", "name")))]
   if (length(cases) > 0L) {
-    print_heading(group)
-    disagreements <- disagreements + sum(!vapply(cases, run_case, NA))
+    has_work <- any(lengths(lapply(cases, `[[`, "work")) > 0L)
+    print_heading(group, has_work)
+    disagreements <- disagreements + sum(!vapply(cases, run_case, NA, has_work))
   }
 }
 if (disagreements > 0L) {

@@ -11,6 +11,9 @@ if ! command -v cargo >/dev/null; then
   exit 1
 fi
 
+cargo_features=
+rustc --version | grep -Eq '^rustc 1\.8[4-8]\.' || cargo_features='--features avx512'
+
 use_conda() {
   prefix=$ferropca_cache/env
   if ! cmp -s environment.yml "$prefix/environment.yml"; then

@@ -3,8 +3,8 @@
 stats_prcomp <- list(prcomp = function(x) prcomp(x, scale. = TRUE))
 twin <- function(x) fast_prcomp(x, scale. = TRUE)
 
-twin_case <- function(name, data) {
-  bench_case(name, data, twin, stats_prcomp, fit_difference)
+twin_case <- function(name, data, work = NULL) {
+  bench_case(name, data, twin, stats_prcomp, fit_difference, work = work)
 }
 
 twin_case("50 x 4 data frame", function() USArrests)
@@ -12,7 +12,7 @@ twin_case("50 x 4 data frame", function() USArrests)
 shapes <- list(c(1e6, 20), c(1e5, 100), c(2e4, 500), c(5000, 1000), c(2000, 2000), c(200, 50000))
 lapply(shapes, function(shape) {
   name <- sprintf("%.0f x %.0f", shape[1], shape[2])
-  twin_case(name, function() low_rank(shape[1], shape[2]))
+  twin_case(name, function() low_rank(shape[1], shape[2]), exact_work(shape[1], shape[2]))
   bench_case(
     paste0(name, ", `pca_fit()` on a data frame"),
     function() {

@@ -19,6 +19,7 @@ lapply(if (nzchar(python)) shapes, function(shape) {
     list("scikit-learn" = scikit_learn),
     # Its covariance solver loses the smallest values.
     function(ours, peer) relative_difference(ours$sdev, peer$sdev),
-    within = 1e-6
+    within = 1e-6,
+    work = exact_work(shape[1], shape[2])
   )
 })
