@@ -48,8 +48,14 @@ describe_machine <- function() {
   )
 }
 
+# OpenBLAS's threads spin for a while after a call, which would slow whoever runs next.
+let_blas_rest <- function() {
+  Sys.sleep(0.3)
+}
+
 # Operations per second, and bytes per second read and written to fresh pages, on all cores.
 measure_limits <- function() {
+  let_blas_rest()
   limits <- as.numeric(system2(Sys.getenv("FERROPCA_LIMITS"), stdout = TRUE))
   stats::setNames(as.list(limits), c("operations", "read", "written"))
 }
@@ -60,7 +66,6 @@ format_least_times <- function(work) {
   if (is.null(work)) {
     return("")
   }
-  Sys.sleep(0.3)
   limits <- measure_limits()
   memory <- 8 * (work$read / limits$read + work$written / limits$written)
   paste(signif(1000 * work$operations / limits$operations, 3), "+", signif(1000 * memory, 2))
@@ -98,8 +103,7 @@ time_calls <- function(run, input, calls = 1L) {
 
 # The median of up to nine runs, and the rise in resident memory during the first (on Linux).
 measure <- function(run, input) {
-  # OpenBLAS's threads spin for a while after a call, which would slow whoever runs next.
-  Sys.sleep(0.3)
+  let_blas_rest()
   gc()
   linux <- file.exists("/proc/self/clear_refs")
   if (linux) {
