@@ -135,3 +135,14 @@ test_that("it prints", {
   expect_snapshot(pca_validate(pca_classify(class ~ ., tree_growth), tree_growth))
   expect_snapshot(pca_validate(pca_regress(cbind(mpg, qsec) ~ ., mtcars, 2), mtcars))
 })
+
+test_that("folds resolve the small components of predictors in very different units", {
+  z <- random_matrix(200, 13)
+  data <- data.frame(y = rowSums(z), z[, -13] * rep(10^-seq(0, 9, length.out = 12), each = 200))
+  folds <- rep_len(1:4, 200)
+  found <- pca_validate(pca_regress(y ~ ., data, 11), data, folds)
+  for (k in c(6, 11)) {
+    refit <- predict(pca_regress(y ~ ., data[folds != 1, ], k), data[folds == 1, ])
+    expect_equal(found$predicted_by_k[folds == 1, 1, k], unname(refit), tolerance = 1e-10)
+  }
+})

@@ -171,14 +171,25 @@ fn decompose_tail(context: Context, cross_product: View, largest: f64) -> Result
         // The data has lost rank, and this is only rounding error: any basis will do.
         return Ok(Spectrum { values: vec![0.0; width], vectors: Matrix::identity(width, width) });
     }
-    let mut spectrum = symmetric_eigen(context, cross_product)?;
+    refine_graded(context, cross_product, symmetric_eigen(context, cross_product)?, largest)
+}
+
+/// Singular values and vectors from the eigen-`spectrum` of a cross-product whose columns may differ
+/// greatly in length, but are far from dependent. `largest` is the eigenvalue that the promise is
+/// relative to.
+pub fn refine_graded(
+    context: Context,
+    cross_product: View,
+    mut spectrum: Spectrum,
+    largest: f64,
+) -> Result<Spectrum> {
+    let width = cross_product.nrows();
     let unmeasured = Level::new(&spectrum.values, largest).unmeasured();
     take_roots(&mut spectrum);
     if unmeasured.start == width {
         return Ok(spectrum);
     }
-    // The tail's columns are nearly orthogonal, so a factor keeps even the shortest accurate, and
-    // stands in for the data from here on.
+    // A factor keeps even the shortest column accurate, and stands in for the data from here on.
     let factor = root_factor(context, cross_product)?;
     let (table, transforms) =
         (Table::from_view(factor.whole()), vec![Transform::new(0.0, 1.0); width]);

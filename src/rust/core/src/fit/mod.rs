@@ -15,6 +15,7 @@ mod signs;
 mod top_k;
 
 pub use covariance::decompose_covariance;
+pub(crate) use exact::refine_graded;
 pub use output::{Outputs, Summary};
 pub use plan::Plan;
 pub use route::Solver;

@@ -13,9 +13,7 @@ use crate::data::{
 };
 use crate::fit::{self, Keep, Pca, Request, Solver};
 use crate::linalg::vector::largest_by;
-use crate::linalg::{
-    column, product, right_singular, root_factor, symmetric_eigen, zeros, Matrix, View, Whole,
-};
+use crate::linalg::{column, product, symmetric_eigen, zeros, Matrix, View, Whole};
 use crate::{memory, Context, Error, Result};
 
 /// Down to this share of the largest, an eigenvalue of a scatter matrix has ten correct digits.
@@ -214,7 +212,8 @@ impl Problem<'_> {
             found.values.iter_mut().for_each(|value| *value = value.max(0.0).sqrt());
         } else if correlation_factor(context, scatter.whole(), ACCURATE).is_some() {
             // Only the columns' units set the eigenvalues apart, and a root factor keeps those.
-            found = right_singular(context, root_factor(context, scatter.whole())?.whole())?;
+            let largest = found.values[0];
+            found = fit::refine_graded(context, scatter.whole(), found, largest)?;
         } else {
             return Ok(None);
         }
