@@ -70,8 +70,12 @@ pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE, 
 }
 
 all_cells <- function(table) {
-  cells <- table_cells(table, seq_len(table$rows), seq_len(table$columns))
-  dimnames(cells) <- list(table$row_names, names_or_numbers(table$names, table$columns))
+  cells <- table$values
+  if (!is.matrix(cells) || !is.double(cells) || is.object(cells) || !is.null(table$selection)) {
+    cells <- table_cells(table, seq_len(table$rows), seq_len(table$columns))
+  }
+  names <- list(table$row_names, names_or_numbers(table$names, table$columns))
+  attributes(cells) <- list(dim = dim(cells), dimnames = names)
   cells
 }
 

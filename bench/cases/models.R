@@ -81,3 +81,50 @@ regression_case <- function(rows, columns, k) {
 
 regression_case(10000, 200, 20)
 regression_case(200, 5000, 20)
+
+bench_case(
+  "`pca_regress()` and `predict()`, 61 x 3001 data frame, k = 5",
+  function() {
+    x <- low_rank(61, 3001)
+    y <- x[, 1] + rnorm(61)
+    list(x = x, y = y, frame = data.frame(x, y))
+  },
+  function(data) predict(pca_regress(y ~ ., data$frame, 5), data$frame),
+  list("pls::pcr" = function(data) c(predict(pls::pcr(y ~ x, 5, data = data), data$x, 5))),
+  relative_difference,
+  needs = "pls"
+)
+
+lda_case <- function(name, data) {
+  bench_case(
+    paste("LDA and `predict()`,", name),
+    data,
+    function(data) predict(pca_classify(class ~ ., data$frame), data$frame),
+    list(MASS = function(data) predict(MASS::lda(data$x, data$class), data$x)),
+    function(ours, peer) max(abs(ours$posterior - peer$posterior)),
+    needs = "MASS"
+  )
+}
+
+lda_case("150 x 4", function() with_classes(150, 4, 3))
+lda_case("20011 x 31, integer", function() {
+  data <- with_classes(20011, 31, 3)
+  x <- round(10 * data$x)
+  storage.mode(x) <- "integer"
+  list(x = x, class = data$class, frame = data.frame(x, class = data$class))
+})
+
+bench_case(
+  "SIMCA, 20011 x 31, 3 classes, k = 5",
+  function() with_classes(20011, 31, 3),
+  function(data) pca_classify(class ~ ., data$frame, 5, method = "simca")$fitted$q,
+  list("prcomp, Q only" = function(data) {
+    residual_squares <- function(class) {
+      fit <- prcomp(data$x[data$class == class, ], rank. = 5)
+      z <- sweep(data$x, 2, fit$center)
+      rowSums(z^2) - rowSums((z %*% fit$rotation)^2)
+    }
+    vapply(levels(data$class), residual_squares, numeric(nrow(data$x)))
+  }),
+  relative_difference
+)

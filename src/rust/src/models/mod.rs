@@ -40,8 +40,8 @@ fn components_of(options: &Fields) -> Outcome<Option<Request<'_>>> {
 // For each row, the first column whose value times `sign` is largest; `NA` if that is under `least`.
 #[extendr]
 fn engine_best_columns(values: Robj, sign: f64, least: f64) -> Robj {
-    let number = |best: Option<usize>| best.map_or(Rint::na(), |column| (column as i32 + 1).into());
-    respond(|| Ok(Integers::from_values(best_columns(matrix(&values)?, sign, least).map(number))))
+    let number = |best: Option<usize>| best.map_or(i32::na(), |column| column as i32 + 1);
+    respond(|| Ok(best_columns(matrix(&values)?, sign, least).map(number).collect::<Vec<_>>()))
 }
 
 extendr_module! {

@@ -63,13 +63,19 @@ impl Problem<'_> {
         let copies = (self.classes + 4) * (context.threads() + 1);
         memory::reserve(context, copies as f64 * (width as f64).powi(2))?;
         let rows: Vec<usize> = rows.into_iter().collect();
-        let task = |context: Context, range: Range<usize>| -> Result<Vec<Moments>> {
-            let mut members = vec![Vec::new(); self.classes];
-            rows[range].iter().for_each(|&row| members[self.labels[row]].push(row));
-            members.iter().map(|rows| Moments::of(context, &tables, rows)).collect()
-        };
         // Classes lie mixed in memory, so they take their turns on a stretch that stays in cache.
         let shares_stretches = self.classes > 1 && self.classes * width * width <= SMALL_MOMENTS;
+        let task = |context: Context, range: Range<usize>| -> Result<Vec<Moments>> {
+            let (rows, mut members) = (&rows[range], vec![Vec::new(); self.classes]);
+            match *rows {
+                [first, .., last] if shares_stretches && last - first < 2 * rows.len() => {
+                    self.predictors.fetch(first..last + 1);
+                }
+                _ => {}
+            }
+            rows.iter().for_each(|&row| members[self.labels[row]].push(row));
+            members.iter().map(|rows| Moments::of(context, &tables, rows)).collect()
+        };
         let stretch = if shares_stretches { 400 * self.classes.min(24) } else { rows.len() };
         context.reduce(&context.split(rows.len(), stretch, stretch), &task, &|left, right| {
             left.into_iter().zip(&right).map(|(left, right)| left.merge(right)).collect()

@@ -1,24 +1,25 @@
 //! Rows sorted into classes or folds.
 
+use crate::linalg::vector::vectorised;
 use crate::linalg::{column, Matrix, View, ViewMut};
 
 /// For each row, the first column whose value times `sign` is largest, if that is `least` or more.
-pub fn best_columns(
-    values: View<'_>,
-    sign: f64,
-    least: f64,
-) -> impl ExactSizeIterator<Item = Option<usize>> + '_ {
-    let columns: Vec<&[f64]> = (0..values.ncols()).map(|j| column(values, j)).collect();
-    (0..values.nrows()).map(move |row| {
-        let (mut best, mut most) = (0, f64::NEG_INFINITY);
-        for (j, column) in columns.iter().enumerate() {
-            // Arithmetic, because a branch here could not be predicted.
-            let value = sign * column[row];
-            best = best.max(j * usize::from(value > most));
-            most = if value > most { value } else { most };
-        }
-        (most >= least).then_some(best)
-    })
+pub fn best_columns(values: View, sign: f64, least: f64) -> impl Iterator<Item = Option<usize>> {
+    const NONE: u32 = u32::MAX;
+    let (mut best, mut most) = (vec![NONE; values.nrows()], vec![least; values.nrows()]);
+    for j in (0..values.ncols()).rev() {
+        let cells = best.iter_mut().zip(&mut most).zip(column(values, j));
+        vectorised(
+            #[inline(always)]
+            move || {
+                for ((best, most), value) in cells {
+                    let wins = sign * value >= *most;
+                    (*best, *most) = if wins { (j as u32, sign * value) } else { (*best, *most) };
+                }
+            },
+        );
+    }
+    best.into_iter().map(|best| (best != NONE).then_some(best as usize))
 }
 
 pub struct Groups {

@@ -55,7 +55,7 @@ impl WithSimd for Job<'_> {
         let mut totals = vec![Line([0.0; TILE]); self.target.ncols()];
         for part in chunks(0..self.rows.nrows(), TILE) {
             for (j, line) in tile.iter_mut().enumerate() {
-                copy(&mut line.0[..part.len()], &column(self.rows, j)[part.clone()]);
+                line.0[..part.len()].copy_from_slice(&column(self.rows, j)[part.clone()]);
             }
             totals.fill(Line([0.0; TILE]));
             let sharing = totals.len() / self.metrics.len();
@@ -66,18 +66,9 @@ impl WithSimd for Job<'_> {
             }
             for (class, line) in totals.iter().enumerate() {
                 let cells = &mut column_mut(self.target.rb_mut(), class)[part.clone()];
-                copy(cells, &line.0[..part.len()]);
+                cells.copy_from_slice(&line.0[..part.len()]);
             }
         }
-    }
-}
-
-/// A whole tile has a known length, and so is copied without a call.
-#[inline(always)]
-fn copy(target: &mut [f64], source: &[f64]) {
-    match <&[f64; TILE]>::try_from(source) {
-        Ok(whole) => target[..TILE].copy_from_slice(whole),
-        Err(_) => target.copy_from_slice(source),
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use nalgebra::DVector;
 
+use crate::context::chunks;
 use crate::data::{summarise, Sample, Table, Transform};
 use crate::linalg::vector::{sum, sum_by, transform, unit_for, update};
 use crate::linalg::{
@@ -49,6 +50,13 @@ impl<'a> Scaled<'a> {
         self.transforms.iter().map(one).collect()
     }
 
+    /// Loads a stretch of rows into cache in one sweep, which is much faster than picking at it.
+    pub fn fetch(&self, rows: Range<usize>) {
+        for column in 0..self.columns() {
+            chunks(rows.clone(), 512).for_each(|run| self.table.prefetch(column, run));
+        }
+    }
+
     /// Fills `target` with these rows, which are in increasing order.
     fn gather(&self, rows: &[usize], mut target: ViewMut, scratch: &mut Vec<f64>) {
         let (Some(&first), Some(&last)) = (rows.first(), rows.last()) else {
@@ -63,7 +71,7 @@ impl<'a> Scaled<'a> {
                 self.table.read_into(column, first, cells, move |value| map.apply(value));
             } else if last - first < 32 * rows.len() {
                 let span = self.table.read(column, first..last + 1, scratch);
-                update(cells, rows, |_, row| map.apply(span[row - first]));
+                update(cells, rows, move |_, row| map.apply(span[row - first]));
             } else {
                 for (cell, &row) in cells.iter_mut().zip(rows) {
                     *cell = map.apply(self.table.read(column, row..row + 1, scratch)[0]);
