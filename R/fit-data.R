@@ -30,7 +30,7 @@ fit_data <- function(data, options, call) {
     }
   }
   found <- solve(table, options, call)
-  if (inherits(found, "ferropca_failure")) {
+  if (is.object(found)) {
     return(fit_without_constants(data, options, found$columns, call))
   }
   if (!is.null(table$weights)) {

@@ -151,6 +151,16 @@ test_that("degenerate data and the largest k give sound fits", {
   }
 })
 
+test_that("EM settles on data without noise, however many components beyond its rank", {
+  for (seed in 1:25) {
+    truth <- factor_data(40, 6, rank = 2, noise = 0, seed = seed)
+    x <- with_gaps(truth, 0.1, seed)
+    filled <- pca_impute(x, 6)
+    placed <- rowSums(!is.na(x)) > 2
+    expect_equal(filled[placed, ], truth[placed, ], tolerance = 1e-3)
+  }
+})
+
 test_that("running out of passes is an error that gives the residual", {
   withr::local_options(ferropca.max_passes = 2)
   for (method in iterative_methods) {

@@ -18,13 +18,15 @@ use crate::linalg::{
     column, column_mut, multiply, orthonormalise, product, right_singular, view, zeros, Buffer,
     Matrix, Reborrow, ReborrowMut, Update, View, Whole,
 };
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 /// The least noise, relative to the smallest component's variance. It keeps the system of a row
 /// with few cells regular when the data has none.
 const LEAST_NOISE: f64 = 1e-9;
 /// Components under this share of the first are followed no more closely than one of that size.
 const SMALLEST: f64 = 1e-7;
+/// A component has collapsed once it falls to this share of its size at the start.
+const COLLAPSED: f64 = 1e-3;
 /// The least share of the residuals' degrees of freedom that the loadings are taken to leave.
 const LEAST_FREEDOM: f64 = 0.05;
 
@@ -36,12 +38,20 @@ pub fn fit(
     request: &Request,
 ) -> Result<IncompleteFit> {
     let start = Start::new(context, sample, standardisation, k, request)?;
-    let (mut search, point) = Search::new(context, sample, &start);
     context.begin("Iterating", 0);
-    let (point, passes) =
-        fixed_point::find(context, point, request.most_passes, f64::INFINITY, |at| {
-            search.step(at)
-        })?;
+    let mut filling = k;
+    let (search, (point, passes)) = loop {
+        let (mut search, point) = Search::new(context, sample, &start, filling);
+        let step = |at: &[f64]| search.step(at);
+        match fixed_point::find(context, point, request.most_passes, f64::INFINITY, step) {
+            // In data without noise, components beyond its rank collapse. Nothing then holds them
+            // at zero, and their rounding can grow without bound, so they must not fill gaps.
+            Err(Error::NotConverged { .. }) if search.lasting < search.filling => {
+                filling = search.lasting
+            }
+            found => break (search, found?),
+        }
+    };
     let Model { mut loadings, values, noise_shares, transforms, .. } = search.model(&point)?;
     fix_signs(context, loadings.whole_mut(), request.signs)?;
     let mut standardisation = start.standardisation;
@@ -107,6 +117,8 @@ struct Search<'a> {
     noise_unit: f64,
     /// The components that fill gaps. All that the data can have would fit any filling exactly.
     filling: usize,
+    /// The leading ones that have never collapsed.
+    lasting: usize,
     /// The effective number of rows, less one for the centre.
     freedom: f64,
 }
@@ -122,13 +134,21 @@ struct Model {
 }
 
 impl<'a> Search<'a> {
-    fn new(context: Context<'a>, sample: Sample<'a>, start: &'a Start) -> (Self, Vec<f64>) {
+    fn new(
+        context: Context<'a>,
+        sample: Sample<'a>,
+        start: &'a Start,
+        most_filling: usize,
+    ) -> (Self, Vec<f64>) {
         let Start { standardisation, values, loadings, total } = start;
         let (columns, k) = loadings.shape();
         let centred = usize::from(standardisation.on_means);
-        let filling = k.min(columns.min(sample.counted_rows() - centred).saturating_sub(1));
+        let filling =
+            most_filling.min(columns.min(sample.counted_rows() - centred).saturating_sub(1));
         let least = if values[0] > 0.0 { SMALLEST * values[0] } else { 1.0 };
-        let factor_units: Vec<f64> = values.iter().map(|value| value.max(least)).collect();
+        let mut factor_units: Vec<f64> = values.iter().map(|value| value.max(least)).collect();
+        // Those that collapsed are only rounding, which need not settle.
+        factor_units[most_filling..].fill(values[0] / COLLAPSED);
         let shift_units = (standardisation.sds.iter().zip(&standardisation.transforms))
             .map(|(sd, map)| sd * map.factor * (columns as f64).sqrt())
             .collect();
@@ -151,6 +171,7 @@ impl<'a> Search<'a> {
             shift_units,
             noise_unit,
             filling,
+            lasting: filling,
             freedom: (weight * weight / squares - centred as f64).max(1.0),
         };
         (search, point)
@@ -198,6 +219,11 @@ impl<'a> Search<'a> {
     fn step(&mut self, point: &[f64]) -> Result<Image> {
         let (context, model) = (self.context, self.model(point)?);
         let (columns, k) = model.loadings.shape();
+        let growth = |j: usize| model.values[j] / self.factor_units[j];
+        self.lasting = (1..self.lasting).find(|&j| growth(j) < COLLAPSED).unwrap_or(self.lasting);
+        if (self.lasting..self.filling).any(|j| growth(j) > 2.0) {
+            return Err(Error::NotConverged { residual: f64::INFINITY, passes: 0 });
+        }
         let data = Standardised { sample: self.sample, transforms: &model.transforms };
         let parts = context
             .map(self.workers.iter_mut(), |context, worker| worker.pass(context, data, &model))?;
@@ -224,7 +250,8 @@ impl<'a> Search<'a> {
         image[columns * (k + 1)] =
             (variance * self.standardisation.divisor).sqrt() / self.noise_unit;
         let least_share = model.noise_shares[0].max(LEAST_NOISE);
-        let amplified = 256.0 * self.factor_units[0] / self.factor_units[k - 1] + 1.0 / least_share;
+        let least_unit = self.factor_units.iter().copied().fold(f64::INFINITY, f64::min);
+        let amplified = 256.0 * self.factor_units[0] / least_unit + 1.0 / least_share;
         Ok(Image { point: image, noise: f64::EPSILON * amplified })
     }
 }
