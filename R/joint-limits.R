@@ -11,7 +11,7 @@ joint_limits <- function(fit, k, level, own = own_distances(fit, k, call), cover
   centred <- has_mean_center(fit)
   free <- n - centred - k
   # The residuals of very few rows are nearly copies of each other, and do not show their spread.
-  if (free < 5 || !leaves_variance(fit, k)) {
+  if (free < 5 || !needs_joint_limits(fit) || !leaves_variance(fit, k)) {
     rule <- limit_rule(fit, k, new = TRUE, own = own, call = call)
     return(rule(deciding_level(fit, k, level), list(coverage = coverage)))
   }

@@ -14,8 +14,8 @@
 #'
 #' # SIMCA
 #' Each class has its own centre, scale and `k` components, and needs at least `k + 2` rows. It
-#' accepts a row whose T2 and Q, as [pca_outliers()] measures them, both lie within limits that
-#' together pass a share `level` of its own future rows. With few rows and many variables a new
+#' accepts a row whose T2 and Q both lie within the limits that [pca_outliers()] sets for new rows,
+#' so that it accepts a share `level` of its own future rows. With few rows and many variables a new
 #' row's T2 and Q rise together, and the limit of Q allows for that if the class has at least
 #' `k + 6` rows.
 #'

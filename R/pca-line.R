@@ -114,17 +114,20 @@ fit_line <- function(points, k, center, scale, call) {
   factor <- t(fit$rotation) * (fit$sdev / fit$sdev[1L])
   orthogonal <- line_slopes(t(directions), line)
   least_squares <- line_slopes(factor, line)
-  distances <- function(across) {
-    parts <- apply_coefficients(table, line$center, across, call)
-    if (ncol(parts) == 1L) drop_response(parts) else sqrt(rowSums(parts^2))
+  across <- cbind(normals / scale, rbind(-least_squares, diag(variables - k)))
+  parts <- apply_coefficients(table, center, across, call)
+  one_fit <- function(slopes, columns) {
+    intercept <- center[-along] - drop(center[along] %*% slopes)
+    own <- parts[, columns, drop = FALSE]
+    list(
+      coefficients = rbind("(Intercept)" = intercept, slopes),
+      residuals = if (length(columns) == 1L) drop_response(own) else sqrt(rowSums(own^2))
+    )
   }
-  one_fit <- function(slopes, across) {
-    intercept <- line$center[-along] - drop(line$center[along] %*% slopes)
-    list(coefficients = rbind("(Intercept)" = intercept, slopes), residuals = distances(across))
-  }
+  first <- seq_len(variables - k)
   fits <- list(
-    orthogonal = one_fit(orthogonal, normals / line$scale),
-    least_squares = one_fit(least_squares, rbind(-least_squares, diag(variables - k)))
+    orthogonal = one_fit(orthogonal, first),
+    least_squares = one_fit(least_squares, first + length(first))
   )
   with_class(c(fits, line), "ferropca_line")
 }

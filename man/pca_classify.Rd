@@ -105,8 +105,8 @@ singular if a variable keeps under 1e-10 of its variance, given those before it.
 
 \section{SIMCA}{
 Each class has its own centre, scale and \code{k} components, and needs at least \code{k + 2} rows. It
-accepts a row whose T2 and Q, as \code{\link[=pca_outliers]{pca_outliers()}} measures them, both lie within limits that
-together pass a share \code{level} of its own future rows. With few rows and many variables a new
+accepts a row whose T2 and Q both lie within the limits that \code{\link[=pca_outliers]{pca_outliers()}} sets for new rows,
+so that it accepts a share \code{level} of its own future rows. With few rows and many variables a new
 row's T2 and Q rise together, and the limit of Q allows for that if the class has at least
 \code{k + 6} rows.
 

@@ -9,7 +9,8 @@ test_that("the rows that pass T2 have the moments of a simulation", {
 })
 
 test_that("with many rows the limits are those of independent tests", {
-  fit <- pca_fit(random_matrix(20000, 6) %*% diag(c(5, 4, 1, 1, 1, 1)), 2)
+  fit <- pca_fit(random_matrix(5000, 60) %*% diag(c(5, 4, rep(1, 58))), 2)
+  expect_true(needs_joint_limits(fit))
   apart <- limit_rule(fit, 2, new = TRUE, call = NULL)(sqrt(0.9))
   expect_equal(joint_limits(fit, 2, 0.9, call = NULL), apart, tolerance = 1e-3)
 })

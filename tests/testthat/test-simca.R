@@ -1,4 +1,4 @@
-test_that("each class is measured as pca_outliers() measures new rows of its own fit", {
+test_that("each class is judged as pca_outliers() judges new rows of its own fit", {
   model <- pca_classify(Species ~ ., iris, 1:3, method = "simca", scale = TRUE, level = 0.9)
   found <- predict(model, iris)
   expect_identical(found, predict(model))
@@ -10,9 +10,9 @@ test_that("each class is measured as pca_outliers() measures new rows of its own
     expect_equal(found$q[, class], expected$q)
     limits <- model$limits[class, ]
     expect_equal(limits$t2, attr(expected, "limits")$t2)
-    expect_equal(limits$q, attr(expected, "limits")$q, tolerance = 0.1)
+    expect_equal(limits$q, attr(expected, "limits")$q)
     expect_equal(found$distance[, class]^2, pmax(expected$t2 / limits$t2, expected$q / limits$q))
-    expect_identical(found$member[, class], expected$t2 <= limits$t2 & expected$q <= limits$q)
+    expect_identical(found$member[, class], !expected$outlier)
   }
 })
 
