@@ -59,21 +59,17 @@ plotly_text <- function(x) {
 row_traces <- function(view, components) {
   points <- view$points
   values <- points$colour
-  scores <- lapply(points[c("x", "y", "z")], function(score) sprintf("%.3g", score))
-  points$hover <- paste0(
-    "<b>",
-    plotly_text(points$label),
-    "</b>",
-    if (!is.null(values)) {
-      paste0("<br>", plotly_text(paste0(view$colour$title, ": ", as.character(values))))
-    },
-    do.call(paste0, unname(Map(paste0, paste0("<br>PC", components, ": "), scores)))
-  )
+  template <- paste0("<b>%s</b>%s", paste0("<br>PC", components, ": %.3g", collapse = ""))
+  group <- if (!is.null(values)) {
+    paste0("<br>", plotly_text(paste0(view$colour$title, ": ", as.character(values))))
+  }
+  label <- plotly_text(points$label)
+  points$hover <- sprintf(template, label, group %||% "", points$x, points$y, points$z)
   own <- points$role == "Fitted rows"
   style <- point_style(sum(own))
   trace <- function(rows, name, marker) {
     c(
-      lapply(points[rows, c("x", "y", "z")], I),
+      lapply(points[c("x", "y", "z")], function(score) I(score[rows])),
       list(
         mode = "markers",
         name = plotly_text(name),
@@ -139,8 +135,8 @@ arrow_traces <- function(arrows) {
 }
 
 layout_3d <- function(view, titles) {
-  places <- rbind(view$points[c("x", "y", "z")], view$arrows[c("x", "y", "z")])
-  ranges <- lapply(places, grDevices::extendrange)
+  extent <- function(axis) grDevices::extendrange(c(view$points[[axis]], view$arrows[[axis]]))
+  ranges <- lapply(c(x = "x", y = "y", z = "z"), extent)
   longest <- max(vapply(ranges, diff, 0), .Machine$double.xmin)
   # A short axis is lengthened, not stretched, so the units stay equal.
   spans <- vapply(ranges, function(range) max(diff(range), 0.5 * longest), 0)

@@ -113,10 +113,10 @@ draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
     ggplot2::scale_y_continuous(
       labels = if (view$shares) percent_labels else ggplot2::waiver(),
       breaks = if (cumulative && table$cumulative[shown] > 0.8) 0:5 / 5 else ggplot2::waiver(),
+      limits = c(0, NA),
       expand = ggplot2::expansion(c(0, 0.08)),
       sec.axis = axis %||% ggplot2::waiver()
     ) +
-    ggplot2::expand_limits(y = 0) +
     ggplot2::coord_cartesian(clip = "off") +
     plot_titles(
       "Component",

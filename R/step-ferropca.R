@@ -159,9 +159,10 @@ bake.step_ferropca <- function(object, new_data, ...) {
   if (is.null(object$res)) {
     return(new_data)
   }
-  scores <- unname(predict(object$res, new_data[object$columns]))
-  colnames(scores) <- recipes::names0(ncol(scores), object$prefix)
-  scores <- tibble::as_tibble(scores)
+  scores <- unname(predict(object$res, frame_columns(new_data, object$columns)))
+  columns <- lapply(seq_len(ncol(scores)), function(j) scores[, j])
+  names(columns) <- recipes::names0(ncol(scores), object$prefix)
+  scores <- as_frame(columns)
   # The originals go first, so that a step can follow another that used the same prefix.
   new_data <- recipes::remove_original_cols(new_data, object, object$columns)
   recipes::check_name(scores, new_data, object, names(scores))

@@ -52,10 +52,8 @@ impl<'a> Plan<'a> {
     pub fn write(mut self, context: Context, mut outputs: Outputs) -> Result<Summary> {
         let found = self.solution.take();
         // Clearing fresh pages waits on memory and solving on arithmetic, so they share the threads.
-        let (solution, touched) = context.join(
-            |_| found.map_or_else(|| self.solve(context), Ok),
-            |_| outputs.touch(context),
-        );
+        let (solution, touched) = context
+            .join(|_| found.map_or_else(|| self.solve(context), Ok), |_| outputs.touch(context));
         let mut solution = touched.and(solution)?;
         let standardisation = self.standardisation;
         output::write(

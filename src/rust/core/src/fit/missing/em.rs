@@ -25,7 +25,7 @@ use crate::{Context, Error, Result};
 const LEAST_NOISE: f64 = 1e-9;
 /// Components under this share of the first are followed no more closely than one of that size.
 const SMALLEST: f64 = 1e-7;
-/// A component has collapsed once it falls to this share of its size at the start.
+/// A component has collapsed once it and the noise fall to this share of their units.
 const COLLAPSED: f64 = 1e-3;
 /// The least share of the residuals' degrees of freedom that the loadings are taken to leave.
 const LEAST_FREEDOM: f64 = 0.05;
@@ -220,8 +220,11 @@ impl<'a> Search<'a> {
         let (context, model) = (self.context, self.model(point)?);
         let (columns, k) = model.loadings.shape();
         let growth = |j: usize| model.values[j] / self.factor_units[j];
-        self.lasting = (1..self.lasting).find(|&j| growth(j) < COLLAPSED).unwrap_or(self.lasting);
-        if (self.lasting..self.filling).any(|j| growth(j) > 2.0) {
+        if point[columns * (k + 1)].abs() < COLLAPSED {
+            let collapsed = (1..self.lasting).find(|&j| growth(j) < COLLAPSED);
+            self.lasting = collapsed.unwrap_or(self.lasting);
+        }
+        if (self.lasting..self.filling).any(|j| growth(j) > 30.0 * COLLAPSED) {
             return Err(Error::NotConverged { residual: f64::INFINITY, passes: 0 });
         }
         let data = Standardised { sample: self.sample, transforms: &model.transforms };
