@@ -58,18 +58,22 @@ check_files <- function(dataset, query, needed, call) {
   for (file in which(!duplicated(fields))[-1L]) {
     problem <- compare_fields(fields[[file]], fields[[1L]], declared, needed, selected, typed)
     if (length(problem) > 0L) {
-      abort_ferropca(
-        c(
-          "The files of {.arg x} do not have the same columns.",
-          x = "Unlike {.file {paths[1L]}}, {.file {paths[file]}} {problem[1L]}.",
-          i = "Rewrite the file, or use {.fn dplyr::select} to keep the columns that agree."
-        ),
-        class = "ferropca_schema",
-        call = call
-      )
+      abort_unlike_files(paths[file], paths[1L], problem[1L], call)
     }
   }
   fields
+}
+
+abort_unlike_files <- function(path, other, problem, call) {
+  abort_ferropca(
+    c(
+      "The files of {.arg x} do not have the same columns.",
+      x = "Unlike {.file {other}}, {.file {path}} {problem}.",
+      i = "Rewrite the file, or use {.fn dplyr::select} to keep the columns that agree."
+    ),
+    class = "ferropca_schema",
+    call = call
+  )
 }
 
 # How a file differs from the first in ways that would change a fit. With `whole`, every numeric

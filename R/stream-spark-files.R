@@ -9,18 +9,11 @@ check_spark_files <- function(frame, call) {
     NULL
   })
   for (scan in scans) {
-    for (file in seq_along(scan$paths)) {
-      lacking <- scan$needed[!scan$has[[file]] & Reduce(`|`, scan$has)]
-      if (length(lacking) > 0L) {
-        abort_ferropca(
-          c(
-            "The files of {.arg x} do not have the same columns.",
-            x = "{.file {scan$paths[file]}} lacks {quote_names(lacking)}.",
-            i = "Rewrite the file, or use {.fn dplyr::select} to keep the columns that agree."
-          ),
-          class = "ferropca_schema",
-          call = call
-        )
+    for (column in seq_along(scan$needed)) {
+      has <- vapply(scan$has, `[`, NA, column)
+      if (any(has) && !all(has)) {
+        problem <- cli::format_inline("lacks {quote_names(scan$needed[column])}")
+        abort_unlike_files(scan$paths[!has][1L], scan$paths[has][1L], problem, call)
       }
     }
   }
