@@ -153,3 +153,20 @@ test_that("the route follows the spectrum, and survives a sample that misleads",
     expect_same_components(fit, fit_by("exact", x, 4, center = FALSE), 4)
   }
 })
+
+test_that("doubles read in place give the fit and scores of a standardised copy", {
+  for (shape in list(c(3301, 131), c(70, 1205), c(3100, 3109))) {
+    factors <- random_matrix(shape[1], 11) %*% (11:1 * random_matrix(11, shape[2], 2))
+    counts <- round(factors + random_matrix(shape[1], shape[2], 3)) + 1e9
+    # Integers are copied.
+    integers <- array(as.integer(counts), shape)
+    reference <- fit_by("krylov", integers, 11, scale = TRUE)
+    for (size in c(1, 2^-450, 2^450)) {
+      fit <- fit_by("krylov", counts * size, 11, scale = TRUE)
+      expect_promised_sdev(fit$sdev[1:11], reference$sdev[1:11], top_k = TRUE)
+      expect_equal(fit$x, reference$x, tolerance = 1e-9)
+      expect_equal(fit$details$residual_ss, reference$details$residual_ss, tolerance = 1e-8)
+      expect_equal(predict(fit, counts * size, k = 5), fit$x[, 1:5], tolerance = 1e-12)
+    }
+  }
+})

@@ -1,5 +1,6 @@
 //! Borrowed data, and standardised blocks and products of it on demand.
 
+mod dense_product;
 mod oriented;
 mod project;
 mod sample;
@@ -8,6 +9,7 @@ mod standardise;
 mod summary;
 mod table;
 
+pub use dense_product::is_plain;
 pub use oriented::Oriented;
 pub use project::{project, reconstruct, subtract_scores, Reconstruction};
 pub use sample::{Divisor, Gaps, Sample, Weights};

@@ -2,9 +2,12 @@
 //! Solvers work on the short side, so tall and wide data share all their code.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use super::dense_product::InPlace;
 use super::{sparse_product, Standardised, BLOCK_VALUES};
 use crate::context::chunks;
+use crate::linalg::lines::WIDTH;
 use crate::linalg::vector::dot;
 use crate::linalg::{
     add_cross_product, column, mirror_lower, multiply, split_rows, zeros, Buffer, Matrix, Reborrow,
@@ -167,13 +170,26 @@ impl<'a> Oriented<'a> {
         self,
         context: Context<'a>,
     ) -> Result<impl Fn(View) -> Result<Matrix> + 'a> {
+        self.normal_product_and_diagonal(context, None)
+    }
+
+    /// The same function, which also fills `diagonal` with that of `A'A` where it comes nearly free.
+    pub fn normal_product_and_diagonal(
+        self,
+        context: Context<'a>,
+        diagonal: Option<&'a OnceLock<Vec<f64>>>,
+    ) -> Result<impl Fn(View) -> Result<Matrix> + 'a> {
         let sparse = self
             .is_sparse()
             .then(|| sparse_product::NormalProduct::new(context, self))
             .transpose()?;
-        Ok(move |basis: View| match &sparse {
-            Some(sparse) => sparse.apply(context, basis),
-            None => self.sum_projected(
+        let in_place = InPlace::new(self.data, WIDTH);
+        Ok(move |basis: View| match (&sparse, &in_place) {
+            (Some(sparse), _) => sparse.apply(context, basis),
+            (_, Some(dense)) if basis.ncols() <= 2 * WIDTH => {
+                dense.normal_product(context, basis, diagonal)
+            }
+            _ => self.sum_projected(
                 context,
                 basis.shape(),
                 basis,
@@ -189,6 +205,9 @@ impl<'a> Oriented<'a> {
         context.begin("Computing the loadings", self.long());
         if self.is_sparse() {
             return sparse_product::project_columns(context, self.data, basis, target);
+        }
+        if let Some(dense) = InPlace::new(self.data, basis.ncols()) {
+            return dense.project_columns(context, basis, target);
         }
         let block_length = self.block_length(basis.ncols());
         let tasks = self.tasks(context, block_length);

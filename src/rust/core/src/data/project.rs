@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{sparse_product, Standardised, Transform, BLOCK_VALUES};
+use super::{dense_product, sparse_product, Standardised, Transform, BLOCK_VALUES};
 use crate::context::{chunks, split_slice};
 use crate::linalg::vector::{transform, update};
 use crate::linalg::{
@@ -26,6 +26,7 @@ pub fn project(
     context.begin("Computing the scores", data.rows());
     let sparse = sparse_product::pays(data.sample.table)
         .then(|| sparse_product::Scorer::new(data, loadings));
+    let in_place = dense_product::Scorer::new(data, loadings);
     let tiling = Tiling::new(data.columns(), loadings.ncols());
     let height = sparse.as_ref().map_or(tiling.rows, |scorer| scorer.panel_rows());
     let shortest = (BLOCK_VALUES / data.columns().max(1)).clamp(24, height);
@@ -44,9 +45,11 @@ pub fn project(
             let local = rows.start - range.start..rows.end - range.start;
             let mut scores = scores.rb_mut().subrows_mut(local.start, local.len());
             let mut squares = residuals.as_deref_mut().map(|residuals| &mut residuals[local]);
-            match &sparse {
-                Some(sparse) => sparse.score(rows.clone(), scores.rb_mut(), squares.as_deref_mut()),
-                None => dense.score(rows.clone(), scores.rb_mut(), squares.as_deref_mut())?,
+            let (target, totals) = (scores.rb_mut(), squares.as_deref_mut());
+            match (&sparse, &in_place) {
+                (Some(sparse), _) => sparse.score(rows.clone(), target, totals),
+                (_, Some(in_place)) => in_place.score(context, rows.clone(), target, totals)?,
+                _ => dense.score(rows.clone(), target, totals)?,
             }
             if let Some(squares) = squares {
                 let visitable = sparse.is_none() || data.rows() * data.columns() <= VISITABLE_CELLS;

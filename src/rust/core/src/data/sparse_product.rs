@@ -374,9 +374,7 @@ pub struct Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     pub fn new(data: Standardised<'a>, loadings: View) -> Self {
-        let groups = chunks(0..loadings.ncols(), WIDTH)
-            .map(|group| (group.clone(), Lines::of(loadings, group)));
-        Self { data, groups: groups.collect() }
+        Self { data, groups: Lines::groups(loadings) }
     }
 
     pub fn panel_rows(&self) -> usize {

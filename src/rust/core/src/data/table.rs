@@ -163,6 +163,14 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// A whole column, if it is stored as doubles that all mean what they say.
+    pub fn doubles(&self, column: usize) -> Option<&'a [f64]> {
+        match (self.dense(column, 0..self.rows), self.missing_codes) {
+            (Some(Values::F64(values)), []) => Some(values),
+            _ => None,
+        }
+    }
+
     /// What a reader of these rows of successive columns will want once memory has had time to answer.
     fn upcoming(&self, column: usize, rows: Range<usize>) -> Option<Values<'a>> {
         if rows.len() > 8 * FETCHED_AHEAD {
@@ -186,10 +194,8 @@ impl<'a> Table<'a> {
         rows: Range<usize>,
         scratch: &'s mut Vec<f64>,
     ) -> &'s [f64] {
-        if let (Some(Values::F64(values)), []) =
-            (self.dense(column, rows.clone()), self.missing_codes)
-        {
-            return values;
+        if let Some(values) = self.doubles(column) {
+            return &values[rows];
         }
         scratch.resize(rows.len(), 0.0);
         self.read_into(column, rows.start, scratch, |value| value);

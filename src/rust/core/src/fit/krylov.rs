@@ -35,6 +35,12 @@ pub struct Limits {
     pub expected: f64,
 }
 
+pub struct Found {
+    pub spectrum: Spectrum,
+    /// The operator times the vectors, if the recurrence of a single run knows it.
+    pub images: Option<Matrix>,
+}
+
 /// Columns of the basis at which the iteration restarts.
 pub fn capacity(wanted: usize, width: usize) -> usize {
     (4 * wanted).max(wanted + 16 * width).min(2 * wanted + 32 * width)
@@ -47,7 +53,7 @@ pub fn leading(
     order: usize,
     k: usize,
     limits: Limits,
-) -> Result<Option<Spectrum>> {
+) -> Result<Option<Found>> {
     context.begin("Iterating", 0);
     let mut iteration = Iteration {
         context,
@@ -60,8 +66,8 @@ pub fn leading(
     let (mut width, mut room) = (WIDTH, 1);
     while iteration.values.len() < k {
         let wanted = k - iteration.values.len();
-        let found = match iteration.run(wanted, width, room * capacity(wanted, width))? {
-            Ending::Converged(found) => found,
+        let (found, images) = match iteration.run(wanted, width, room * capacity(wanted, width))? {
+            Ending::Converged(Found { spectrum, images }) => (spectrum, images),
             Ending::TooCostly => return Ok(None),
             Ending::Crowded => {
                 room *= 2;
@@ -75,6 +81,8 @@ pub fn leading(
             && found.values.windows(width).any(filled)
         {
             width = (4 * width).min(wanted.next_multiple_of(WIDTH));
+        } else if found.values.len() == k {
+            return Ok(Some(Found { spectrum: found, images }));
         } else {
             iteration.lock(found, wanted)?;
             width = WIDTH;
@@ -83,7 +91,8 @@ pub fn leading(
     let mut ranks: Vec<usize> = (0..k).collect();
     ranks.sort_by(|&a, &b| iteration.values[b].total_cmp(&iteration.values[a]));
     let values = ranks.iter().map(|&j| iteration.values[j]).collect();
-    Ok(Some(Spectrum { values, vectors: iteration.locked.select_columns(&ranks) }))
+    let spectrum = Spectrum { values, vectors: iteration.locked.select_columns(&ranks) };
+    Ok(Some(Found { spectrum, images: None }))
 }
 
 struct Iteration<'a> {
@@ -97,7 +106,7 @@ struct Iteration<'a> {
 }
 
 enum Ending {
-    Converged(Spectrum),
+    Converged(Found),
     /// One cluster fills all that a restart keeps, so the run can't tell its members apart.
     Crowded,
     TooCostly,
@@ -161,11 +170,7 @@ impl Iteration<'_> {
             )?;
             let verdict = self.judge(&ritz.values, &basis.residuals(context, &ritz), wanted);
             if verdict.excess <= 1.0 {
-                let vectors = basis.ritz_vectors(context, &ritz, verdict.count);
-                return Ok(Ending::Converged(Spectrum {
-                    values: ritz.values[..verdict.count].to_vec(),
-                    vectors,
-                }));
+                return Ok(Ending::Converged(basis.ritz_pairs(context, &ritz, verdict.count)));
             }
             history.push((steps as f64, verdict.excess.ln()));
             let remaining = remaining_steps(&history);
@@ -319,12 +324,17 @@ impl<'a> Basis<'a> {
             .collect()
     }
 
-    fn ritz_vectors(&self, context: Context, ritz: &Spectrum, count: usize) -> Matrix {
-        product(
-            context,
-            self.vectors.rb().subcols(self.locked, self.size),
-            ritz.vectors.whole().subcols(0, count),
-        )
+    fn ritz_pairs(&self, context: Context, ritz: &Spectrum, count: usize) -> Found {
+        let (known, last) =
+            self.vectors.rb().subcols(self.locked, self.size + self.width).split_at_col(self.size);
+        let vectors = product(context, known, ritz.vectors.whole().subcols(0, count));
+        let coordinates = self.residual_coordinates(context, ritz);
+        let mut images = product(context, last, coordinates.whole().subcols(0, count));
+        for (j, &value) in ritz.values[..count].iter().enumerate() {
+            images.column_mut(j).axpy(value, &vectors.column(j), 1.0);
+        }
+        let spectrum = Spectrum { values: ritz.values[..count].to_vec(), vectors };
+        Found { spectrum, images: Some(images) }
     }
 
     /// Shrinks the basis to its `kept` leading Ritz vectors and the last block.

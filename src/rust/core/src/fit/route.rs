@@ -1,7 +1,7 @@
 //! The one rule that picks a solver. Costs are in the time of one operation of a large product.
 
 use super::{forecast, krylov, Keep, Request};
-use crate::data::{Centering, Sample};
+use crate::data::{is_plain, Centering, Sample};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Solver {
@@ -17,6 +17,8 @@ pub struct Shape {
     long: f64,
     short: f64,
     stored: Option<f64>,
+    /// Whether a pass can read the cells where they lie.
+    in_place: bool,
     output_rows: f64,
     forced: Option<Solver>,
     /// The number of components that the data has.
@@ -33,6 +35,7 @@ impl Shape {
             long: rows.max(columns) as f64,
             short: rows.min(columns) as f64,
             stored: sample.table.sparse_count().map(|count| count as f64),
+            in_place: is_plain(sample),
             output_rows: (columns + if request.scores { rows } else { 0 }) as f64,
             forced: if matches!(request.keep, Keep::Above { .. }) {
                 Some(Solver::Exact)
@@ -87,7 +90,7 @@ impl Shape {
         let cells = self.long * self.short;
         let held = self.stored.unwrap_or(cells);
         let affordable = self.short.powi(2) <= (held / 2.0).max(4e6);
-        let pass = (70.0 * cells)
+        let pass = (if self.in_place { 60.0 } else { 85.0 } * cells)
             .min(self.stored.map_or(f64::MAX, |stored| 150.0 * stored + 600.0 * self.long));
         let passes = self.cross_product_route(k) / (pass + self.overhead(k));
         (affordable && self.forced.is_none()).then_some(passes)

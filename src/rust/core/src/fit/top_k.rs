@@ -1,6 +1,8 @@
 //! Follows the route to the leading components, and changes it when the spectrum proves it wrong.
 
-use super::krylov::{self, Limits};
+use std::sync::OnceLock;
+
+use super::krylov::{self, Found, Limits};
 use super::route::{Shape, Solver};
 use super::{exact, forecast, Keep, Request, Solution, WideRows};
 use crate::data::{subtract_scores, Oriented};
@@ -64,8 +66,13 @@ impl Search<'_> {
         // Smaller values than these were lost when the cross-product was rounded.
         let in_range = |found: &Spectrum| found.values[k - 1] >= krylov::RANGE * found.values[0];
         if route == Solver::Krylov {
-            if let Some(found) = self.iterate_on_data(k)? {
-                return Ok(solution(found, Solver::Krylov));
+            let diagonal = OnceLock::new();
+            if let Some(Found { spectrum, images }) = self.iterate_on_data(k, &diagonal)? {
+                let solution = solution(spectrum, Solver::Krylov);
+                let known = images.zip(diagonal.into_inner());
+                let rows =
+                    known.and_then(|(images, squares)| wide_rows(images, squares, &solution));
+                return Ok(Solution { rows, ..solution });
             }
             route = shape.route_from_cross_product(k);
             memory::reserve(context, shape.working_doubles(route, k))?;
@@ -75,9 +82,13 @@ impl Search<'_> {
             None => self.cross_product.insert(data.cross_product(context)?),
         };
         let with_rows = |solution: Solution| {
-            let rows =
-                data.is_wide().then(|| wide_rows(context, cross_product, &solution)).flatten();
-            Solution { rows, ..solution }
+            if !data.is_wide() {
+                return solution;
+            }
+            let basis = solution.basis.whole().subcols(0, solution.values.len());
+            let images = product(context, cross_product.whole().transpose(), basis);
+            let squares = cross_product.diagonal().iter().copied().collect();
+            Solution { rows: wide_rows(images, squares, &solution), ..solution }
         };
         if route != Solver::Exact {
             let limits =
@@ -85,7 +96,7 @@ impl Search<'_> {
             let apply =
                 |block: View| Ok(product(context, cross_product.whole().transpose(), block));
             let found = krylov::leading(context, &apply, data.short(), k, limits)?;
-            if let Some(found) = found.filter(in_range) {
+            if let Some(found) = found.map(|found| found.spectrum).filter(in_range) {
                 return Ok(with_rows(solution(found, Solver::CrossProduct)));
             }
             memory::reserve(context, shape.working_doubles(Solver::Exact, k))?;
@@ -103,7 +114,7 @@ impl Search<'_> {
     }
 
     /// `None` if the cross-product is the cheaper way.
-    fn iterate_on_data(&self, k: usize) -> Result<Option<Spectrum>> {
+    fn iterate_on_data(&self, k: usize, diagonal: &OnceLock<Vec<f64>>) -> Result<Option<Found>> {
         let Self { context, data, shape, most_passes, .. } = *self;
         if self.cross_product.is_some() {
             return Ok(None);
@@ -116,24 +127,22 @@ impl Search<'_> {
                 return Ok(None);
             }
         }
-        let apply = data.normal_product(context.quiet())?;
+        let apply = data.normal_product_and_diagonal(context.quiet(), Some(diagonal))?;
         krylov::leading(context, &apply, data.short(), k, limits)
     }
 }
 
-/// The scores of wide data are `Z (Z'u / s)`, which its cross-product gives directly. `None` if the
-/// residuals that follow would be inaccurate.
-fn wide_rows(context: Context, cross_product: &Matrix, solution: &Solution) -> Option<WideRows> {
+/// The scores of wide data are `Z (Z'u / s)`, which follow from the `images` `ZZ'u` and the rows'
+/// sums of `squares`. `None` if the residuals would be inaccurate.
+fn wide_rows(images: Matrix, squares: Vec<f64>, solution: &Solution) -> Option<WideRows> {
     let divide = |matrix: &mut Matrix| {
         matrix
             .column_iter_mut()
             .zip(&solution.values)
             .for_each(|(mut column, &value)| column /= value);
     };
-    let basis = solution.basis.whole().subcols(0, solution.values.len());
-    let mut directions = product(context, cross_product.whole().transpose(), basis);
+    let (mut directions, mut leftover) = (images, squares);
     divide(&mut directions);
-    let mut leftover: Vec<f64> = cross_product.diagonal().iter().copied().collect();
     let cancelled = subtract_scores(&mut leftover, directions.whole());
     divide(&mut directions);
     (solution.values[0] > 0.0 && !cancelled).then_some(WideRows { directions, leftover })

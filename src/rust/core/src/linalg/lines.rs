@@ -13,7 +13,7 @@ const BAND: usize = 256;
 /// One row of a group.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub struct Line([f64; WIDTH]);
+pub struct Line(pub(super) [f64; WIDTH]);
 
 impl Line {
     #[inline(always)]
@@ -58,6 +58,12 @@ impl Lines {
         let mut lines = Self::default();
         lines.read(matrix, group);
         lines
+    }
+
+    /// Each group of a matrix's columns, and its lines.
+    pub fn groups(matrix: View) -> Vec<(Range<usize>, Self)> {
+        let lines = |group: Range<usize>| (group.clone(), Self::of(matrix, group));
+        chunks(0..matrix.ncols(), WIDTH).map(lines).collect()
     }
 
     pub fn read(&mut self, matrix: View, group: Range<usize>) {

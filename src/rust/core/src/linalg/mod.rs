@@ -8,6 +8,7 @@ mod orthonormal;
 mod product;
 mod qr;
 mod storage;
+pub mod thin;
 mod triangular;
 pub mod vector;
 
