@@ -19,7 +19,22 @@ from_svd <- function(found, n) {
   list(sdev = found$d / sqrt(n - 1), x = found$u * rep(found$d, each = n))
 }
 
-top_k_case <- function(name, k, data) {
+# The column means, `passes` products of the cross-product with eight vectors, and the long side's
+# k vectors.
+krylov_work <- function(n, p, k, passes) {
+  list(
+    operations = n * p * (32 * passes + 2 * k),
+    read = (passes + 2) * n * p,
+    written = (n + p) * k
+  )
+}
+
+# The column means, the cross-product, and the long side's k vectors.
+cross_product_work <- function(n, p, k) {
+  list(operations = n * p * (min(n, p) + 2 * k), read = 3 * n * p, written = (n + p) * k)
+}
+
+top_k_case <- function(name, k, data, work = NULL) {
   peers <- list(
     irlba = function(x) from_svd(irlba::irlba(x, k, center = Matrix::colMeans(x)), nrow(x)),
     RSpectra = function(x) from_svd(RSpectra::svds(x, k, opts = list(center = TRUE)), nrow(x))
@@ -33,15 +48,26 @@ top_k_case <- function(name, k, data) {
     peers,
     differ,
     within = 1e-4,
-    needs = c("irlba", "RSpectra")
+    needs = c("irlba", "RSpectra"),
+    work = work
   )
 }
 
-top_k_case("dense 100000 x 100", 10, function() low_rank(1e5, 100))
-top_k_case("dense 20000 x 2000", 20, function() low_rank(20000, 2000))
-top_k_case("dense 3000 x 3000", 10, function() low_rank(3000, 3000))
+top_k_case(
+  "dense 100000 x 100",
+  10,
+  function() low_rank(1e5, 100),
+  cross_product_work(1e5, 100, 10)
+)
+top_k_case(
+  "dense 20000 x 2000",
+  20,
+  function() low_rank(20000, 2000),
+  cross_product_work(20000, 2000, 20)
+)
+top_k_case("dense 3000 x 3000", 10, function() low_rank(3000, 3000), krylov_work(3000, 3000, 10, 4))
 top_k_case("dense 3000 x 3000 of pure noise", 10, function() matrix(rnorm(9e6), 3000))
-top_k_case("dense 500 x 50000", 10, function() low_rank(500, 50000))
+top_k_case("dense 500 x 50000", 10, function() low_rank(500, 50000), krylov_work(500, 50000, 10, 4))
 top_k_case("sparse 50000 x 5000, 5% filled", 50, function() clustered_counts(50000, 5000, 0.05))
 top_k_case("sparse 200000 x 30000, 0.2% filled", 30, function() clustered_counts(2e5, 30000, 0.002))
 

@@ -66,7 +66,7 @@ impl Shape {
 
     /// The solver to use once the iteration on the data is ruled out.
     pub fn route_from_cross_product(&self, k: usize) -> Solver {
-        if self.passes_before_exact(k).is_none_or(|passes| passes > usual_passes(k)) {
+        if self.passes_before_exact(k).is_none_or(|passes| passes > noise_passes(k)) {
             Solver::CrossProduct
         } else {
             Solver::Exact
@@ -77,7 +77,7 @@ impl Shape {
     pub fn is_worth_a_forecast(&self, k: usize) -> bool {
         let size = forecast::sample_size(k) as f64;
         let cost = size * self.short * (2.0 * size + 300.0) + eigen(size);
-        self.stored.is_none() && size < self.short && 25.0 * cost < self.cross_product_route(k)
+        self.stored.is_none() && size < self.short && 40.0 * cost < self.cross_product_route(k)
     }
 
     /// Whether refining components beyond `k` would cost enough to be left undone.
@@ -132,7 +132,7 @@ impl Shape {
 }
 
 fn eigen(order: f64) -> f64 {
-    order.powi(2) * (7.0 * order + 6000.0)
+    order.powi(2) * (5.0 * order + 3000.0)
 }
 
 /// The passes that the clearest gap after `k` takes.
@@ -143,4 +143,9 @@ fn fewest_passes(k: usize) -> f64 {
 /// The passes that a slowly falling spectrum takes.
 fn usual_passes(k: usize) -> f64 {
     16.0 + k as f64
+}
+
+/// The passes that the flat spectrum of noise takes.
+fn noise_passes(k: usize) -> f64 {
+    32.0 + k as f64
 }

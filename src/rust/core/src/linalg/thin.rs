@@ -136,8 +136,8 @@ impl<'a> Block<'a> {
             }
             let mut totals = [Line::default(); COLUMNS];
             for i in 0..COLUMNS {
-                for lane in 0..LANES {
-                    totals[i].0[lane] = simd.reduce_sum_f64s(sums[i][lane]);
+                for (total, &sum) in totals[i].0.iter_mut().zip(&sums[i]) {
+                    *total = simd.reduce_sum_f64s(sum);
                 }
             }
             for ((target, total), source) in targets.iter_mut().zip(totals).zip(&sources) {
