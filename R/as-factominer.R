@@ -78,13 +78,8 @@ factominer_eigenvalues <- function(fit) {
 
 factominer_variables <- function(fit, supplementary, k, call) {
   found <- describe_variables(fit, supplementary, "supplementary", k, call)
-  parts <- list(
-    loading = found$loading,
-    coord = found$coordinate,
-    cor = found$correlation,
-    cos2 = found$cos2,
-    contrib = found$contribution
-  )
+  parts <- lapply(found[-1L], matrix, ncol = k)
+  names(parts) <- c("loading", "coord", "cor", "cos2", "contrib")
   labels <- unique_labels(found$variable)
   own <- seq_along(labels) <= nrow(fit$rotation)
   list(active = take_rows(parts, own, labels), further = take_rows(parts, !own, labels))

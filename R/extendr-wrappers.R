@@ -8,6 +8,7 @@ engine_repeat <- function(values, each, times, `_session`) .Call(wrap__engine_re
 engine_correlate <- function(table, rows, k, session) .Call(wrap__engine_correlate, table, rows, k, session)
 engine_describe_groups <- function(rows, groups, count, k, session) .Call(wrap__engine_describe_groups, rows, groups, count, k, session)
 engine_describe_rows <- function(rows, k, session) .Call(wrap__engine_describe_rows, rows, k, session)
+engine_describe_variables <- function(loadings, sdev, spreads, session) .Call(wrap__engine_describe_variables, loadings, sdev, spreads, session)
 engine_distances <- function(rows, sdev, k, mahalanobis, session) .Call(wrap__engine_distances, rows, sdev, k, mahalanobis, session)
 engine_explain <- function(table, scores, model, session) .Call(wrap__engine_explain, table, scores, model, session)
 engine_flag_rows <- function(distances, limits, `_session`) .Call(wrap__engine_flag_rows, distances, limits, `_session`)

@@ -37,37 +37,28 @@ pca_variables <- function(fit, supplementary = NULL, ..., k = NULL) {
   k <- resolve_k(fit, k)
   name <- if (is.name(substitute(supplementary))) deparse(substitute(supplementary))
   found <- describe_variables(fit, supplementary, name %||% "supplementary", k, call)
-  count <- length(found$variable)
-  new_frame(
-    variable = repeat_values(c(found$variable), times = k),
-    component = repeat_values(seq_len(k), each = count),
-    loading = c(found$loading),
-    coordinate = c(found$coordinate),
-    correlation = c(found$correlation),
-    cos2 = c(found$cos2),
-    contribution = c(found$contribution)
-  )
+  found$variable <- repeat_values(found$variable, times = k)
+  component <- repeat_values(seq_len(k), each = length(found$variable) %/% k)
+  as_frame(c(found[1L], list(component = component), found[-1L]))
 }
 
-# The columns of the table as matrices, with the `supplementary` variables below the fit's.
+# The names of the variables, the fit's and then any `supplementary` ones, and the numbers of all of
+# them on one component and then on the next.
 describe_variables <- function(fit, supplementary, name, k, call) {
-  found <- active_variables(fit, k)
+  found <- active_variables(fit, k, call)
+  variable <- labels_of_variables(fit)
   if (!is.null(supplementary)) {
-    found <- Map(rbind, found, supplementary_variables(fit, supplementary, name, k, call))
+    further <- supplementary_variables(fit, supplementary, name, k, call)
+    variable <- c(variable, further$variable)
+    interleave <- function(own, further) c(rbind(matrix(own, ncol = k), nan_to_na(further)))
+    found <- Map(interleave, found, further[names(found)])
   }
-  list(
-    variable = found$variable,
-    loading = found$loading,
-    coordinate = nan_to_na(found$coordinate),
-    correlation = within_one(found$correlation),
-    cos2 = within_one(found$cos2),
-    contribution = 100 * found$loading^2
-  )
+  c(list(variable = variable), found)
 }
 
-# Rounding can take a cosine just past one.
+# Rounding can take a correlation just past one.
 within_one <- function(x) {
-  if (anyNA(x) || max(x) > 1 || min(x) < -1) pmax(pmin(nan_to_na(x), 1), -1) else x
+  x / pmax.int(abs(x), 1)
 }
 
 # The loadings, each at the length of its component's standard deviation.
@@ -75,29 +66,25 @@ component_coordinates <- function(fit, k = ncol(fit$rotation)) {
   scale_columns(fit$rotation, fit$sdev[seq_len(k)])
 }
 
-# Matrices with a row for each variable.
-active_variables <- function(fit, k) {
-  loading <- leading_columns(fit$rotation, k)
-  sdev <- fit$sdev[seq_len(k)]
-  coordinate <- component_coordinates(fit, k)
-  spread <- variable_spreads(fit)
-  cosine <- coordinate / spread$about_center
-  correlation <- if (is.null(spread$offset)) {
-    cosine
-  } else {
-    # Second moments about the centre become covariances once the offset of the means is taken out.
-    moved <- drop(crossprod(loading, spread$offset)) / sdev
-    left <- ifelse(1 - moved^2 > 1e-10, 1 - moved^2, NA)
-    (coordinate - outer(spread$offset, moved)) / outer(spread$sd, sqrt(left))
+active_variables <- function(fit, k, call) {
+  loadings <- fit$rotation
+  if (!is.double(loadings)) {
+    storage.mode(loadings) <- "double"
   }
-  list(
-    variable = matrix(labels_of_variables(fit)),
-    loading = loading,
-    coordinate = coordinate,
-    # prcomp() takes a negative scale, which turns its variable round.
-    correlation = if (any(fit$scale < 0)) correlation * sign(fit_scale(fit)) else correlation,
-    cos2 = cosine^2
-  )
+  sdev <- as.double(fit$sdev[seq_len(k)])
+  spread <- variable_spreads(fit)
+  # prcomp() takes a negative scale, which turns its variable round.
+  signs <- sign(fit_scale(fit))
+  sizes <- spread$about_center * signs
+  found <- call_engine(engine_describe_variables, loadings, sdev, sizes, call = call)
+  if (!is.null(spread$offset)) {
+    # Second moments about the centre become covariances once the offset of the means is taken out.
+    moved <- drop(crossprod(leading_columns(loadings, k), spread$offset)) / sdev
+    left <- ifelse(1 - moved^2 > 1e-10, 1 - moved^2, NA)
+    covariance <- found$coordinate - outer(spread$offset, moved)
+    found$correlation <- nan_to_na(within_one(c(covariance / outer(spread$sd * signs, sqrt(left)))))
+  }
+  found
 }
 
 # In the fit's units: each variable's `sd`; its root mean square `about_center`; and, unless the
@@ -153,13 +140,14 @@ supplementary_variables <- function(fit, x, name, k, call) {
   check_one_per_row(table$rows, rows, "supplementary", call)
   table$na_codes <- fit$details$na_codes
   found <- call_engine(engine_correlate, table, rows, k, table = table, call = call)
-  correlation <- matrix(found$correlations, ncol = k, byrow = TRUE)
+  correlation <- matrix(within_one(found$correlations), ncol = k, byrow = TRUE)
   correlation[, seq_len(k) > real_components(fit)] <- NA
   sds <- found$sds * sd_convention(fit)
   numbered <- if (table$columns == 1L) name else paste0(name, seq_len(table$columns))
   list(
-    variable = matrix(table$names %||% numbered),
-    loading = array(NA_real_, dim(correlation)),
+    variable = table$names %||% numbered,
+    loading = correlation * NA,
+    contribution = correlation * NA,
     coordinate = correlation * switch(fit$details$scaling, unit = 1, pareto = sqrt(sds), sds),
     correlation = correlation,
     cos2 = correlation^2

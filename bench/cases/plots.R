@@ -24,3 +24,122 @@ bench_case(
   function(ours, peer) max(abs(ours$data$x - peer$data$x)),
   needs = c("ggplot2", "factoextra")
 )
+
+# `values` reads the same numbers from our plot and from the peer's.
+ggplot_case <- function(name, size, ours, peer, values) {
+  bench_case(
+    name,
+    function() pca_fit(low_rank(size[1], size[2]), scale = TRUE),
+    function(fit) to_png(ours(fit)),
+    list(factoextra = function(fit) to_png(peer(fit))),
+    function(ours, peer) do.call(relative_difference, values(ours$data, peer$data)),
+    needs = c("ggplot2", "factoextra")
+  )
+}
+
+ggplot_case(
+  "Scree plot of 10 components",
+  c(1003, 10),
+  pca_plot_scree,
+  function(fit) factoextra::fviz_eig(fit, addlabels = TRUE),
+  function(ours, peer) list(100 * ours$height, peer$eig)
+)
+
+ggplot_case(
+  "Biplot of 100003 rows",
+  c(100003, 11),
+  function(fit) pca_plot_biplot(fit, max_labels = 5),
+  function(fit) factoextra::fviz_pca_biplot(fit, label = "var"),
+  function(ours, peer) list(abs(cor(ours$x, peer$x[ours$row])), 1)
+)
+
+ggplot_case(
+  "Contributions of 5003 rows",
+  c(5003, 11),
+  function(fit) pca_plot_contributions(fit, 1, of = "rows"),
+  function(fit) factoextra::fviz_contrib(fit, "ind", top = 15),
+  function(ours, peer) list(max(ours$contribution) * (1 - 1 / 5003), max(peer$contrib))
+)
+
+bench_case(
+  "Outlier plot of 100003 rows",
+  function() pca_fit(low_rank(100003, 11)),
+  function(fit) to_png(pca_plot_outliers(fit, 5)),
+  list("ggplot2, points only" = function(fit) {
+    rows <- data.frame(x = fit$x[, 1:5]^2 %*% fit$sdev[1:5]^-2, y = rowSums(fit$x[, -(1:5)]^2))
+    to_png(ggplot2::ggplot(rows, ggplot2::aes(.data$x, .data$y)) + ggplot2::geom_point())
+  }),
+  function(ours, peer) relative_difference(ours$data$y, peer$data$y[ours$data$row]),
+  needs = "ggplot2"
+)
+
+bench_case(
+  "`theme_ferropca()`, on a plot of 100 points",
+  function() ggplot2::ggplot(mapping = ggplot2::aes(1:100, 1:100)) + ggplot2::geom_point(),
+  function(plot) to_png(plot + theme_ferropca()),
+  list(theme_minimal = function(plot) to_png(plot + ggplot2::theme_minimal())),
+  function(ours, peer) {
+    relative_difference(ggplot2::layer_data(ours)$x, ggplot2::layer_data(peer)$x)
+  },
+  needs = "ggplot2"
+)
+
+bench_case(
+  "3D plot of 100003 rows, to JSON",
+  function() pca_fit(low_rank(100003, 11)),
+  function(fit) jsonlite::fromJSON(plotly::plotly_json(pca_plot_3d(fit), FALSE))$data$x[[1]],
+  list(plotly = function(fit) {
+    x <- unname(fit$x)
+    plot <- plotly::plot_ly(
+      x = x[, 1],
+      y = x[, 2],
+      z = x[, 3],
+      type = "scatter3d",
+      mode = "markers"
+    )
+    jsonlite::fromJSON(plotly::plotly_json(plot, FALSE))$data$x[[1]]
+  }),
+  # Ours draws a sample of so many rows.
+  function(ours, peer) mean(!ours %in% peer),
+  needs = c("plotly", "jsonlite")
+)
+
+# Base plots return nothing to compare, so these check the fit that both are given.
+base_case <- function(name, size, ours, peer) {
+  drawn <- function(draw, part) {
+    function(data) {
+      png(tempfile(fileext = ".png"), 7, 5, units = "in", res = 96)
+      on.exit(dev.off())
+      draw(data[[part]])
+      data[[part]]
+    }
+  }
+  data <- function() {
+    x <- low_rank(size[1], size[2])
+    list(fit = pca_fit(x), twin = prcomp(x))
+  }
+  bench_case(name, data, drawn(ours, "fit"), list(stats = drawn(peer, "twin")), fit_difference)
+}
+
+base_case("`biplot()` of 20011 rows", c(20011, 11), biplot, biplot)
+base_case("`screeplot()` of 10 components", c(1003, 10), screeplot, screeplot)
+
+bench_case(
+  "`pca_report()`, 20011 x 11",
+  function() low_rank(20011, 11),
+  function(x) {
+    suppressMessages(pca_report(x, tempfile(fileext = ".html"), scale = TRUE))
+    pca_fit(x, scale = TRUE)
+  },
+  list("rmarkdown + factoextra" = function(x) {
+    fit <- prcomp(x, scale. = TRUE)
+    plots <- c("eig(fit)", "pca_ind(fit, geom = 'point')", "pca_var(fit)", "contrib(fit, 'var')")
+    chunk <- c("```{r}", "summary(fit)", paste0("factoextra::fviz_", plots), "```")
+    source <- tempfile(fileext = ".Rmd")
+    writeLines(c("---", "title: PCA", "---", chunk), source)
+    rmarkdown::render(source, rmarkdown::html_document(mathjax = NULL), quiet = TRUE)
+    fit
+  }),
+  fit_difference,
+  needs = c("ggplot2", "factoextra", "rmarkdown")
+)

@@ -65,3 +65,21 @@ bench_case(
   list("base R" = function(fit) t(tcrossprod(fit$rotation, fit$x) * fit$scale + fit$center)),
   relative_difference
 )
+
+bench_case(
+  "37 x 1501, formula",
+  function() {
+    list(x = as.data.frame(low_rank(37, 1501)), formula = reformulate(paste0("v", 2:1501)))
+  },
+  function(data) pca_fit(data$formula, data$x, scale = TRUE),
+  list(prcomp = function(data) prcomp(data$formula, data$x, scale. = TRUE)),
+  fit_difference
+)
+
+bench_case(
+  "1003 x 37 and a factor, with its message",
+  function() data.frame(low_rank(1003, 37), group = gl(2, 1, 1003)),
+  function(x) suppressMessages(pca_fit(x, scale = TRUE)),
+  list(prcomp = function(x) prcomp(x[-38], scale. = TRUE)),
+  fit_difference
+)

@@ -133,6 +133,19 @@ fn engine_describe_rows(rows: List, k: i32, session: List) -> Robj {
     })
 }
 
+// The columns of the long table of variables, on the components that `sdev` has.
+#[extendr]
+fn engine_describe_variables(loadings: Robj, sdev: Robj, spreads: Robj, session: List) -> Robj {
+    respond(|| {
+        let (loadings, sdev, spreads) = (matrix(&loadings)?, doubles(&sdev)?, doubles(&spreads)?);
+        let mut columns = long_columns(&Runner::new(&session), loadings.nrows() * sdev.len())?;
+        let table = columns.each_mut().map(Output::values);
+        tables::describe_variables(loadings, sdev, spreads, f64::na(), table);
+        let names = ["loading", "coordinate", "correlation", "cos2", "contribution"];
+        Ok(List::from_names_and_values(names, columns.map(Output::into_vector))?)
+    })
+}
+
 // The `sds` of a table's columns, and their `correlations` with `k` components, a column after another.
 #[extendr]
 fn engine_correlate(table: List, rows: List, k: i32, session: List) -> Robj {
@@ -173,6 +186,7 @@ extendr_module! {
     fn engine_correlate;
     fn engine_describe_groups;
     fn engine_describe_rows;
+    fn engine_describe_variables;
     fn engine_distances;
     fn engine_explain;
     fn engine_flag_rows;

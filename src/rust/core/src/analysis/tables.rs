@@ -61,6 +61,30 @@ pub fn describe_rows(
     Ok(())
 }
 
+/// Fills the loading, coordinate, correlation, cos2 and contribution of each variable, on one
+/// component and then on the next. `spreads` are the variables' sizes, negative if one was turned
+/// round. Where a value is not defined it is `undefined`.
+pub fn describe_variables(
+    loadings: View,
+    sdev: &[f64],
+    spreads: &[f64],
+    undefined: f64,
+    mut table: [&mut [f64]; 5],
+) {
+    let count = loadings.nrows();
+    let defined = move |value: f64| if value.is_nan() { undefined } else { value };
+    for (j, &sdev) in sdev.iter().enumerate() {
+        let [loading, coordinate, correlation, cos2, contribution] =
+            table.each_mut().map(|cells| &mut cells[j * count..][..count]);
+        loading.copy_from_slice(column(loadings, j));
+        update(coordinate, loading, move |_, loading| defined(loading * sdev));
+        correlation.copy_from_slice(coordinate);
+        update(correlation, spreads, move |along, size| defined((along / size).clamp(-1.0, 1.0)));
+        update(cos2, correlation, move |_, cosine| defined(cosine * cosine));
+        update(contribution, loading, |_, loading| 100.0 * (loading * loading));
+    }
+}
+
 /// Some rows of a fit, with weights that add up to one.
 struct Counted {
     rows: Vec<usize>,
