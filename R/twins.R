@@ -18,6 +18,10 @@ as_twin_flag <- function(x, arg, call) {
 # The variables and the `na.action` record for a call of a formula method, made in `env`.
 twin_formula_data <- function(matched_call, formula, env, call) {
   check_one_sided(formula, call)
+  plain <- plain_twin_table(matched_call, formula, env, call)
+  if (!is.null(plain)) {
+    return(list(table = plain))
+  }
   frame_call <- matched_call[c(
     1L,
     match(c("data", "subset", "na.action"), names(matched_call), 0L)
@@ -39,6 +43,31 @@ twin_formula_data <- function(matched_call, formula, env, call) {
   list(table = table, na_action = attr(frame, "na.action"))
 }
 
+# The table of a formula that only picks numeric columns from a complete data frame, or else NULL.
+# It is the one that R's terms give, without their cost in the square of the number of columns.
+plain_twin_table <- function(matched_call, formula, env, call) {
+  simple <- is.name(matched_call$data) &&
+    !any(c("subset", "na.action") %in% names(matched_call)) &&
+    is_standard_action(getOption("na.action"))
+  data <- if (simple) get0(as.character(matched_call$data), env)
+  if (!is.data.frame(data) || !identical(names(data), make.names(names(data), unique = TRUE))) {
+    return(NULL)
+  }
+  columns <- frame_columns(data, plain_columns(formula[[2L]], names(data), seq_along(data)))
+  bare <- length(engine_unusual_columns(columns, nrow(data))) == 0L
+  complete <- is.null(attr(data, "na.action")) && !anyNA(unclass(data), recursive = TRUE)
+  if (length(columns) > 0L && bare && complete && !any(vapply(columns, is.logical, NA))) {
+    table <- frame_table(columns, "data", call)
+    table$row_names <- row.names(data)
+    table
+  }
+}
+
+is_standard_action <- function(action) {
+  names <- list("na.omit", "na.exclude", "na.fail")
+  any(vapply(c(names, stats::na.omit, stats::na.exclude, stats::na.fail), identical, NA, action))
+}
+
 # The standard actions copy the data even when nothing is missing, so they are only run if needed.
 twin_model_frame <- function(frame_call, env) {
   action <- if ("na.action" %in% names(frame_call)) {
@@ -46,15 +75,7 @@ twin_model_frame <- function(frame_call, env) {
   } else {
     getOption("na.action")
   }
-  standard <- list(
-    "na.omit",
-    "na.exclude",
-    "na.fail",
-    stats::na.omit,
-    stats::na.exclude,
-    stats::na.fail
-  )
-  if (any(vapply(standard, identical, NA, action))) {
+  if (is_standard_action(action)) {
     passing <- frame_call
     passing$na.action <- quote(stats::na.pass)
     frame <- eval(passing, env)

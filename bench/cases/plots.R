@@ -133,7 +133,8 @@ bench_case(
   },
   list("rmarkdown + factoextra" = function(x) {
     fit <- prcomp(x, scale. = TRUE)
-    plots <- c("eig(fit)", "pca_ind(fit, geom = 'point')", "pca_var(fit)", "contrib(fit, 'var')")
+    rows <- c("pca_ind(fit, geom = 'point')", "pca_biplot(fit, label = 'var')")
+    plots <- c("eig(fit)", rows, "pca_var(fit)", "contrib(fit, 'var')")
     chunk <- c("```{r}", "summary(fit)", paste0("factoextra::fviz_", plots), "```")
     source <- tempfile(fileext = ".Rmd")
     writeLines(c("---", "title: PCA", "---", chunk), source)

@@ -132,3 +132,16 @@ test_that("bad input is refused by name, and unknown arguments warn", {
   expect_warning(fast_prcomp(x, bogus = 1), "bogus")
   expect_warning(fast_prcomp(~., mtcars, bogus = 1), "bogus")
 })
+
+test_that("formulas that only pick columns give prcomp's result, gaps in removed ones included", {
+  gappy <- replace(mtcars, cbind(3, 2), NA)
+  for (data in list(mtcars, data.frame(mtcars, row.names = NULL), gappy)) {
+    for (formula in c(~., ~ . - cyl, ~ wt + . - wt - hp + hp, ~ hp + mpg + hp)) {
+      ours <- fast_prcomp(formula, data)
+      theirs <- prcomp(formula, data)
+      expect_equal(abs(ours$x), abs(theirs$x))
+      expect_identical(dimnames(ours$rotation), dimnames(theirs$rotation))
+      expect_identical(ours$na.action, theirs$na.action)
+    }
+  }
+})
