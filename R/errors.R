@@ -41,7 +41,7 @@ list_names <- function(names, positions = seq_along(names)) {
   if (last > 1L) {
     quoted[last] <- paste("and", quoted[last])
   }
-  paste(quoted, collapse = if (last > 2L) ", " else " ")
+  gsub("[\t\n\v\f\r]+", " ", paste(quoted, collapse = if (last > 2L) ", " else " "))
 }
 
 # "3", or "3 (`Arizona`)".

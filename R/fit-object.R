@@ -12,6 +12,7 @@
 #   divide_by_n           TRUE if variances are divided by n, as in princomp
 #   aside, id             the columns that were set aside, and the names of those that label rows
 #   terms                 a formula's terms
+#   plain_formula         TRUE instead, for a formula that only picks columns
 #   unused                positions of columns that are not variables, in data without names
 #   weights               one per row of the data; zero for supplementary and omitted rows
 #   n_effective           the effective sample size under those weights, for tests and limits
@@ -56,6 +57,7 @@ new_ferropca <- function(found, options, n, data = NULL, details = NULL, classic
     centering = centering_kind(center),
     scaling = scaling_kind(scale)
   )
+  record$plain_formula <- data$plain_formula
   record[names(details)] <- details
   fit <- list(
     sdev = found$sdev,

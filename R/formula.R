@@ -107,7 +107,7 @@ with_unmentioned_labels <- function(result, data, id) {
   result
 }
 
-# As `split_formula()` without `terms`, for one that only adds and removes the columns of a data
+# As `split_formula()` but without `terms`, for one that only adds and removes the columns of a data
 # frame; NULL for any other. R's terms take time and memory in the square of their number.
 split_plain_formula <- function(formula, data, id, reserved, call) {
   names <- if (inherits(data, "data.frame") && length(formula) == 2L) names(data)
@@ -120,8 +120,30 @@ split_plain_formula <- function(formula, data, id, reserved, call) {
   unusual <- engine_unusual_columns(columns, .row_names_info(data, 2L))
   is_flat <- function(column) is.atomic(column) && is.null(dim(column))
   if (length(columns) > 0L && all(vapply(.subset(columns, unusual), is_flat, NA))) {
-    with_unmentioned_labels(split_variables(columns, arg = "data", call = call), data, id)
+    result <- split_variables(with_row_numbers(columns), arg = "data", call = call)
+    c(with_unmentioned_labels(result, data, id), plain_formula = TRUE)
   }
+}
+
+# As in a model frame, rows without names are named by their numbers.
+with_row_numbers <- function(frame) {
+  rows <- .row_names_info(frame)
+  if (rows < 0L) {
+    # nolint next: object_name_linter. R's own name.
+    attr(frame, "row.names") <- c(NA, -rows)
+  }
+  frame
+}
+
+# As `formula_variables()`, for a fit of such a formula, which has these variables.
+plain_formula_variables <- function(names, newdata, arg, call) {
+  newdata <- as_formula_data(newdata, arg, call)
+  positions <- match_names(names, names(newdata), arg, call)
+  if (is.data.frame(newdata)) {
+    return(with_row_numbers(frame_columns(newdata, positions)))
+  }
+  columns <- if (is.environment(newdata)) mget(names, newdata) else newdata[positions]
+  with_row_numbers(with_formula_errors(list2DF(columns), call))
 }
 
 # The positions in `names` that a sum such as `a + . - b` stands for, or none if it is not that.

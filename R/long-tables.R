@@ -6,8 +6,9 @@ new_frame <- function(...) {
 }
 
 as_frame <- function(columns, rows = length(columns[[1L]])) {
-  attr(columns, "row.names") <- .set_row_names(rows) # nolint: object_name_linter. R's own name.
+  force(rows)
   class(columns) <- "data.frame"
+  attr(columns, "row.names") <- .set_row_names(rows) # nolint: object_name_linter. R's own name.
   columns
 }
 

@@ -3,13 +3,15 @@
 # The table of new rows for a fit, with its columns in the fit's order.
 new_rows_table <- function(fit, newdata, arg = "newdata", call = caller_env()) {
   details <- fit$details
-  if (!is.matrix(newdata) && !inherits(newdata, "data.frame")) {
-    newdata <- as_rows(newdata, fit)
+  if (!is.list(newdata) && !is.matrix(newdata) && is_one_row(newdata, fit)) {
+    newdata <- t(newdata)
   }
-  variables <- if (is.null(details$terms)) {
-    newdata
-  } else {
+  variables <- if (!is.null(details$terms)) {
     formula_variables(details$terms, newdata, arg, call)
+  } else if (!is.null(details$plain_formula)) {
+    plain_formula_variables(rownames(fit$rotation), newdata, arg, call)
+  } else {
+    newdata
   }
   loadings <- fit$rotation
   names <- dimnames(loadings)[[1L]]
@@ -26,16 +28,12 @@ new_rows_table <- function(fit, newdata, arg = "newdata", call = caller_env()) {
   table
 }
 
-# A vector is a row, unless the fit has one variable and the vector does not name it. A bare list
-# that has all the variables, at one length, is their columns.
-as_rows <- function(newdata, fit) {
+# A vector is a row, unless the fit has one variable and the vector does not name it.
+is_one_row <- function(newdata, fit) {
   wanted <- attr(fit$details$terms, "required") %||% rownames(fit$rotation)
-  if (is_variable(newdata) && is.null(dim(newdata))) {
-    return(if (nrow(fit$rotation) > 1L || any(wanted %in% names(newdata))) t(newdata) else newdata)
-  }
-  listed <- is.list(newdata) && !is.object(newdata) && is.null(fit$details$terms)
-  columns <- if (listed && all(wanted %in% names(newdata))) newdata[wanted]
-  if (length(unique(lengths(columns))) == 1L) as_frame(columns) else newdata
+  is_variable(newdata) &&
+    is.null(dim(newdata)) &&
+    (nrow(fit$rotation) > 1L || any(wanted %in% names(newdata)))
 }
 
 # `unused` are the positions of the columns that a fit without names left out of its data.

@@ -13,7 +13,7 @@
 #' pca_align(fit, prcomp(USArrests, scale. = TRUE))$rotation
 #' @export
 pca_align <- function(fit, to) {
-  loadings <- read_fit(fit)$rotation
+  loadings <- stored_loadings(fit, "fit", environment())
   target <- target_loadings(to, loadings, environment())
   shared <- min(ncol(loadings), ncol(target))
   flipped <- colSums(leading_columns(loadings, shared) * leading_columns(target, shared)) < 0
@@ -31,12 +31,18 @@ pca_align <- function(fit, to) {
   fit
 }
 
+# Those of a princomp fit are taken as they stand, since `as_fit()` may refine them.
+stored_loadings <- function(fit, arg, call) {
+  check_present(fit, arg, call)
+  if (inherits(fit, "princomp")) unclass(fit$loadings) else as_fit(fit, arg, call)$rotation
+}
+
 target_loadings <- function(to, loadings, call) {
   check_present(to, "to", call)
   target <- if (is.data.frame(to) || is.numeric(to)) {
     as.matrix(unclass_loadings(to))
   } else {
-    read_fit(to, "to", call)$rotation
+    stored_loadings(to, "to", call)
   }
   if (!is.numeric(target) || !all(is.finite(target))) {
     abort_ferropca("{.arg to} must hold only finite numbers.", call = call)

@@ -27,8 +27,8 @@
 #'
 #' Testing T2 and Q each at `level` would flag nearly twice the share asked for, so `outlier` tests
 #' each at `sqrt(level)`. A row can thus be just over a limit in the table and not be an outlier.
-#' A new row's Q grows with its T2 unless the fit has far more rows than variables, and for fits with
-#' scores and equal weights `outlier` allows for that.
+#' A new row's Q grows with its T2 unless the fit has far more rows than variables, and for fits
+#' with scores and equal weights `outlier` allows for that.
 #'
 #' Outliers pull a classical fit to themselves, and can hide each other. If you expect more than a
 #' few, use `pca_fit(robust = TRUE)`, which brings its own limits.

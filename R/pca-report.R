@@ -159,7 +159,7 @@ fitted_variables <- function(fit, data, call) {
   if (!is.null(fit$details$terms)) {
     return(formula_variables(fit$details$terms, data, "data", call))
   }
-  if (is.data.frame(data)) {
+  if (is.data.frame(data) || !is.null(fit$details$plain_formula)) {
     return(table$values)
   }
   chosen <- table$selection %||% seq_len(ncol(data))

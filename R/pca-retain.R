@@ -32,7 +32,7 @@
 #' components must exceed the largest permuted one, and the test is repeated with each column cut
 #' down to the variance that the accepted components leave, until no more pass. So columns that load
 #' heavily do not hide the later components, and noisy ones are not taken for any.
-#' `cross_validation` and `gavish_donoho` give a second opinion, and `print()` says if they disagree.
+#' `cross_validation` and `gavish_donoho` give a second opinion, and `print()` says if they differ.
 #'
 #' A rule that does not apply is `NA`, with its reason, and the others go on. `parallel` and
 #' `cross_validation` are random, and follow [set.seed()] at any number of threads.
@@ -43,8 +43,8 @@
 #' Cross-validation holds out fewer of its ten folds, but at least 100 rows. `likelihood_ratio` is
 #' skipped above 50 variables and `map` above 3000, unless `rules` names them.
 #'
-#' Parallel analysis shuffles a slab of the data at a time. Only when `max_k` is under a sixth of the
-#' short side, and that side exceeds 500 or the data is sparse, does it hold a shuffled copy.
+#' Parallel analysis shuffles a slab of the data at a time. Only when `max_k` is under a sixth of
+#' the short side, and that side exceeds 500 or the data is sparse, does it hold a shuffled copy.
 #'
 #' @inheritParams pca_fit
 #' @param x A numeric or logical matrix, a data frame, or a sparse matrix of the Matrix package.

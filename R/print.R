@@ -188,8 +188,7 @@ print_loadings <- function(fit, k, digits, most = 8L) {
   } else {
     writeLines("\nLoadings:")
   }
-  cells <- loadings[rows, , drop = FALSE]
-  cells[] <- sprintf("%.*f", as.integer(digits), round(cells, digits) + 0)
+  cells <- formatC(round(loadings[rows, , drop = FALSE], digits) + 0, format = "f", digits = digits)
   rownames(cells) <- strtrim(encodeString(names[rows]), 30)
   print(cells, quote = FALSE, right = TRUE)
 }

@@ -75,8 +75,8 @@ an estimate, unless you give the rows with \code{training = TRUE}.
 
 Testing T2 and Q each at \code{level} would flag nearly twice the share asked for, so \code{outlier} tests
 each at \code{sqrt(level)}. A row can thus be just over a limit in the table and not be an outlier.
-A new row's Q grows with its T2 unless the fit has far more rows than variables, and for fits with
-scores and equal weights \code{outlier} allows for that.
+A new row's Q grows with its T2 unless the fit has far more rows than variables, and for fits
+with scores and equal weights \code{outlier} allows for that.
 
 Outliers pull a classical fit to themselves, and can hide each other. If you expect more than a
 few, use \code{pca_fit(robust = TRUE)}, which brings its own limits.

@@ -98,7 +98,7 @@ that is real but holds less than a column does. Where they are unequal and the d
 components must exceed the largest permuted one, and the test is repeated with each column cut
 down to the variance that the accepted components leave, until no more pass. So columns that load
 heavily do not hide the later components, and noisy ones are not taken for any.
-\code{cross_validation} and \code{gavish_donoho} give a second opinion, and \code{print()} says if they disagree.
+\code{cross_validation} and \code{gavish_donoho} give a second opinion, and \code{print()} says if they differ.
 
 A rule that does not apply is \code{NA}, with its reason, and the others go on. \code{parallel} and
 \code{cross_validation} are random, and follow \code{\link[=set.seed]{set.seed()}} at any number of threads.
@@ -110,8 +110,8 @@ vary less and less; with under 20, the quantile is estimated from their mean and
 Cross-validation holds out fewer of its ten folds, but at least 100 rows. \code{likelihood_ratio} is
 skipped above 50 variables and \code{map} above 3000, unless \code{rules} names them.
 
-Parallel analysis shuffles a slab of the data at a time. Only when \code{max_k} is under a sixth of the
-short side, and that side exceeds 500 or the data is sparse, does it hold a shuffled copy.
+Parallel analysis shuffles a slab of the data at a time. Only when \code{max_k} is under a sixth of
+the short side, and that side exceeds 500 or the data is sparse, does it hold a shuffled copy.
 }
 
 \examples{

@@ -61,6 +61,7 @@ test_that("data that a term extracts from an object is neither kept nor scored a
 test_that("a plain sum of columns gives the fit that R's terms give", {
   withr::local_seed(1)
   data <- data.frame(mtcars[1:5], `odd name` = 32:1 %% 5, kind = "a", check.names = FALSE)
+  rownames(data) <- NULL
   words <- c(".", "mpg", "cyl", "disp", "`odd name`", "kind")
   for (case in 1:60) {
     sum <- paste("hp", paste(sample(c("+", "-"), 4, TRUE), sample(words, 4, TRUE), collapse = " "))
@@ -71,8 +72,10 @@ test_that("a plain sum of columns gives the fit that R's terms give", {
     expect_null(plain$details$terms)
     expect_identical(plain[1:5], expected[1:5], info = sum)
     expect_setequal(names(plain$details$aside), names(expected$details$aside))
-    expect_identical(predict(plain, data), predict(expected, data))
-    expect_identical(unname(predict(plain, as.list(data))), unname(plain$x))
+    for (rows in list(data, data[3:1, ], as.list(data), list2env(data), as.matrix(data[1:6]))) {
+      expect_identical(predict(plain, rows), predict(expected, rows), info = sum)
+    }
+    expect_ferropca_error(predict(plain, as.list(data)[-4]), "lacks 1 column")
   }
 })
 

@@ -12,3 +12,12 @@ test_that("signs follow another fit or a loadings matrix", {
   expect_ferropca_error(pca_align(fit, diag(3)), "4 variables")
   expect_ferropca_error(pca_align(fit, pca_fit(mtcars)), "`Murder`")
 })
+
+test_that("a princomp fit with components lost in rounding follows its target", {
+  for (seed in 1:5) {
+    x <- withr::with_seed(seed, matrix(rnorm(360), 60)) %*% diag(c(1e8, 1, 1, 1, 1, 1e-8))
+    fit <- princomp(x)
+    to <- -unclass(fit$loadings)
+    expect_identical(unclass(pca_align(fit, to)$loadings), to)
+  }
+})
