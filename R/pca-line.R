@@ -93,8 +93,7 @@ fit_line <- function(points, k, center, scale, call) {
   check_line_determined(fit, k, call)
   along <- seq_len(k)
   directions <- fit$rotation[, along, drop = FALSE]
-  basis <- if (table$rows >= variables) fit$rotation else qr.Q(qr(directions), complete = TRUE)
-  normals <- basis[, -along, drop = FALSE]
+  normals <- qr.Q(qr(directions), complete = TRUE)[, -along, drop = FALSE]
   if (ncol(normals) == 1L && normals[variables] < 0) {
     normals <- -normals
   }

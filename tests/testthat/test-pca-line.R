@@ -44,6 +44,13 @@ test_that("a vertical line has no equation, and a round cloud no best line", {
   expect_warning(pca_line(cbind(c(1, -1, 0, 0), c(0, 0, 1, -1))), "same variance")
 })
 
+test_that("normals that the data leaves open are those of version 0.1.0", {
+  upright <- pca_line(cbind(c(-1, 1, -1, 1), c(-3, -3, 3, 3)))
+  expect_equal(residuals(upright), c(1, -1, 1, -1))
+  line <- pca_line(trees, k = 1)
+  expect_equal(unname(line$normals), qr.Q(qr(line$directions), complete = TRUE)[, -1])
+})
+
 test_that("bad input is refused by name", {
   expect_ferropca_error(pca_line(cars[1]), "at least 2 variables")
   expect_ferropca_error(pca_line(cars, 2), "from 1 to 1")
