@@ -2,10 +2,10 @@
 
 # The share of the first standard deviation under which the solver can't tell another from zero.
 solver_resolution <- function(fit) {
-  # A decomposed covariance matrix holds only half of the digits.
   if (isTRUE(fit$details$refined)) {
     return(1e-12)
   }
+  # A decomposed covariance matrix holds only half of the digits.
   switch(fit$details$solver, covariance = , princomp = 3e-7, 1e-12)
 }
 

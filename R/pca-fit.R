@@ -20,9 +20,10 @@
 #' A solver that cannot converge is an error that gives the residual reached.
 #'
 #' # Weights
-#' Means, scales and variances are those of [cov.wt()]. Tests and limits use the effective sample
-#' size, `sum(w)^2 / sum(w^2)`. A supplementary row that can't be scored, because it has a gap that
-#' `missing` does not provide for or an infinite value, has `NA` scores.
+#' Means, scales and variances are those of [cov.wt()]. Tests use the effective sample size,
+#' `sum(w)^2 / sum(w^2)`, and [pca_outliers()] allows for each row's own weight. A supplementary row
+#' that can't be scored, because it has a gap that `missing` does not provide for or an infinite
+#' value, has `NA` scores.
 #'
 #' # Missing values
 #' `NA`, `NaN` and the `na_codes` are gaps; the zeros of a sparse matrix are not. `print()` shows

@@ -102,9 +102,10 @@ A solver that cannot converge is an error that gives the residual reached.
 }
 
 \section{Weights}{
-Means, scales and variances are those of \code{\link[=cov.wt]{cov.wt()}}. Tests and limits use the effective sample
-size, \code{sum(w)^2 / sum(w^2)}. A supplementary row that can't be scored, because it has a gap that
-\code{missing} does not provide for or an infinite value, has \code{NA} scores.
+Means, scales and variances are those of \code{\link[=cov.wt]{cov.wt()}}. Tests use the effective sample size,
+\code{sum(w)^2 / sum(w^2)}, and \code{\link[=pca_outliers]{pca_outliers()}} allows for each row's own weight. A supplementary row
+that can't be scored, because it has a gap that \code{missing} does not provide for or an infinite
+value, has \code{NA} scores.
 }
 
 \section{Missing values}{

@@ -161,6 +161,19 @@ test_that("EM settles on data without noise, however many components beyond its 
   }
 })
 
+test_that("EM never drops a small real component as collapsed", {
+  withr::local_seed(1)
+  withr::local_options(ferropca.max_passes = 500)
+  errors <- replicate(40, {
+    truth <- matrix(rnorm(120), 30) %*% (10^-c(0, 1.3, 2.6, 4) * matrix(rnorm(48), 4))
+    x <- replace(truth, sample(360, 18), NA)
+    fit <- tryCatch(pca_fit(x, 4, missing = "em"), ferropca_not_converged = function(error) NULL)
+    if (is.null(fit)) NA else abs(fit$sdev[4] / prcomp(truth)$sdev[4] - 1)
+  })
+  expect_gt(mean(!is.na(errors)), 0.5)
+  expect_lt(max(errors, na.rm = TRUE), 0.01)
+})
+
 test_that("running out of passes is an error that gives the residual", {
   withr::local_options(ferropca.max_passes = 2)
   for (method in iterative_methods) {

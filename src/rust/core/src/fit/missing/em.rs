@@ -39,9 +39,9 @@ pub fn fit(
 ) -> Result<IncompleteFit> {
     let start = Start::new(context, sample, standardisation, k, request)?;
     context.begin("Iterating", 0);
-    let mut filling = k;
-    let (search, (point, passes)) = loop {
-        let (mut search, point) = Search::new(context, sample, &start, filling);
+    let (mut real, mut filling) = (1, k);
+    let (model, passes) = loop {
+        let (mut search, point) = Search::new(context, sample, &start, real..filling);
         let step = |at: &[f64]| search.step(at);
         match fixed_point::find(context, point, request.most_passes, f64::INFINITY, step) {
             // In data without noise, components beyond its rank collapse. Nothing then holds them
@@ -49,10 +49,19 @@ pub fn fit(
             Err(Error::NotConverged { .. }) if search.lasting < search.filling => {
                 filling = search.lasting
             }
-            found => break (search, found?),
+            found => {
+                let (point, passes) = found?;
+                let model = search.model(&point)?;
+                if filling == k || model.values[filling] <= SMALLEST * model.values[0] {
+                    break (model, passes);
+                }
+                // The first that was left out is small, but real.
+                filling += 1;
+                real = filling;
+            }
         }
     };
-    let Model { mut loadings, values, noise_shares, transforms, .. } = search.model(&point)?;
+    let Model { mut loadings, values, noise_shares, transforms, .. } = model;
     fix_signs(context, loadings.whole_mut(), request.signs)?;
     let mut standardisation = start.standardisation;
     if standardisation.on_means {
@@ -119,6 +128,8 @@ struct Search<'a> {
     filling: usize,
     /// The leading ones that have never collapsed.
     lasting: usize,
+    /// The leading ones that are known to be real, however far they fall.
+    real: usize,
     /// The effective number of rows, less one for the centre.
     freedom: f64,
 }
@@ -134,21 +145,22 @@ struct Model {
 }
 
 impl<'a> Search<'a> {
+    /// Components after the `doubtful` ones fill no gaps, and those before cannot collapse.
     fn new(
         context: Context<'a>,
         sample: Sample<'a>,
         start: &'a Start,
-        most_filling: usize,
+        doubtful: Range<usize>,
     ) -> (Self, Vec<f64>) {
         let Start { standardisation, values, loadings, total } = start;
         let (columns, k) = loadings.shape();
         let centred = usize::from(standardisation.on_means);
         let filling =
-            most_filling.min(columns.min(sample.counted_rows() - centred).saturating_sub(1));
+            doubtful.end.min(columns.min(sample.counted_rows() - centred).saturating_sub(1));
         let least = if values[0] > 0.0 { SMALLEST * values[0] } else { 1.0 };
         let mut factor_units: Vec<f64> = values.iter().map(|value| value.max(least)).collect();
         // Those that collapsed are only rounding, which need not settle.
-        factor_units[most_filling..].fill(values[0] / COLLAPSED);
+        factor_units[doubtful.end..].fill(values[0] / COLLAPSED);
         let shift_units = (standardisation.sds.iter().zip(&standardisation.transforms))
             .map(|(sd, map)| sd * map.factor * (columns as f64).sqrt())
             .collect();
@@ -172,6 +184,7 @@ impl<'a> Search<'a> {
             noise_unit,
             filling,
             lasting: filling,
+            real: doubtful.start,
             freedom: (weight * weight / squares - centred as f64).max(1.0),
         };
         (search, point)
@@ -221,7 +234,7 @@ impl<'a> Search<'a> {
         let (columns, k) = model.loadings.shape();
         let growth = |j: usize| model.values[j] / self.factor_units[j];
         if point[columns * (k + 1)].abs() < COLLAPSED {
-            let collapsed = (1..self.lasting).find(|&j| growth(j) < COLLAPSED);
+            let collapsed = (self.real..self.lasting).find(|&j| growth(j) < COLLAPSED);
             self.lasting = collapsed.unwrap_or(self.lasting);
         }
         if (self.lasting..self.filling).any(|j| growth(j) > 30.0 * COLLAPSED) {
