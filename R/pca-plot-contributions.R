@@ -116,8 +116,7 @@ draw_contributions <- function(table, titles, uniform, notes) {
       NULL,
       notes
     ) +
-    legend_on_top() +
-    ggplot2::theme(panel.grid.major.y = ggplot2::element_blank())
+    legend_on_top(panel.grid.major.y = ggplot2::element_blank())
 }
 
 percentage_labels <- function(percentages) {

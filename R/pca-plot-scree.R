@@ -129,8 +129,7 @@ draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
       },
       view$notes
     ) +
-    legend_on_top() +
-    ggplot2::theme(panel.grid.major.x = ggplot2::element_blank())
+    legend_on_top(panel.grid.major.x = ggplot2::element_blank())
 }
 
 multiply_by <- function(factor) {

@@ -57,25 +57,70 @@ theme_ferropca <- function(base_size = 11, base_family = "") {
   }
   check_string(base_family)
   text <- function(colour, ...) ggplot2::element_text(colour = plot_colours[[colour]], ...)
-  gap <- base_size * 0.6
-  ggplot2::theme_minimal(base_size, base_family) +
-    ggplot2::theme(
-      text = text("ink"),
-      axis.text = text("muted"),
-      axis.title.x.bottom = text("ink", margin = ggplot2::margin(t = gap)),
-      axis.title.y.left = text("ink", margin = ggplot2::margin(r = gap)),
-      panel.grid.major = ggplot2::element_line(colour = plot_colours[["grid"]], linewidth = 0.4),
-      panel.grid.minor = ggplot2::element_blank(),
-      plot.background = ggplot2::element_rect(fill = "white", colour = NA),
-      plot.title = text("ink", face = "bold"),
-      plot.subtitle = text("muted"),
-      plot.caption = text("muted", hjust = 0, size = ggplot2::rel(0.75), lineheight = 1.1),
-      plot.title.position = "plot",
-      plot.caption.position = "plot",
-      plot.margin = ggplot2::margin(base_size, base_size, gap, gap),
-      legend.title = text("ink", size = ggplot2::rel(0.9)),
-      strip.text = text("ink", face = "bold", hjust = 0, size = ggplot2::rel(0.9))
-    )
+  margin <- function(...) do.call(ggplot2::margin, lapply(list(...), `*`, base_size))
+  spaced <- function(...) ggplot2::element_text(margin = margin(...))
+  size <- ggplot2::rel
+  blank <- ggplot2::element_blank()
+  # Replacing elements takes a third of the time of merging them, so each is given in full.
+  changes <- ggplot2::theme(
+    text = text(
+      "ink",
+      family = base_family,
+      face = "plain",
+      size = base_size,
+      lineheight = 0.9,
+      hjust = 0.5,
+      vjust = 0.5,
+      angle = 0,
+      margin = margin(),
+      debug = FALSE
+    ),
+    axis.text = text("muted", size = size(0.8)),
+    axis.text.x.bottom = spaced(t = 0.45),
+    axis.text.x.top = spaced(b = 0.45),
+    axis.text.y.left = spaced(r = 0.45),
+    axis.text.y.right = spaced(l = 0.45),
+    axis.ticks = blank,
+    axis.title.x.bottom = spaced(t = 0.6),
+    axis.title.y.left = spaced(r = 0.6),
+    panel.background = blank,
+    panel.grid = ggplot2::element_line(colour = plot_colours[["grid"]], linewidth = 0.4),
+    panel.grid.minor = blank,
+    plot.background = ggplot2::element_rect(fill = "white", colour = NA),
+    plot.title = text(
+      "ink",
+      face = "bold",
+      size = size(1.2),
+      hjust = 0,
+      vjust = 1,
+      margin = margin(b = 0.5)
+    ),
+    plot.subtitle = text("muted", hjust = 0, vjust = 1, margin = margin(b = 0.5)),
+    plot.caption = text(
+      "muted",
+      size = size(0.75),
+      hjust = 0,
+      vjust = 1,
+      lineheight = 1.1,
+      margin = margin(t = 0.5)
+    ),
+    plot.title.position = "plot",
+    plot.caption.position = "plot",
+    plot.margin = margin(1, 1, 0.6, 0.6),
+    legend.background = blank,
+    legend.key = blank,
+    legend.title = text("ink", size = size(0.9), hjust = 0),
+    strip.background = blank,
+    strip.text = text(
+      "ink",
+      face = "bold",
+      size = size(0.9),
+      hjust = 0,
+      margin = margin(0.4, 0.4, 0.4, 0.4)
+    ),
+    complete = TRUE
+  )
+  ggplot2::`%+replace%`(ggplot2::theme_grey(base_size, base_family), changes)
 }
 
 check_ggplot <- function(call = caller_env()) {
@@ -124,8 +169,8 @@ horizontal_bars <- function(column, colours) {
   )
 }
 
-legend_on_top <- function() {
-  ggplot2::theme(legend.position = "top", legend.justification = "left")
+legend_on_top <- function(...) {
+  ggplot2::theme(legend.position = "top", legend.justification = "left", ...)
 }
 
 # One of `units` has the same length on both axes, and `x` and `y` are in view.
