@@ -2,11 +2,11 @@
 
 use std::ops::{Deref, DerefMut, Range};
 
-use super::{prefer_huge_pages, ReborrowMut, View, ViewMut};
+use super::storage::{aligned_space, HUGE_PAGE};
+use super::{ReborrowMut, View, ViewMut};
 use crate::context::chunks;
 
 pub const WIDTH: usize = 8;
-const HUGE_PAGE: usize = 2 << 20;
 /// Lines that stay in the first-level cache while each of their lanes is visited.
 const BAND: usize = 256;
 
@@ -45,9 +45,7 @@ impl Lines {
         let per_page = HUGE_PAGE / size_of::<Line>();
         // Lines are read and written at random, so each small page would miss the address cache.
         if self.start + count > self.storage.capacity() && count >= per_page / 4 {
-            self.storage = Vec::with_capacity(count.next_multiple_of(per_page) + per_page);
-            prefer_huge_pages(self.storage.spare_capacity_mut());
-            self.start = self.storage.as_ptr().align_offset(HUGE_PAGE).min(per_page);
+            (self.storage, self.start) = aligned_space(count, HUGE_PAGE);
         }
         self.storage.truncate(self.start);
         self.storage.resize(self.start + count, Line::default());

@@ -15,7 +15,7 @@ pub type View<'a> = faer::MatRef<'a, f64>;
 pub type ViewMut<'a> = faer::MatMut<'a, f64>;
 
 const CACHE_LINE: usize = 8;
-const HUGE_PAGE: usize = 2 << 20;
+pub(super) const HUGE_PAGE: usize = 2 << 20;
 /// Cells that are worth a task of their own.
 const TASK_CELLS: usize = 1 << 14;
 
@@ -115,10 +115,20 @@ pub fn prefer_huge_pages<T>(values: &mut [T]) {
     let _ = values;
 }
 
+/// An empty vector with room for `count` items from the returned index on, where the address is a
+/// multiple of `alignment` bytes. Huge pages are asked for before anything touches it.
+pub(super) fn aligned_space<T>(count: usize, alignment: usize) -> (Vec<T>, usize) {
+    let step = alignment / size_of::<T>();
+    let mut space = Vec::<T>::with_capacity(count.next_multiple_of(step) + step);
+    prefer_huge_pages(space.spare_capacity_mut());
+    let start = space.as_ptr().align_offset(alignment).min(step);
+    (space, start)
+}
+
 /// Reusable scratch space whose columns start on cache lines.
 #[derive(Default)]
 pub struct Buffer {
-    storage: Box<[MaybeUninit<f64>]>,
+    storage: Vec<MaybeUninit<f64>>,
     /// The part of the storage that is in use, and so initialised.
     used: Range<usize>,
 }
@@ -127,11 +137,9 @@ impl Buffer {
     fn zeros(length: usize) -> Self {
         // Clearing one huge page is as quick as faulting in a tenth of it as small ones.
         let alignment = if 8 * length > HUGE_PAGE / 3 { HUGE_PAGE } else { 8 * CACHE_LINE };
-        let mut storage =
-            Box::new_uninit_slice(length.next_multiple_of(alignment / 8) + alignment / 8);
-        prefer_huge_pages(&mut storage);
-        let start = storage.as_ptr().align_offset(alignment).min(alignment / 8);
-        storage[start..start + length].fill(MaybeUninit::new(0.0));
+        let (mut storage, start) = aligned_space(length, alignment);
+        storage.resize_with(start, MaybeUninit::uninit);
+        storage.resize(start + length, MaybeUninit::new(0.0));
         Self { storage, used: start..start + length }
     }
 
