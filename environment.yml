@@ -34,11 +34,13 @@ dependencies:
   # Oracles for tests, and peers for benchmarks
   - r-bit64
   - r-broom
+  - r-data.table
   - r-dials
   - r-factoextra
   - r-factominer
   - r-fastcluster
   - r-ggfortify
+  - r-haven
   - r-irlba
   - r-mass
   - r-nipals
@@ -50,3 +52,5 @@ dependencies:
   - r-robustbase
   - r-rrcov
   - r-rspectra
+  - r-units
+  - r-xts

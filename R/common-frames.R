@@ -12,14 +12,6 @@ as_frame <- function(columns, rows = length(columns[[1L]])) {
   columns
 }
 
-# `rep()` for bare doubles, integers or text.
-repeat_values <- function(x, each = 1L, times = 1L) {
-  if (as.double(length(x)) * each * times < 512) {
-    return(rep(x, each = each, times = times))
-  }
-  call_engine(engine_repeat, x, each, times, call = NULL)
-}
-
 # The first columns of a matrix, each times its entry of `factors`.
 scale_columns <- function(matrix, factors) {
   if (!is.double(matrix)) {

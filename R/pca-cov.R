@@ -102,6 +102,7 @@ decompose_covariance <- function(covariance, variables, options, n, call) {
   components <- min(n, variables$columns)
   request <- list(scale = divisors, k = min(options$k, components), names = variables$names)
   found <- call_engine(engine_fit_covariance, covariance, request, table = variables, call = call)
+  check_definite(found$sdev, call)
   if (components < variables$columns && found$sdev[components + 1L] > 1e-6 * found$sdev[1L]) {
     abort_ferropca(
       "{.arg n} is {n}, but so few rows can't give a covariance matrix of this rank.",
@@ -142,4 +143,10 @@ covariance_scale <- function(covariance, scale, names, advice, call, means = NUL
     )
   }
   if (isTRUE(scale)) sds else sqrt(sds)
+}
+
+check_definite <- function(roots, call) {
+  if (min(roots) < 0) {
+    raise_failure(list(kind = "indefinite", eigenvalue = -min(roots)^2), NULL, NULL, call)
+  }
 }

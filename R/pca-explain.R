@@ -35,9 +35,9 @@ pca_explain <- function(fit, newdata, k = NULL) {
   advice <- list(memory = "Give only the rows of interest as {.arg newdata}.")
   parts <- call_engine(engine_explain, table, scores, model, advice = advice, call = call)
   new_frame(
-    row = repeat_values(seq_len(table$rows), each = table$columns),
-    variable = repeat_values(labels_of_variables(fit), times = table$rows),
+    row = rep(seq_len(table$rows), each = table$columns),
+    variable = rep(labels_of_variables(fit), times = table$rows),
     t2 = parts$t2,
-    q = if (k < table$columns) parts$q else repeat_values(NA_real_, times = length(parts$q))
+    q = if (k < table$columns) parts$q else rep(NA_real_, times = length(parts$q))
   )
 }

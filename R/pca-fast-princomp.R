@@ -170,6 +170,7 @@ princomp_covmat <- function(table, covmat, options, call) {
     call
   )
   found <- call_engine(engine_fit_covariance, covariance, options, table = options, call = call)
+  check_definite(found$sdev, call)
   found$center <- covmat$center %||% rep(NA_real_, order)
   found$scale <- stats::setNames(options$scale, colnames(covariance))
   found$n <- covmat$n.obs

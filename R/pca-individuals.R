@@ -30,11 +30,11 @@ pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   }
   found <- describe_rows(fit, rows, k, call)
   count <- nrow(rows$scores)
-  labels <- rownames(rows$scores) %||% call_engine(engine_numerals, count, call = call)
+  labels <- rownames(rows$scores) %||% as.character(seq_len(count))
   new_frame(
-    row = repeat_values(seq_len(count), times = k),
-    label = repeat_values(labels, times = k),
-    component = repeat_values(seq_len(k), each = count),
+    row = rep(seq_len(count), times = k),
+    label = rep(labels, times = k),
+    component = rep(seq_len(k), each = count),
     score = found$score,
     cos2 = found$cos2,
     contribution = found$contribution

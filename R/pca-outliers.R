@@ -144,7 +144,7 @@ outlier_rules <- function(fit, k, new, level, q_method, own, call) {
 # The `columns` that depend on whether the rows are new, and the `deciding` limits. `all_rule` is
 # from `t2_rule()`, for all the components.
 judge_rows <- function(found, rules, all_rule, level) {
-  column <- function(x) if (length(x) == 1L) repeat_values(x, times = length(found$t2)) else x
+  column <- function(x) if (length(x) == 1L) rep(x, times = length(found$t2)) else x
   typical <- rules$deciding(NULL)
   alike <- is.null(found$coverage) && is.null(found$weights)
   deciding <- if (alike) typical else rules$deciding(found)

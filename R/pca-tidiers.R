@@ -65,8 +65,8 @@ long_by_row <- function(values, name) {
   cells <- t(values)
   attributes(cells) <- NULL
   table <- new_frame(
-    repeat_values(rownames(values) %||% seq_len(nrow(values)), each = k),
-    repeat_values(as.double(seq_len(k)), times = nrow(values)),
+    rep(rownames(values) %||% seq_len(nrow(values)), each = k),
+    rep(as.double(seq_len(k)), times = nrow(values)),
     cells
   )
   stats::setNames(table, c(name, "PC", "value"))

@@ -37,8 +37,8 @@ pca_variables <- function(fit, supplementary = NULL, ..., k = NULL) {
   k <- resolve_k(fit, k)
   name <- if (is.name(substitute(supplementary))) deparse(substitute(supplementary))
   found <- describe_variables(fit, supplementary, name %||% "supplementary", k, call)
-  found$variable <- repeat_values(found$variable, times = k)
-  component <- repeat_values(seq_len(k), each = length(found$variable) %/% k)
+  found$variable <- rep(found$variable, times = k)
+  component <- rep(seq_len(k), each = length(found$variable) %/% k)
   as_frame(c(found[1L], list(component = component), found[-1L]))
 }
 

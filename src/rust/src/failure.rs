@@ -71,9 +71,6 @@ impl From<Error> for Failure {
             Error::EmptyColumn { column } => {
                 Self::new("empty_column").positions("column", &[column])
             }
-            Error::Indefinite { eigenvalue } => {
-                Self::new("indefinite").number("eigenvalue", eigenvalue)
-            }
             Error::NotConverged { residual, passes } => Self::new("not_converged")
                 .number("residual", residual)
                 .number("passes", passes as f64),

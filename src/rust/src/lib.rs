@@ -5,13 +5,15 @@
 
 use extendr_api::prelude::*;
 
-mod analysis;
 mod arguments;
+mod columns;
+mod diagnostics;
 mod failure;
 mod fit;
 mod missing;
 mod models;
 mod results;
+mod retention;
 mod robust;
 mod rows;
 mod runner;
@@ -21,10 +23,12 @@ mod table;
 
 extendr_module! {
     mod ferropca;
-    use analysis;
+    use columns;
+    use diagnostics;
     use fit;
     use missing;
     use models;
+    use retention;
     use robust;
     use rows;
     use stream;

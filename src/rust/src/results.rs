@@ -74,6 +74,23 @@ impl Output {
     }
 }
 
+/// A logical vector whose cells are false until `fill` sets them.
+pub fn logical_vector(length: usize, fill: impl FnOnce(&mut [i32])) -> Outcome<Robj> {
+    let refusal = Error::OutOfMemory { needed: 4.0 * length as f64, available: None };
+    // SAFETY: this is R's thread, a failed allocation is contained, and the vector is protected
+    // before R allocates again. It has this length, and nothing else refers to it yet.
+    unsafe {
+        let allocate = || sys::Rf_allocVector(sys::LOGICAL, length as isize);
+        let vector = Robj::from_sexp(sys::contained_for(length, allocate).ok_or(refusal)?);
+        if length > 0 {
+            let start = sys::integer_cells(vector.get());
+            start.write_bytes(0, length);
+            fill(std::slice::from_raw_parts_mut(start, length));
+        }
+        Ok(vector)
+    }
+}
+
 /// An R copy of some numbers, with these names unless they are `NULL`.
 pub fn named_vector(values: &[f64], names: Robj) -> Outcome<Robj> {
     let mut output = Output::new(values.len(), 1)?;

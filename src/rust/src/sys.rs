@@ -8,16 +8,13 @@ pub const NULL: c_int = 0;
 pub const LOGICAL: c_int = 10;
 pub const INTEGER: c_int = 13;
 pub const DOUBLE: c_int = 14;
-pub const TEXT: c_int = 16;
 
 extern "C" {
     pub fn TYPEOF(x: SEXP) -> c_int;
     pub fn Rf_xlength(x: SEXP) -> isize;
     pub fn VECTOR_ELT(x: SEXP, index: isize) -> SEXP;
     pub fn STRING_ELT(x: SEXP, index: isize) -> SEXP;
-    pub fn SET_STRING_ELT(x: SEXP, index: isize, value: SEXP);
     pub fn R_CHAR(x: SEXP) -> *const c_char;
-    pub fn Rf_mkCharLen(text: *const c_char, length: c_int) -> SEXP;
     pub fn Rf_getAttrib(x: SEXP, name: SEXP) -> SEXP;
     pub fn Rf_isObject(x: SEXP) -> c_int;
     pub fn Rf_isArray(x: SEXP) -> c_int;

@@ -12,8 +12,6 @@ pub enum Error {
     ConstantColumns { columns: Vec<usize> },
     #[error("column {column} has no observed value")]
     EmptyColumn { column: usize },
-    #[error("the covariance matrix has the negative eigenvalue {eigenvalue}")]
-    Indefinite { eigenvalue: f64 },
     #[error("the residual was still {residual} after {passes} passes")]
     NotConverged { residual: f64, passes: usize },
     #[error("a dense decomposition did not converge")]

@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::memory;
-use ferropca_core::models::simca::{self, Class, Distances};
+use ferropca_core::models::simca::{self, Class, ClassDistances};
 
 use crate::arguments::{doubles, Fields};
 use crate::failure::{respond, Outcome};
@@ -30,7 +30,7 @@ fn engine_simca(table: List, models: List, levels: Robj, session: List) -> Robj 
         runner.run(0.0, |context| memory::reserve(context, doubles))?;
         let output = || Output::new(table.rows(), classes.len());
         let (mut t2, mut q, mut distance) = (output()?, output()?, output()?);
-        let out = Distances { t2: t2.view(), q: q.view(), combined: distance.view() };
+        let out = ClassDistances { t2: t2.view(), q: q.view(), combined: distance.view() };
         runner.run(classes.len() as f64 * work(&table, widest), |context| {
             simca::measure(context, &table, &classes, out)
         })?;

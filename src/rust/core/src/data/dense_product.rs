@@ -191,12 +191,12 @@ impl<'a> InPlace<'a> {
 }
 
 /// Scores rows that are read where they lie.
-pub struct Scorer<'a> {
+pub struct DenseScorer<'a> {
     data: InPlace<'a>,
     groups: Vec<(Range<usize>, Lines)>,
 }
 
-impl<'a> Scorer<'a> {
+impl<'a> DenseScorer<'a> {
     pub fn new(data: Standardised<'a>, loadings: View) -> Option<Self> {
         // With few columns to each score, moving the scores out of their tiles is most of the work.
         if data.columns() < 24 * loadings.ncols() {

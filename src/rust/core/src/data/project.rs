@@ -25,8 +25,8 @@ pub fn project(
 ) -> Result<()> {
     context.begin("Computing the scores", data.rows());
     let sparse = sparse_product::pays(data.sample.table)
-        .then(|| sparse_product::Scorer::new(data, loadings));
-    let in_place = dense_product::Scorer::new(data, loadings);
+        .then(|| sparse_product::SparseScorer::new(data, loadings));
+    let in_place = dense_product::DenseScorer::new(data, loadings);
     let tiling = Tiling::new(data.columns(), loadings.ncols());
     let height = sparse.as_ref().map_or(tiling.rows, |scorer| scorer.panel_rows());
     let shortest = (BLOCK_VALUES / data.columns().max(1)).clamp(24, height);

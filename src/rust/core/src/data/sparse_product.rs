@@ -49,7 +49,7 @@ struct Segment<'a> {
 
 /// A panel's column, in which a standardised cell is `(value - center) * factor`, with a value of
 /// zero in the rows that are not listed.
-struct Column<'a> {
+struct SparseColumn<'a> {
     rows: &'a [i32],
     values: &'a [f64],
     first_row: usize,
@@ -59,7 +59,7 @@ struct Column<'a> {
     next: Segment<'a>,
 }
 
-impl Column<'_> {
+impl SparseColumn<'_> {
     /// Calls `visit` with a count from 0 to 7, the row within the panel and the value of each entry.
     #[inline(always)]
     fn for_each(&self, mut visit: impl FnMut(usize, usize, f64)) {
@@ -87,7 +87,7 @@ impl Column<'_> {
 }
 
 /// Some rows of some columns, without their weights.
-struct Panel<'a> {
+struct SparsePanel<'a> {
     data: Standardised<'a>,
     rows: Range<usize>,
     first_column: usize,
@@ -98,7 +98,7 @@ struct Panel<'a> {
     untidy: bool,
 }
 
-impl<'a> Panel<'a> {
+impl<'a> SparsePanel<'a> {
     fn new(data: Standardised<'a>, rows: Range<usize>, columns: Range<usize>) -> Self {
         let Sample { table, weights, gaps } = data.sample;
         let segment = |column: usize| {
@@ -123,7 +123,7 @@ impl<'a> Panel<'a> {
     }
 
     #[inline(always)]
-    fn for_each_column(&self, mut visit: impl FnMut(usize, Column)) {
+    fn for_each_column(&self, mut visit: impl FnMut(usize, SparseColumn)) {
         let unweighted =
             Standardised { sample: Sample { weights: None, ..self.data.sample }, ..self.data };
         let (mut all_rows, mut scratch) = (Vec::new(), Vec::new());
@@ -152,7 +152,10 @@ impl<'a> Panel<'a> {
                 (segment.rows, segment.values, map.center, map.factor)
             };
             let next = *self.segments.get(index + self.lookahead).unwrap_or(segment);
-            visit(index, Column { rows, values, first_row: self.rows.start, center, factor, next });
+            visit(
+                index,
+                SparseColumn { rows, values, first_row: self.rows.start, center, factor, next },
+            );
         }
     }
 
@@ -173,7 +176,7 @@ impl<'a> Panel<'a> {
     /// which is returned.
     fn scatter(&self, by_column: &[Line], by_row: &mut [Line]) -> Line {
         #[inline(always)]
-        fn add_column(column: Column, line: Line, by_row: &mut [Line]) {
+        fn add_column(column: SparseColumn, line: Line, by_row: &mut [Line]) {
             column.for_each(
                 #[inline(always)]
                 |_, row, value| by_row[row] = by_row[row].plus(value, line),
@@ -257,7 +260,7 @@ pub struct NormalProduct<'a> {
 
 /// One thread's part of the long side.
 struct Share<'a> {
-    panels: Vec<Panel<'a>>,
+    panels: Vec<SparsePanel<'a>>,
     /// One panel of `A` times the basis.
     projected: Lines,
     product: Lines,
@@ -273,7 +276,11 @@ impl<'a> NormalProduct<'a> {
             let panel = |part| {
                 context.checkpoint()?;
                 let whole = 0..oriented.short();
-                Ok(if wide { Panel::new(data, whole, part) } else { Panel::new(data, part, whole) })
+                Ok(if wide {
+                    SparsePanel::new(data, whole, part)
+                } else {
+                    SparsePanel::new(data, part, whole)
+                })
             };
             let panels = chunks(range, length).map(panel).collect::<Result<_>>()?;
             Ok(Share { panels, projected: Lines::default(), product: Lines::default() })
@@ -353,7 +360,7 @@ pub fn project_columns(
             split_rows(target.rb_mut(), &tasks).into_iter().zip(&tasks),
             |context, (target, columns)| {
                 let mut loadings = Lines::zeros(columns.len());
-                Panel::new(data, 0..data.rows(), columns.clone()).gather(
+                SparsePanel::new(data, 0..data.rows(), columns.clone()).gather(
                     &lines,
                     sum,
                     &mut loadings,
@@ -367,12 +374,12 @@ pub fn project_columns(
 }
 
 /// Scores unweighted sparse rows, a panel at a time.
-pub struct Scorer<'a> {
+pub struct SparseScorer<'a> {
     data: Standardised<'a>,
     groups: Vec<(Range<usize>, Lines)>,
 }
 
-impl<'a> Scorer<'a> {
+impl<'a> SparseScorer<'a> {
     pub fn new(data: Standardised<'a>, loadings: View) -> Self {
         Self { data, groups: Lines::groups(loadings) }
     }
@@ -384,7 +391,7 @@ impl<'a> Scorer<'a> {
     /// Writes the scores of some rows, and their total sums of squares.
     pub fn score(&self, rows: Range<usize>, mut scores: ViewMut, squares: Option<&mut [f64]>) {
         let (panel, mut lines) =
-            (Panel::new(self.data, rows, 0..self.data.columns()), Lines::default());
+            (SparsePanel::new(self.data, rows, 0..self.data.columns()), Lines::default());
         for (group, loadings) in &self.groups {
             panel.multiply(loadings, &mut lines);
             lines.write(scores.rb_mut(), group.clone());

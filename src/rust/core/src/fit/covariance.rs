@@ -9,6 +9,7 @@ use crate::{memory, Context, Error, Result};
 const NEGATIVE_ROUNDING: f64 = 1e-12;
 
 /// The standard deviations and loadings of variables that have this covariance, once divided by `scale`.
+/// An eigenvalue that is negative by more than rounding gives minus the root of its size.
 pub fn decompose_covariance(
     context: Context,
     covariance: View,
@@ -29,11 +30,11 @@ pub fn decompose_covariance(
     let root_unit = unit_for(largest_by(scaled.as_slice(), f64::abs).sqrt());
     transform(scaled.as_mut_slice(), move |value| value * root_unit * root_unit);
     let mut spectrum = symmetric_eigen(context, scaled.whole())?;
-    let (largest, smallest) = (spectrum.values[0], spectrum.values[order - 1]);
-    if smallest < -NEGATIVE_ROUNDING * largest.abs() {
-        return Err(Error::Indefinite { eigenvalue: smallest / root_unit / root_unit });
+    let least = -NEGATIVE_ROUNDING * spectrum.values[0].abs();
+    for value in &mut spectrum.values {
+        let root = if *value < least { -(-*value).sqrt() } else { value.max(0.0).sqrt() };
+        *value = root / root_unit;
     }
-    spectrum.values.iter_mut().for_each(|value| *value = value.max(0.0).sqrt() / root_unit);
     fix_signs(context, spectrum.vectors.whole_mut(), signs)?;
     Ok(spectrum)
 }

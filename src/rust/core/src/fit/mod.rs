@@ -5,6 +5,7 @@
 mod covariance;
 mod exact;
 mod forecast;
+mod hotelling;
 mod krylov;
 pub mod missing;
 mod output;
@@ -12,14 +13,16 @@ mod plan;
 pub mod robust;
 mod route;
 mod signs;
+pub mod symmetry;
 mod top_k;
 
 pub use covariance::decompose_covariance;
 pub(crate) use exact::refine_graded;
+pub use hotelling::add_to_t2;
 pub use output::{Outputs, Summary};
 pub use plan::Plan;
 pub use route::Solver;
-pub use signs::{fix_signs, SignRule};
+pub use signs::{fix_signs, sign_of, SignRule};
 
 use crate::data::{Preprocessing, Sample};
 use crate::linalg::{zeros, Matrix, Whole};

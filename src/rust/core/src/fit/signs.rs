@@ -17,10 +17,17 @@ pub enum SignRule {
 
 /// Flips the columns of `loadings` that break the rule, and returns the factor applied to each.
 pub fn fix_signs(context: Context, loadings: ViewMut, rule: SignRule) -> Result<Vec<f64>> {
-    map_columns(context, loadings, |_, loadings| fix_sign(loadings, rule))
+    map_columns(context, loadings, |_, loadings| {
+        let sign = sign_of(loadings, rule);
+        if sign < 0.0 {
+            transform(loadings, |loading| 0.0 - loading);
+        }
+        sign
+    })
 }
 
-fn fix_sign(loadings: &mut [f64], rule: SignRule) -> f64 {
+/// The factor, one or minus one, that makes a component obey the rule.
+pub fn sign_of(loadings: &[f64], rule: SignRule) -> f64 {
     let deciding = if rule == SignRule::First && loadings[0] != 0.0 {
         Some(&loadings[0])
     } else {
@@ -29,8 +36,8 @@ fn fix_sign(loadings: &mut [f64], rule: SignRule) -> f64 {
         holder.and_then(|chunk| chunk.iter().find(|loading| loading.abs() >= large))
     };
     if deciding.is_some_and(|&loading| loading < 0.0) {
-        transform(loadings, |loading| 0.0 - loading);
-        return -1.0;
+        -1.0
+    } else {
+        1.0
     }
-    1.0
 }

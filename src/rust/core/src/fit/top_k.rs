@@ -21,8 +21,13 @@ pub fn solve(
     mut count: usize,
     total: f64,
 ) -> Result<Solution> {
-    let mut search =
-        Search { context, data, shape, most_passes: request.most_passes, cross_product: None };
+    let mut search = LeadingSearch {
+        context,
+        data,
+        shape,
+        most_passes: request.most_passes,
+        cross_product: None,
+    };
     loop {
         let solution = search.leading(count)?;
         let Keep::Share(share) = request.keep else {
@@ -41,7 +46,7 @@ pub fn solve(
     }
 }
 
-struct Search<'a> {
+struct LeadingSearch<'a> {
     context: Context<'a>,
     data: Oriented<'a>,
     shape: &'a Shape,
@@ -49,7 +54,7 @@ struct Search<'a> {
     cross_product: Option<Matrix>,
 }
 
-impl Search<'_> {
+impl LeadingSearch<'_> {
     fn leading(&mut self, k: usize) -> Result<Solution> {
         let Self { context, data, shape, most_passes, .. } = *self;
         let mut route = shape.route(k);

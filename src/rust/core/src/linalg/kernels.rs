@@ -212,15 +212,15 @@ impl WithSimd for Product<'_> {
 
 /// Whether the vectors are wide enough for the kernels to match faer's on products of any shape.
 pub fn are_widest() -> bool {
-    struct Lanes;
-    impl WithSimd for Lanes {
+    struct LaneProbe;
+    impl WithSimd for LaneProbe {
         type Output = usize;
 
         fn with_simd<S: Simd>(self, _: S) -> usize {
             S::F64_LANES
         }
     }
-    pulp::Arch::new().dispatch(Lanes) >= 8
+    pulp::Arch::new().dispatch(LaneProbe) >= 8
 }
 
 /// # Safety

@@ -82,7 +82,7 @@ pub struct Block<'a> {
 impl<'a> Block<'a> {
     /// Adds the block's transpose times the first `width` vectors of `tiles` to `by_column`.
     pub fn add_dots(&self, width: usize, tiles: &[Line], by_column: &mut [Line]) {
-        pulp::Arch::new().dispatch(Job(self, width, Task::Dots(tiles, by_column)));
+        pulp::Arch::new().dispatch(ThinJob(self, width, Task::Dots(tiles, by_column)));
     }
 
     /// Adds the block times the first `width` lanes of `by_column` to `tiles`, and each row's sum
@@ -94,18 +94,18 @@ impl<'a> Block<'a> {
         tiles: &mut [Line],
         squares: Option<&mut [f64]>,
     ) {
-        pulp::Arch::new().dispatch(Job(self, width, Task::Product(by_column, tiles, squares)));
+        pulp::Arch::new().dispatch(ThinJob(self, width, Task::Product(by_column, tiles, squares)));
     }
 
     /// The block's column at `index`, and where to fetch from while reading it.
     #[inline(always)]
-    fn source(&self, index: usize, ahead: usize) -> Source<'a> {
+    fn source(&self, index: usize, ahead: usize) -> Operand<'a> {
         let column = self.all[self.columns.start + index];
         let (row, later) = match (index + ahead).checked_sub(self.columns.len()) {
             None => (self.rows.start, self.columns.start + index + ahead),
             Some(beyond) => (self.next.0, self.next.1 + beyond),
         };
-        Source {
+        Operand {
             column: Column { values: &column.values[self.rows.clone()], ..column },
             upcoming: self.all.get(later).unwrap_or(&column).values.as_ptr().wrapping_add(row),
         }
@@ -125,7 +125,7 @@ impl<'a> Block<'a> {
             let sources: [_; COLUMNS] =
                 std::array::from_fn(|i| self.source((batch * COLUMNS + i).min(last), DOT_AHEAD));
             let mut sums = [[simd.splat_f64s(0.0); LANES]; COLUMNS];
-            // SAFETY: the sources have `rows` values, and `Job` checked that the tiles cover them.
+            // SAFETY: the sources have `rows` values, and `ThinJob` checked that the tiles cover them.
             unsafe {
                 for row in (0..whole).step_by(S::F64_LANES) {
                     dot_step(simd, &mut sums, &sources, tiles, row, S::F64_LANES);
@@ -162,7 +162,7 @@ impl<'a> Block<'a> {
                 *term = (source, line.times(source.column.factor));
             }
             let (terms, mut row) = (&terms[..lines.len()], 0);
-            // SAFETY: the sources have `rows` values, and `Job` checked that the tiles cover them.
+            // SAFETY: the sources have `rows` values, and `ThinJob` checked that the tiles cover them.
             unsafe {
                 while row + VECTORS * lanes <= rows {
                     combine::<S, VECTORS, LANES, SQUARES>(simd, terms, tiles, squares, row, lanes);
@@ -179,12 +179,12 @@ impl<'a> Block<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Source<'a> {
+struct Operand<'a> {
     column: Column<'a>,
     upcoming: *const f64,
 }
 
-impl Source<'_> {
+impl Operand<'_> {
     /// Centred but unscaled values, and zeros after the first `count`.
     ///
     /// # Safety
@@ -220,7 +220,7 @@ fn offset(row: usize, lane: usize) -> usize {
 unsafe fn dot_step<S: Simd, const COLUMNS: usize, const LANES: usize>(
     simd: S,
     sums: &mut [[S::f64s; LANES]; COLUMNS],
-    sources: &[Source; COLUMNS],
+    sources: &[Operand; COLUMNS],
     tiles: &[Line],
     row: usize,
     count: usize,
@@ -244,7 +244,7 @@ unsafe fn dot_step<S: Simd, const COLUMNS: usize, const LANES: usize>(
 #[inline(always)]
 unsafe fn combine<S: Simd, const VECTORS: usize, const LANES: usize, const SQUARES: bool>(
     simd: S,
-    terms: &[(Source, Line)],
+    terms: &[(Operand, Line)],
     tiles: &mut [Line],
     squares: &mut [f64],
     row: usize,
@@ -288,9 +288,9 @@ enum Task<'a> {
 }
 
 /// A task on a block, for a number of vectors.
-struct Job<'a>(&'a Block<'a>, usize, Task<'a>);
+struct ThinJob<'a>(&'a Block<'a>, usize, Task<'a>);
 
-impl Job<'_> {
+impl ThinJob<'_> {
     #[inline(always)]
     fn run<S: Simd, const HELD: usize, const LANES: usize>(self, simd: S) {
         let Self(block, _, task) = self;
@@ -312,7 +312,7 @@ impl Job<'_> {
     }
 }
 
-impl WithSimd for Job<'_> {
+impl WithSimd for ThinJob<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -336,7 +336,7 @@ mod tests {
         matrix
     }
 
-    fn check(run: impl Fn(Job)) {
+    fn check(run: impl Fn(ThinJob)) {
         for (rows, count, width) in [(1, 1, 1), (7, 2, 3), (24, 12, 8), (61, 29, 5), (100, 13, 2)] {
             let stored = random(rows + 3, count + 1).add_scalar(1e9);
             let one = |j: usize| Column {
@@ -353,12 +353,12 @@ mod tests {
             let (lines, mut squares) = (Lines::of(weights.whole(), 0..width), vec![0.0; rows]);
             let (mut tiles, mut by_column) = (Tiles::default(), Lines::zeros(count));
             tiles.reset(rows);
-            run(Job(
+            run(ThinJob(
                 &block,
                 width,
                 Task::Product(&lines, tiles.starting_at_mut(0), Some(&mut squares)),
             ));
-            run(Job(&block, width, Task::Dots(tiles.starting_at(0), &mut by_column)));
+            run(ThinJob(&block, width, Task::Dots(tiles.starting_at(0), &mut by_column)));
 
             let (mut product, mut dots) = (Matrix::zeros(rows, width), weights.clone());
             tiles.write(product.whole_mut());

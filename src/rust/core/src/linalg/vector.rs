@@ -59,8 +59,8 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// The weighted sums of `(value - shift) * unit` and of its square, in one visit.
 pub fn shifted_sums(values: &[f64], weights: Option<&[f64]>, shift: f64, unit: f64) -> (f64, f64) {
-    struct Sums<'a>(&'a [f64], Option<&'a [f64]>, f64, f64);
-    impl WithSimd for Sums<'_> {
+    struct ShiftedSums<'a>(&'a [f64], Option<&'a [f64]>, f64, f64);
+    impl WithSimd for ShiftedSums<'_> {
         type Output = (f64, f64);
 
         #[inline(always)]
@@ -90,7 +90,7 @@ pub fn shifted_sums(values: &[f64], weights: Option<&[f64]>, shift: f64, unit: f
             (sum, square)
         }
     }
-    pulp::Arch::new().dispatch(Sums(values, weights, shift, unit))
+    pulp::Arch::new().dispatch(ShiftedSums(values, weights, shift, unit))
 }
 
 /// The largest of `size` over the values, ignoring NaN; zero for none.

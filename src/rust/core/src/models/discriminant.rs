@@ -2,7 +2,7 @@
 
 use super::folds::{wanted, Fold};
 use super::mahalanobis::{square_distances, Metric};
-use super::moments::{whitener, Moments, Scaled, BLOCK_ROWS, CANCELLATION};
+use super::scatter::{whitener, Scaled, Scatter, BLOCK_ROWS, CANCELLATION};
 use super::{Groups, ModelError, ModelResult, Problem};
 use crate::context::chunks;
 use crate::data::{Sample, Standardised};
@@ -46,7 +46,7 @@ pub fn fit(
 
 fn pooled_whitener(
     context: Context,
-    classes: &[Moments],
+    classes: &[Scatter],
     resolution: &[f64],
 ) -> Result<Matrix, usize> {
     let scatter = classes[1..].iter().fold(classes[0].scatter.clone(), |all, c| all + &c.scatter);
@@ -57,12 +57,12 @@ fn pooled_whitener(
 impl Discriminant {
     fn new(
         context: Context,
-        classes: &[Moments],
+        classes: &[Scatter],
         covariance: Covariance,
         resolution: &[f64],
     ) -> ModelResult<Self> {
         let singular = |class, column| ModelError::Singular { class, column, held_out: None };
-        let own = |(index, class): (usize, &Moments)| {
+        let own = |(index, class): (usize, &Scatter)| {
             context.checkpoint()?;
             whitener(context, class.scatter.whole(), class.count as f64 - 1.0, resolution)
                 .map_err(|column| singular(Some(index), column))
@@ -189,7 +189,7 @@ impl Verdicts<'_> {
     }
 }
 
-fn counts_of(classes: &[Moments]) -> Vec<f64> {
+fn counts_of(classes: &[Scatter]) -> Vec<f64> {
     classes.iter().map(|class| class.count as f64).collect()
 }
 

@@ -18,7 +18,7 @@ const STRIP: usize = 4;
 /// Columns that are packed at a time, so that two panels stay in cache and wide data is not copied.
 const DEPTH: usize = 256;
 
-type Line = [f64; PANEL];
+type PanelColumn = [f64; PANEL];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Distance {
@@ -134,7 +134,7 @@ impl Profiles {
 
 /// The distances from the first panel of `packed` to all of its `rows`.
 struct PanelJob<'a> {
-    packed: &'a [Line],
+    packed: &'a [PanelColumn],
     factors: &'a [f64],
     rows: usize,
     absolute: bool,
@@ -194,14 +194,14 @@ impl WithSimd for PanelJob<'_> {
 #[inline(always)]
 fn add_terms<S: Simd, const ABSOLUTE: bool>(
     simd: S,
-    own: &[Line],
+    own: &[PanelColumn],
     strip: usize,
-    other: &[Line],
+    other: &[PanelColumn],
     factors: &[f64],
-    sums: &mut [Line; STRIP],
+    sums: &mut [PanelColumn; STRIP],
 ) {
     for group in (0..PANEL / S::F64_LANES).step_by(3) {
-        let vectors = |line: &Line| -> [S::f64s; 3] {
+        let vectors = |line: &PanelColumn| -> [S::f64s; 3] {
             let whole = S::as_simd_f64s(line).0;
             [whole[group], whole[group + 1], whole[group + 2]]
         };

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::moments::{correlation_factor, Moments, Scaled, BLOCK_ROWS, RESOLUTION};
+use super::scatter::{correlation_factor, Scaled, Scatter, BLOCK_ROWS, RESOLUTION};
 use super::{Groups, ModelError, ModelResult};
 use crate::data::{
     summarise, Centering, ColumnSummary, Preprocessing, Sample, Scaling, Standardisation, Table,
@@ -36,7 +36,7 @@ pub struct Problem<'a> {
 /// One fold, in the coordinates that its model works in: the predictors, or their components.
 pub struct Fold {
     /// For each class, the moments of those coordinates followed by the responses.
-    pub training: Vec<Moments>,
+    pub training: Vec<Scatter>,
     pub held_out: Matrix,
     pub resolution: Vec<f64>,
 }
@@ -57,7 +57,7 @@ impl Problem<'_> {
         &self,
         context: Context,
         rows: impl IntoIterator<Item = usize>,
-    ) -> Result<Vec<Moments>> {
+    ) -> Result<Vec<Scatter>> {
         let tables: Vec<&Scaled> = [self.predictors].into_iter().chain(self.responses).collect();
         let width: usize = tables.iter().map(|table| table.columns()).sum();
         let copies = (self.classes + 4) * (context.threads() + 1);
@@ -65,7 +65,7 @@ impl Problem<'_> {
         let rows: Vec<usize> = rows.into_iter().collect();
         // Classes lie mixed in memory, so they take their turns on a stretch that stays in cache.
         let shares_stretches = self.classes > 1 && self.classes * width * width <= SMALL_MOMENTS;
-        let task = |context: Context, range: Range<usize>| -> Result<Vec<Moments>> {
+        let task = |context: Context, range: Range<usize>| -> Result<Vec<Scatter>> {
             let (rows, mut members) = (&rows[range], vec![Vec::new(); self.classes]);
             match *rows {
                 [first, .., last] if shares_stretches && last - first < 2 * rows.len() => {
@@ -74,7 +74,7 @@ impl Problem<'_> {
                 _ => {}
             }
             rows.iter().for_each(|&row| members[self.labels[row]].push(row));
-            members.iter().map(|rows| Moments::of(context, &tables, rows)).collect()
+            members.iter().map(|rows| Scatter::of(context, &tables, rows)).collect()
         };
         let stretch = if shares_stretches { 400 * self.classes.min(24) } else { rows.len() };
         context.reduce(&context.split(rows.len(), stretch, stretch), &task, &|left, right| {
@@ -82,7 +82,7 @@ impl Problem<'_> {
         })
     }
 
-    pub(super) fn all_moments(&self, context: Context) -> Result<Vec<Moments>> {
+    pub(super) fn all_moments(&self, context: Context) -> Result<Vec<Scatter>> {
         context.begin("Summing the products", self.labels.len());
         self.class_moments(context, 0..self.labels.len())
     }
@@ -153,18 +153,18 @@ impl Problem<'_> {
     fn update(
         &self,
         context: Context,
-        totals: &[Moments],
+        totals: &[Scatter],
         held_out: &[usize],
     ) -> Result<Option<Fold>> {
         let parts = self.class_moments(context, held_out.iter().copied())?;
         let left = totals.iter().zip(&parts).map(|(total, part)| total.without(part));
-        let Some(training) = left.collect::<Option<Vec<Moments>>>() else {
+        let Some(training) = left.collect::<Option<Vec<Scatter>>>() else {
             return Ok(None);
         };
         let Some(request) = self.components else {
             return Ok(Some(self.fold(training, held_out)));
         };
-        let pooled = training[1..].iter().fold(training[0].clone(), Moments::merge);
+        let pooled = training[1..].iter().fold(training[0].clone(), Scatter::merge);
         let Some(to_scores) = self.components_of(context, &pooled, request)? else {
             return Ok(None);
         };
@@ -183,7 +183,7 @@ impl Problem<'_> {
     fn components_of(
         &self,
         context: Context,
-        pooled: &Moments,
+        pooled: &Scatter,
         request: Request,
     ) -> Result<Option<Matrix>> {
         let (maps, weight) = (&self.predictors.transforms, pooled.count as f64);
@@ -269,7 +269,7 @@ impl Problem<'_> {
         fit::fit(context, sample, &Request { preprocessing, ..request })
     }
 
-    fn fold(&self, training: Vec<Moments>, held_out: &[usize]) -> Fold {
+    fn fold(&self, training: Vec<Scatter>, held_out: &[usize]) -> Fold {
         let predictors = self.predictors;
         Fold { training, held_out: predictors.rows(held_out), resolution: predictors.resolution() }
     }

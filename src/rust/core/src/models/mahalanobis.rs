@@ -12,7 +12,7 @@ const PANEL: usize = 4;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Line([f64; TILE]);
+struct TileColumn([f64; TILE]);
 
 /// An upper triangular whitener, and the means of the classes that share it.
 pub struct Metric {
@@ -37,27 +37,27 @@ impl Metric {
 
 /// Writes a column of `target` for each class of each metric. Both views are column-major.
 pub fn square_distances(metrics: &[Metric], rows: View, mut target: ViewMut) {
-    pulp::Arch::new().dispatch(Job { metrics, rows, target: target.rb_mut() });
+    pulp::Arch::new().dispatch(WhiteningJob { metrics, rows, target: target.rb_mut() });
 }
 
-struct Job<'a> {
+struct WhiteningJob<'a> {
     metrics: &'a [Metric],
     rows: View<'a>,
     target: ViewMut<'a>,
 }
 
-impl WithSimd for Job<'_> {
+impl WithSimd for WhiteningJob<'_> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
-        let mut tile = vec![Line([0.0; TILE]); self.rows.ncols()];
-        let mut totals = vec![Line([0.0; TILE]); self.target.ncols()];
+        let mut tile = vec![TileColumn([0.0; TILE]); self.rows.ncols()];
+        let mut totals = vec![TileColumn([0.0; TILE]); self.target.ncols()];
         for part in chunks(0..self.rows.nrows(), TILE) {
             for (j, line) in tile.iter_mut().enumerate() {
                 line.0[..part.len()].copy_from_slice(&column(self.rows, j)[part.clone()]);
             }
-            totals.fill(Line([0.0; TILE]));
+            totals.fill(TileColumn([0.0; TILE]));
             let sharing = totals.len() / self.metrics.len();
             for (metric, totals) in self.metrics.iter().zip(totals.chunks_mut(sharing)) {
                 for group in (0..TILE / S::F64_LANES).step_by(3) {
@@ -77,9 +77,9 @@ impl WithSimd for Job<'_> {
 fn add_squares<S: Simd>(
     simd: S,
     metric: &Metric,
-    tile: &[Line],
+    tile: &[TileColumn],
     group: usize,
-    totals: &mut [Line],
+    totals: &mut [TileColumn],
 ) {
     for (index, panel) in metric.panels.iter().enumerate() {
         let mut white = [[simd.splat_f64s(0.0); 3]; PANEL];

@@ -6,8 +6,8 @@ mod distance;
 mod folds;
 mod groups;
 mod mahalanobis;
-mod moments;
 pub mod regression;
+mod scatter;
 pub mod simca;
 #[cfg(test)]
 mod tests;
@@ -15,7 +15,7 @@ mod tests;
 pub use distance::Distance;
 pub use folds::Problem;
 pub use groups::{best_columns, Groups};
-pub use moments::Scaled;
+pub use scatter::Scaled;
 
 pub type ModelResult<T> = Result<T, ModelError>;
 

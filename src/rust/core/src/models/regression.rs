@@ -1,7 +1,7 @@
 //! Least squares on the first one, two, three and more coordinates, all from one factorisation.
 
 use super::folds::Fold;
-use super::moments::{whitener, Moments};
+use super::scatter::{whitener, Scatter};
 use super::{Groups, ModelResult, Problem};
 use crate::data::Transform;
 use crate::linalg::{product, zeros, Matrix, ViewMut, Whole};
@@ -36,7 +36,7 @@ impl Regression {
         Ok(model)
     }
 
-    fn from_moments(context: Context, moments: &Moments, resolution: &[f64]) -> Self {
+    fn from_moments(context: Context, moments: &Scatter, resolution: &[f64]) -> Self {
         let (scatter, divisor) = (moments.scatter.whole(), moments.count as f64 - 1.0);
         let (coordinates, mut kept) = (resolution.len(), resolution.len());
         let whitener = loop {

@@ -1,6 +1,7 @@
 //! How far rows lie from classes that have a PCA each.
 
 use crate::data::{project, summarise, Sample, Standardised, Table, Transform};
+use crate::fit::add_to_t2;
 use crate::linalg::vector::{sum, transform, update};
 use crate::linalg::{column, column_mut, zeros, ReborrowMut, View, ViewMut, Whole};
 use crate::{Context, Result};
@@ -15,7 +16,7 @@ pub struct Class<'a> {
 }
 
 /// A row for each row and a column for each class. Every cell is written.
-pub struct Distances<'a> {
+pub struct ClassDistances<'a> {
     pub t2: ViewMut<'a>,
     pub q: ViewMut<'a>,
     /// The root of the larger of T2 and Q, each over its limit.
@@ -27,7 +28,7 @@ pub fn measure(
     context: Context,
     table: &Table,
     classes: &[Class],
-    mut out: Distances,
+    mut out: ClassDistances,
 ) -> Result<()> {
     let (sample, mut scores) = (Sample::new(table), zeros(table.rows(), widest(classes)));
     for (index, class) in classes.iter().enumerate() {
@@ -40,10 +41,7 @@ pub fn measure(
         project(context, data, class.loadings, scores.whole_mut().subcols_mut(0, k), residuals)?;
         t2.fill(0.0);
         for (j, sdev) in class.sdev[..k].iter().enumerate() {
-            let inverse = 1.0 / sdev;
-            update(t2, column(scores.whole(), j), move |sum, score| {
-                sum + (score * inverse).powi(2)
-            });
+            add_to_t2(t2, column(scores.whole(), j), *sdev);
         }
         if !sum(t2).is_finite() {
             summarise(context, sample)?;

@@ -1,7 +1,7 @@
 use super::cluster::{cluster, Linkage};
 use super::discriminant::{self, Covariance, Verdicts};
 use super::mahalanobis::{square_distances, Metric};
-use super::moments::{whitener, Moments};
+use super::scatter::{whitener, Scatter};
 use super::*;
 use crate::data::{
     Centering, Divisor, Preprocessing, Sample, Scaling, Standardised, Table, Transform,
@@ -82,7 +82,7 @@ fn removing_rows_gives_the_moments_of_the_rest() {
     let (context, table) = (Context::new(1, &monitor), Table::from_view(values.whole()));
     let scaled = Scaled::of(context, &table).unwrap();
     let of = |keep: &dyn Fn(&usize) -> bool| {
-        Moments::of(context, &[&scaled], &(0..9000).filter(keep).collect::<Vec<_>>()).unwrap()
+        Scatter::of(context, &[&scaled], &(0..9000).filter(keep).collect::<Vec<_>>()).unwrap()
     };
     for step in [3, 100] {
         let left = of(&|_| true).without(&of(&|row| row % step == 0)).unwrap();

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::fixed_point::{self, Image};
 use super::systems::Systems;
-use super::tiles::{thread_ranges, Tiles};
+use super::tiles::{thread_ranges, GapTiles};
 use super::{IncompleteFit, Rule};
 use crate::context::chunks;
 use crate::data::{Preprocessing, Sample, Scaling, Standardisation, Standardised, Transform};
@@ -41,7 +41,7 @@ pub fn fit(
     context.begin("Iterating", 0);
     let (mut real, mut filling) = (1, k);
     let (model, passes) = loop {
-        let (mut search, point) = Search::new(context, sample, &start, real..filling);
+        let (mut search, point) = EmIteration::new(context, sample, &start, real..filling);
         let step = |at: &[f64]| search.step(at);
         match fixed_point::find(context, point, request.most_passes, f64::INFINITY, step) {
             // In data without noise, components beyond its rank collapse. Nothing then holds them
@@ -61,7 +61,7 @@ pub fn fit(
             }
         }
     };
-    let Model { mut loadings, values, noise_shares, transforms, .. } = model;
+    let EmModel { mut loadings, values, noise_shares, transforms, .. } = model;
     fix_signs(context, loadings.whole_mut(), request.signs)?;
     let mut standardisation = start.standardisation;
     if standardisation.on_means {
@@ -116,11 +116,11 @@ impl Start {
 /// The search for the model. Its point holds, each over a unit that brings it near one: a factor `B`
 /// with `B B'` the components' part of the cross-product; the shift of each centre; and the noise,
 /// as the singular value that it would give one column.
-struct Search<'a> {
+struct EmIteration<'a> {
     context: Context<'a>,
     sample: Sample<'a>,
     standardisation: &'a Standardisation,
-    workers: Vec<Worker>,
+    workers: Vec<EmWorker>,
     factor_units: Vec<f64>,
     shift_units: Vec<f64>,
     noise_unit: f64,
@@ -134,7 +134,7 @@ struct Search<'a> {
     freedom: f64,
 }
 
-struct Model {
+struct EmModel {
     loadings: Matrix,
     /// Singular values, in the solvers' units.
     values: Vec<f64>,
@@ -144,7 +144,7 @@ struct Model {
     transforms: Vec<Transform>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> EmIteration<'a> {
     /// Components after the `doubtful` ones fill no gaps, and those before cannot collapse.
     fn new(
         context: Context<'a>,
@@ -178,7 +178,7 @@ impl<'a> Search<'a> {
             context,
             sample,
             standardisation,
-            workers: ranges.into_iter().map(|rows| Worker::new(rows, columns, k)).collect(),
+            workers: ranges.into_iter().map(|rows| EmWorker::new(rows, columns, k)).collect(),
             factor_units,
             shift_units,
             noise_unit,
@@ -190,7 +190,7 @@ impl<'a> Search<'a> {
         (search, point)
     }
 
-    fn model(&self, point: &[f64]) -> Result<Model> {
+    fn model(&self, point: &[f64]) -> Result<EmModel> {
         let (context, k) = (self.context, self.factor_units.len());
         let columns = self.shift_units.len();
         let factor =
@@ -220,7 +220,7 @@ impl<'a> Search<'a> {
             }
         };
         let noise_shares = (0..k).map(share).collect();
-        Ok(Model {
+        Ok(EmModel {
             loadings,
             noise_shares,
             transforms,
@@ -243,7 +243,7 @@ impl<'a> Search<'a> {
         let data = Standardised { sample: self.sample, transforms: &model.transforms };
         let parts = context
             .map(self.workers.iter_mut(), |context, worker| worker.pass(context, data, &model))?;
-        let sums = parts.into_iter().reduce(Sums::plus).expect("at least one worker");
+        let sums = parts.into_iter().reduce(EmSums::plus).expect("at least one worker");
         let images = sums.products.whole().subcols(0, k);
         let factor = nystrom_factor(context, model.loadings.whole(), images);
         let factor = product(context, factor.whole(), model.turn.whole().transpose());
@@ -291,7 +291,7 @@ fn nystrom_factor(context: Context, loadings: View, images: View) -> Matrix {
 }
 
 /// Weighted sums over some rows.
-struct Sums {
+struct EmSums {
     /// The filled data's transpose times its scores, and then its column sums.
     products: Matrix,
     /// The squared distance of the observed cells from their conditional means.
@@ -301,7 +301,7 @@ struct Sums {
     used: f64,
 }
 
-impl Sums {
+impl EmSums {
     fn plus(self, other: Self) -> Self {
         Self {
             products: self.products + other.products,
@@ -313,26 +313,26 @@ impl Sums {
 }
 
 /// One thread's rows.
-struct Worker {
+struct EmWorker {
     rows: Range<usize>,
-    tiles: Tiles,
+    tiles: GapTiles,
     systems: Systems,
     filled: Buffer,
     by_row: Buffer,
 }
 
-impl Worker {
+impl EmWorker {
     fn new(rows: Range<usize>, columns: usize, k: usize) -> Self {
         let systems = Systems::new(rows.len(), columns, k, true);
         let (tiles, filled, by_row) = Default::default();
         Self { rows, tiles, systems, filled, by_row }
     }
 
-    fn pass(&mut self, context: Context, data: Standardised, model: &Model) -> Result<Sums> {
+    fn pass(&mut self, context: Context, data: Standardised, model: &EmModel) -> Result<EmSums> {
         let Self { tiles, systems, .. } = self;
         let ((columns, k), loadings) = (model.loadings.shape(), model.loadings.whole());
         let mut sums =
-            Sums { products: zeros(columns, k + 1), residual: 0.0, observed: 0.0, used: 0.0 };
+            EmSums { products: zeros(columns, k + 1), residual: 0.0, observed: 0.0, used: 0.0 };
         for rows in chunks(self.rows.clone(), systems.height()) {
             let height = rows.len();
             systems.read(context, data, tiles, rows, loadings)?;

@@ -41,7 +41,7 @@ pub fn find(
     leap_below: f64,
     mut map: impl FnMut(&[f64]) -> Result<Image>,
 ) -> Result<(Vec<f64>, usize)> {
-    let mut model = Model::new(point.len());
+    let mut model = StepHistory::new(point.len());
     let (mut least, mut stalled, mut plain_until) = (f64::INFINITY, 0, 0);
     let mut passes = 0;
     loop {
@@ -84,14 +84,14 @@ fn length(vector: &[f64]) -> f64 {
 }
 
 /// Recent steps, scaled to length one, and how much each lowered the residual.
-struct Model {
+struct StepHistory {
     steps: Matrix,
     drops: Matrix,
     learnt: usize,
     last: Option<(Vec<f64>, Vec<f64>)>,
 }
 
-impl Model {
+impl StepHistory {
     fn new(length: usize) -> Self {
         Self { steps: zeros(length, DEPTH), drops: zeros(length, DEPTH), learnt: 0, last: None }
     }

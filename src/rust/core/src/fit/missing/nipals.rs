@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use super::fixed_point::{self, Image};
-use super::tiles::{panel_rows, thread_ranges, Tiles};
+use super::tiles::{panel_rows, thread_ranges, GapTiles};
 use super::{IncompleteFit, Rule};
 use crate::context::chunks;
 use crate::data::{Sample, Standardisation, Standardised};
@@ -37,10 +37,10 @@ pub fn fit(
 ) -> Result<IncompleteFit> {
     let data = Standardised { sample, transforms: &standardisation.transforms };
     let ranges = thread_ranges(context, data.rows(), data.columns());
-    let mut search = Search {
+    let mut search = NipalsIteration {
         context,
         data,
-        workers: ranges.into_iter().map(|rows| Worker::new(rows, k)).collect(),
+        workers: ranges.into_iter().map(|rows| NipalsWorker::new(rows, k)).collect(),
         loadings: zeros(data.columns(), k),
         overlaps: zeros(k, k),
         squares: vec![0.0; k],
@@ -53,7 +53,7 @@ pub fn fit(
         let step = |vector: &[f64]| search.step(h, vector);
         passes += fixed_point::find(context, start, request.most_passes, COMMITTED, step)?.1;
     }
-    let Search { mut loadings, overlaps, squares, .. } = search;
+    let NipalsIteration { mut loadings, overlaps, squares, .. } = search;
     let flips = fix_signs(context, loadings.whole_mut(), request.signs)?;
     let overlaps = Matrix::from_fn(k, k, |l, h| overlaps[(l, h)] * flips[l] * flips[h]);
     Ok(IncompleteFit {
@@ -66,10 +66,10 @@ pub fn fit(
 }
 
 /// The components found so far, and the latest guess at the next, which its methods call `h`.
-struct Search<'a> {
+struct NipalsIteration<'a> {
     context: Context<'a>,
     data: Standardised<'a>,
-    workers: Vec<Worker>,
+    workers: Vec<NipalsWorker>,
     loadings: Matrix,
     /// See [`Rule::Sequential`].
     overlaps: Matrix,
@@ -81,14 +81,14 @@ struct Search<'a> {
 
 fn sum_over(
     context: Context,
-    workers: &mut [Worker],
-    task: impl Fn(Context, &mut Worker) -> Result<Matrix> + Sync,
+    workers: &mut [NipalsWorker],
+    task: impl Fn(Context, &mut NipalsWorker) -> Result<Matrix> + Sync,
 ) -> Result<Matrix> {
     let parts = context.map(workers, task)?;
     Ok(parts.into_iter().reduce(|a, b| a + b).expect("at least one worker"))
 }
 
-impl Search<'_> {
+impl NipalsIteration<'_> {
     /// The loadings for scores that are a column of what is left: that of the largest absolute sum.
     fn start(&mut self, h: usize) -> Result<Vec<f64>> {
         let (data, earlier) = (self.data, self.loadings.whole().subcols(0, h));
@@ -185,17 +185,17 @@ fn regress(products: &mut [f64], earlier: View, masked: View) {
 }
 
 /// One thread's rows, with their scores so far.
-struct Worker {
+struct NipalsWorker {
     rows: Range<usize>,
     scores: Matrix,
-    tiles: Tiles,
+    tiles: GapTiles,
     by_row: Buffer,
 }
 
-impl Worker {
+impl NipalsWorker {
     fn new(rows: Range<usize>, k: usize) -> Self {
         let scores = zeros(rows.len(), k);
-        Self { rows, scores, tiles: Tiles::default(), by_row: Buffer::default() }
+        Self { rows, scores, tiles: GapTiles::default(), by_row: Buffer::default() }
     }
 
     /// The absolute sum of each column of what the `earlier` loadings leave.

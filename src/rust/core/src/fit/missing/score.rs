@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::systems::{self, Systems};
-use super::tiles::{thread_ranges, Tiles};
+use super::tiles::{thread_ranges, GapTiles};
 use super::Rule;
 use crate::context::{chunks, split_slice};
 use crate::data::{project, Gaps, Sample, Standardised};
@@ -57,7 +57,8 @@ pub fn score_rows(
     let left = context.map(parts, |context, ((mut scores, (residuals, observed)), range)| {
         let systems = Systems::new(range.len(), data.columns(), loadings.ncols(), with_gram);
         let height = systems.height();
-        let mut panel = Panel { context, data, loadings, systems, tiles: Tiles::default() };
+        let mut panel =
+            ScoredPanel { context, data, loadings, systems, tiles: GapTiles::default() };
         let mut left = vec![0.0; kept + 1];
         for rows in chunks(range.clone(), height) {
             let local = rows.start - range.start..rows.end - range.start;
@@ -81,15 +82,15 @@ pub fn score_rows(
     Ok((0..=kept).map(|h| left.iter().map(|part| part[h]).sum()).collect())
 }
 
-struct Panel<'a> {
+struct ScoredPanel<'a> {
     context: Context<'a>,
     data: Standardised<'a>,
     loadings: View<'a>,
     systems: Systems,
-    tiles: Tiles,
+    tiles: GapTiles,
 }
 
-impl Panel<'_> {
+impl ScoredPanel<'_> {
     fn solve(&mut self, rows: Range<usize>, rule: &Rule) -> Result<()> {
         self.systems.read(self.context, self.data, &mut self.tiles, rows, self.loadings)?;
         match rule {

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::nipals::ratio;
-use super::tiles::{panel_rows, Tiles};
+use super::tiles::{panel_rows, GapTiles};
 use crate::context::chunks;
 use crate::data::Standardised;
 use crate::linalg::vector::{update, vectorised};
@@ -79,7 +79,7 @@ impl Systems {
         &mut self,
         context: Context,
         data: Standardised,
-        tiles: &mut Tiles,
+        tiles: &mut GapTiles,
         rows: Range<usize>,
         loadings: View,
     ) -> Result<()> {

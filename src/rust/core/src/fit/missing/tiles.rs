@@ -31,7 +31,7 @@ pub struct Tile<'a> {
 }
 
 #[derive(Default)]
-pub struct Tiles {
+pub struct GapTiles {
     rows: Range<usize>,
     roots: Vec<f64>,
     values: Buffer,
@@ -41,7 +41,7 @@ pub struct Tiles {
     held: Option<usize>,
 }
 
-impl Tiles {
+impl GapTiles {
     /// Moves to another panel.
     pub fn open(&mut self, data: Standardised, rows: Range<usize>) {
         self.roots.clear();

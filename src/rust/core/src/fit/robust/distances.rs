@@ -3,9 +3,9 @@
 //! A retained row has pulled the fit towards itself, so it is judged as if it had been left out.
 //! Otherwise, with few rows or many columns, no other row could ever join.
 
-use super::univariate::{median, Location, Moments};
+use super::univariate::{median, Distribution, Location};
 use super::CUTOFF;
-use crate::fit::Pca;
+use crate::fit::{add_to_t2, Pca};
 use crate::linalg::vector::update;
 use crate::linalg::{column, Whole};
 
@@ -16,8 +16,8 @@ const ROUNDING: f64 = 1e-11;
 /// (Wilson and Hilferty, 1931).
 #[derive(Clone, Copy)]
 pub struct ResidualRoots {
-    pub retained: Moments,
-    pub new: Moments,
+    pub retained: Distribution,
+    pub new: Distribution,
 }
 
 /// The factor by which a `cutoff` on `k` score distances shrinks the variances of normal data.
@@ -32,7 +32,7 @@ pub fn consistency(k: usize, cutoff: f64) -> f64 {
     1.0 + 1.0 / terms.sum::<f64>()
 }
 
-pub struct Distances<'a> {
+pub struct RetainedFit<'a> {
     pca: &'a Pca,
     retained: &'a [f64],
     count: f64,
@@ -43,7 +43,7 @@ pub struct Distances<'a> {
     rounding: f64,
 }
 
-impl<'a> Distances<'a> {
+impl<'a> RetainedFit<'a> {
     pub fn new(pca: &'a Pca, retained: &'a [f64], scaling_power: f64) -> Self {
         let (standardisation, count) = (&pca.summary.standardisation, retained.iter().sum::<f64>());
         let offsets = standardisation.center.iter().zip(&standardisation.scale);
@@ -60,8 +60,8 @@ impl<'a> Distances<'a> {
 
     /// Adds one component's part to each row's T2.
     fn add_component(&self, t2: &mut [f64], j: usize) {
-        let factor = 1.0 / self.pca.summary.sdev[j].max(self.rounding);
-        update(t2, column(self.pca.scores.whole(), j), |t2, score| t2 + (score * factor).powi(2));
+        let sdev = self.pca.summary.sdev[j].max(self.rounding);
+        add_to_t2(t2, column(self.pca.scores.whole(), j), sdev);
     }
 
     /// One minus the leverage of a retained row.
@@ -136,7 +136,7 @@ impl<'a> Distances<'a> {
     pub fn residual_roots(&self) -> Vec<ResidualRoots> {
         let (scores, mut t2) = (self.pca.scores.whole(), vec![0.0; self.retained.len()]);
         let k = scores.ncols();
-        let locate_roots = |roots: Vec<f64>| Moments::of(&roots);
+        let locate_roots = |roots: Vec<f64>| Distribution::of(&roots);
         // Summed from the last component backwards, so that nothing is subtracted.
         let mut residuals = vec![self.pca.residuals.clone()];
         for j in (1..k).rev() {

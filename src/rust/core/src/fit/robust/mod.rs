@@ -11,7 +11,7 @@ mod tests;
 mod univariate;
 
 pub use distances::ResidualRoots;
-pub use univariate::{Location, Moments};
+pub use univariate::{Distribution, Location};
 
 use super::{fit, Keep, Pca, Request};
 use crate::data::{
@@ -19,7 +19,7 @@ use crate::data::{
     Weights,
 };
 use crate::{memory, Context, Result};
-use distances::Distances;
+use distances::RetainedFit;
 use outlyingness::Outlyingness;
 
 /// Rows are retained up to this quantile, 99.5%, of a standard normal deviate of each distance.
@@ -61,7 +61,7 @@ pub fn fit_robust(
     let least = (counted.len() + k + 2) / 2;
     let (mut retained, mut pca) = refitter.first_fit(&counted, least, k)?;
     let next_rows = |pca: &Pca, retained: &[f64], consistency: Option<f64>, cutoff: f64| {
-        let distances = Distances::new(pca, retained, refitter.scaling_power());
+        let distances = RetainedFit::new(pca, retained, refitter.scaling_power());
         lowest(&distances.deviates(&counted, consistency), &counted, least, cutoff)
     };
     let consistency = distances::consistency(k, CUTOFF);
@@ -78,7 +78,8 @@ pub fn fit_robust(
     let retained = next_rows(&pca, &retained, Some(consistency), LAST_CUTOFF);
     let consistency = distances::consistency(k, LAST_CUTOFF);
     let mut pca = refitter.refit(&retained, k, consistency)?;
-    let residual_roots = Distances::new(&pca, &retained, refitter.scaling_power()).residual_roots();
+    let residual_roots =
+        RetainedFit::new(&pca, &retained, refitter.scaling_power()).residual_roots();
     let summary = &mut pca.summary;
     summary.sdev.truncate(k);
     summary.components = counted.len().min(columns);

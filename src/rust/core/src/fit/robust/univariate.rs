@@ -19,12 +19,12 @@ pub struct Location {
 
 /// The mean, the standard deviation and the skewness.
 #[derive(Clone, Copy)]
-pub struct Moments {
+pub struct Distribution {
     pub location: Location,
     pub skew: f64,
 }
 
-impl Moments {
+impl Distribution {
     pub fn of(values: &[f64]) -> Self {
         let location = Location::classical(values.iter().copied());
         let cubes =

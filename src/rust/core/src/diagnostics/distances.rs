@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::CACHED_ROWS;
 use crate::context::{chunks, split_slice};
 use crate::data::Standardised;
+use crate::fit::add_to_t2;
 use crate::linalg::vector::{
     dot, largest_by, sum, sum_by, transform, unit_for, update, vectorised,
 };
@@ -36,7 +37,7 @@ impl Scored<'_> {
 }
 
 /// One value for each row in each.
-pub struct Distances<'a> {
+pub struct RowDistances<'a> {
     pub t2: &'a mut [f64],
     pub q: &'a mut [f64],
     pub mahalanobis: Option<&'a mut [f64]>,
@@ -48,7 +49,7 @@ pub fn distances(
     rows: Scored,
     sdev: &[f64],
     k: usize,
-    out: Distances,
+    out: RowDistances,
 ) -> Result<()> {
     let count = rows.scores.nrows();
     context.begin("Measuring distances", count);
@@ -62,9 +63,8 @@ pub fn distances(
             let first = task.start + local.start;
             let add_squares = |sums: &mut [f64], components: Range<usize>| {
                 for j in components {
-                    let (scores, inverse) = (&column(rows.scores, j)[first..], 1.0 / sdev[j]);
-                    let scores = &scores[..sums.len()];
-                    update(sums, scores, move |sum, score| sum + (score * inverse).powi(2));
+                    let scores = &column(rows.scores, j)[first..][..sums.len()];
+                    add_to_t2(sums, scores, sdev[j]);
                 }
             };
             let t2 = &mut t2[local.clone()];
@@ -236,7 +236,7 @@ mod tests {
         let scores = [3.0, 0.0, 2.0, -1.0, 0.5, 1.0];
         let rows = Scored { scores: view(&scores, 2, 3), residuals: Some(&[10.0, 0.0]) };
         let (mut t2, mut q, mut mahalanobis) = ([0.0; 2], [0.0; 2], [0.0; 2]);
-        let out = Distances { t2: &mut t2, q: &mut q, mahalanobis: Some(&mut mahalanobis) };
+        let out = RowDistances { t2: &mut t2, q: &mut q, mahalanobis: Some(&mut mahalanobis) };
         distances(Context::new(1, &Monitor::default()), rows, &[2.0, 1.0, 0.5], 1, out).unwrap();
         assert_eq!((t2, q), ([2.25, 0.0], [14.25, 2.0]));
         assert_eq!(mahalanobis, [7.25_f64.sqrt(), 5.0_f64.sqrt()]);

@@ -88,7 +88,7 @@ impl<'a> Shuffler<'a> {
             let mut random = random_stream(seed, [SHUFFLE, round, slab.index, part]);
             for (target, column) in values.chunks_mut(height).zip(part * batch..) {
                 let column = slab.columns.start + column;
-                let source = Source { table, counted: counted.as_deref(), column };
+                let source = CountedColumn { table, counted: counted.as_deref(), column };
                 source.deal(slab.rows.start, &mut target[..rows], || {
                     random_stream(seed, [DEAL, round, column])
                 });
@@ -113,13 +113,13 @@ impl<'a> Shuffler<'a> {
 }
 
 /// The counted rows of one column.
-struct Source<'a> {
+struct CountedColumn<'a> {
     table: &'a Table<'a>,
     counted: Option<&'a [usize]>,
     column: usize,
 }
 
-impl Source<'_> {
+impl CountedColumn<'_> {
     fn read(&self, first: usize, target: &mut [f64]) {
         let read = |row, target: &mut [f64]| self.table.read_into(self.column, row, target, |v| v);
         let Some(counted) = self.counted else {

@@ -1,20 +1,18 @@
 //! Entry points that read a fit. Their `rows` hold `scores`, and may hold `residual_ss` and `weights`.
 
 use extendr_api::prelude::*;
-use ferropca_core::analysis::distances::{self, Distances, Residuals, Scored};
-use ferropca_core::analysis::groups::describe_groups;
-use ferropca_core::analysis::tables::{self, RowTable};
 use ferropca_core::data::{Gaps, Sample, Standardised};
+use ferropca_core::diagnostics::distances::{self, Residuals, RowDistances, Scored};
+use ferropca_core::diagnostics::groups::describe_groups;
+use ferropca_core::diagnostics::tables::{self, RowTable};
 use ferropca_core::linalg::View;
 use ferropca_core::memory;
 
-use super::labels::integer_vector;
 use crate::arguments::{doubles, integers, matrix, Fields};
 use crate::failure::{respond, Outcome};
-use crate::results::{vector, Output};
+use crate::results::{logical_vector, vector, Output};
 use crate::rows::model_of;
 use crate::runner::Runner;
-use crate::sys;
 use crate::table::{work, Data};
 
 fn scored(rows: &Fields) -> Outcome<Scored<'_>> {
@@ -42,7 +40,7 @@ fn engine_distances(rows: List, sdev: Robj, k: i32, mahalanobis: bool, session: 
         let [mut t2, mut q] = long_columns(&runner, rows.scores.nrows())?;
         let mut all = mahalanobis.then(|| Output::new(rows.scores.nrows(), 1)).transpose()?;
         let mahalanobis = all.as_mut().map(Output::values);
-        let out = Distances { t2: t2.values(), q: q.values(), mahalanobis };
+        let out = RowDistances { t2: t2.values(), q: q.values(), mahalanobis };
         runner.run(passes_over(rows.scores), |context| {
             distances::distances(context, rows, sdev, k as usize, out)
         })?;
@@ -61,8 +59,7 @@ fn engine_flag_rows(distances: List, limits: List, _session: List) -> Robj {
         let (found, limits) = (Fields::new(&distances), Fields::new(&limits));
         let (t2, t2_limits) = (doubles(found.get("t2")?)?, doubles(limits.get("t2")?)?);
         let q = found.doubles("q")?.zip(limits.doubles("q")?);
-        integer_vector(sys::LOGICAL, t2.len(), |flags| {
-            flags.fill(0);
+        logical_vector(t2.len(), |flags| {
             for (values, limits) in [(t2, t2_limits)].into_iter().chain(q) {
                 distances::flag_excess(flags, values, limits, i32::na());
             }
@@ -182,7 +179,7 @@ fn engine_describe_groups(rows: List, groups: Robj, count: i32, k: i32, session:
 }
 
 extendr_module! {
-    mod reading;
+    mod diagnostics;
     fn engine_correlate;
     fn engine_describe_groups;
     fn engine_describe_rows;

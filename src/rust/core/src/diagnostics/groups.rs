@@ -8,7 +8,7 @@ use crate::linalg::{column, Matrix, View};
 use crate::{Context, Result};
 
 /// A row for each group, and in the matrices a column for each component.
-pub struct Groups {
+pub struct GroupTable {
     pub sizes: Vec<f64>,
     pub centroids: Matrix,
     /// How many standard errors the centroid is from that of all rows, were the group drawn at random.
@@ -23,7 +23,7 @@ pub fn describe_groups(
     weights: Option<&[f64]>,
     codes: &[i32],
     count: usize,
-) -> Result<Groups> {
+) -> Result<GroupTable> {
     let (table, weights) = (Table::from_view(scores), weights_of_scored(scores, weights));
     let sample = Sample { weights: weights.as_ref(), ..Sample::new(&table) };
     let summaries = summarise(context, sample)?;
@@ -69,7 +69,7 @@ pub fn describe_groups(
         let varies = sd > 2.0 * f64::EPSILON * summaries[j].mean.abs();
         offset(g, j) / if varies { sd } else { f64::NAN } / standard_error(g + 1)
     };
-    Ok(Groups {
+    Ok(GroupTable {
         sizes: sizes[1..].to_vec(),
         centroids: Matrix::from_fn(count, components, |g, j| summaries[j].mean + offset(g, j)),
         v_tests: Matrix::from_fn(count, components, v_test),

@@ -88,14 +88,14 @@ impl<'a> Scaled<'a> {
 }
 
 #[derive(Clone)]
-pub struct Moments {
+pub struct Scatter {
     pub count: usize,
     pub mean: DVector<f64>,
     /// Sums of squares and products about the mean.
     pub scatter: Matrix,
 }
 
-impl Moments {
+impl Scatter {
     /// Of these increasing rows of tables that stand side by side.
     pub fn of(context: Context, tables: &[&Scaled], rows: &[usize]) -> Result<Self> {
         let width = tables.iter().map(|table| table.columns()).sum();

@@ -1,8 +1,9 @@
 //! Single passes over a matrix or table, which would each take R several, and a copy for each.
 
 use extendr_api::prelude::*;
-use ferropca_core::analysis::covariance::{self, Flaw};
 use ferropca_core::data;
+use ferropca_core::fit::symmetry::{self, Flaw};
+use ferropca_core::fit::{sign_of, SignRule};
 use ferropca_core::linalg::vector::update;
 use ferropca_core::linalg::{column, column_mut, ReborrowMut};
 
@@ -38,13 +39,23 @@ fn engine_scale_columns(values: Robj, factors: Robj, _session: List) -> Robj {
     })
 }
 
+// What the sign rule multiplies each column by.
+#[extendr]
+fn engine_signs(loadings: Robj, _session: List) -> Robj {
+    respond(|| {
+        let loadings = matrix(&loadings)?;
+        let sign = |j| sign_of(column(loadings, j), SignRule::Largest);
+        vector(&(0..loadings.ncols()).map(sign).collect::<Vec<_>>())
+    })
+}
+
 // The cells of a covariance matrix, made exactly symmetric.
 #[extendr]
 fn engine_symmetrise(values: Robj, _session: List) -> Robj {
     respond(|| {
         let values = matrix(&values)?;
         let mut output = Output::new(values.nrows(), values.ncols())?;
-        covariance::symmetrise(values, output.view()).map_err(|(flaw, row, column)| {
+        symmetry::symmetrise(values, output.view()).map_err(|(flaw, row, column)| {
             let kind = match flaw {
                 Flaw::NonFinite => "non_finite_entry",
                 Flaw::NegativeVariance => "negative_variance",
@@ -60,5 +71,6 @@ extendr_module! {
     mod columns;
     fn engine_column_means;
     fn engine_scale_columns;
+    fn engine_signs;
     fn engine_symmetrise;
 }

@@ -1,22 +1,15 @@
-//! Reading a fit: how many components to keep, what they mean, and which rows lie far out.
+//! The rules for the number of components that need more than the variances.
 
-pub mod covariance;
 pub mod cross_validation;
-pub mod distances;
 mod eigenvalues;
-pub mod groups;
 pub mod partial_correlations;
 pub mod permutation;
 mod shuffle;
-pub mod tables;
 
 use rand::rngs::SmallRng;
 use rand::{RngCore, SeedableRng};
 
 use crate::data::Sample;
-
-/// Rows whose running sums stay in the first-level cache while the columns go by.
-const CACHED_ROWS: usize = 1024;
 
 /// One of many independent random streams from a seed, so that no draw depends on the threads.
 fn random_stream<const N: usize>(seed: u64, path: [usize; N]) -> SmallRng {

@@ -17,7 +17,7 @@ use crate::{memory, Context, Result};
 const OWN_COMPONENT: f64 = 1e-7;
 
 #[derive(Clone, Copy)]
-pub struct Plan<'a> {
+pub struct HoldOut<'a> {
     pub preprocessing: Preprocessing<'a>,
     /// Errors are measured in this unit, which keeps their squares in range.
     pub unit: f64,
@@ -29,7 +29,7 @@ pub struct Plan<'a> {
 }
 
 /// The sum of squared errors on none, one and more components. Weights may only be zero or one.
-pub fn prediction_errors(context: Context, sample: Sample, plan: Plan) -> Result<Vec<f64>> {
+pub fn prediction_errors(context: Context, sample: Sample, plan: HoldOut) -> Result<Vec<f64>> {
     let (rows, columns) = (sample.table.rows(), sample.table.columns());
     let each = 8.0 * rows as f64 + 3.0 * columns as f64 * (plan.components as f64 + 4.0);
     memory::reserve(context, each * context.threads().min(plan.held_out) as f64)?;
@@ -54,7 +54,7 @@ fn fold_errors(
     context: Context,
     training: Sample,
     testing: Sample,
-    plan: Plan,
+    plan: HoldOut,
 ) -> Result<Vec<f64>> {
     let request = Request::new(plan.preprocessing, Keep::Leading(plan.components));
     let pca = fit(context, training, &Request { scores: false, ..request })?;

@@ -1,7 +1,7 @@
 //! Entry points for the rules that choose a number of components.
 
 use extendr_api::prelude::*;
-use ferropca_core::analysis::{cross_validation, partial_correlations, permutation};
+use ferropca_core::retention::{cross_validation, partial_correlations, permutation};
 
 use crate::arguments::{matrix, Fields};
 use crate::failure::{respond, Failure, Outcome};
@@ -20,7 +20,7 @@ fn engine_permuted_sdev(table: List, plan: List, session: List) -> Robj {
     respond(|| {
         let (data, fields) = (Data::new(&table)?, Fields::new(&plan));
         let table = data.table()?;
-        let plan = permutation::Plan {
+        let plan = permutation::Permutations {
             preprocessing: preprocessing(&fields)?,
             replicates: number(&fields, "replicates")? as usize,
             components: number(&fields, "k")? as usize,
@@ -40,7 +40,7 @@ fn engine_prediction_errors(table: List, plan: List, session: List) -> Robj {
     respond(|| {
         let (data, fields) = (Data::new(&table)?, Fields::new(&plan));
         let table = data.table()?;
-        let plan = cross_validation::Plan {
+        let plan = cross_validation::HoldOut {
             preprocessing: preprocessing(&fields)?,
             unit: number(&fields, "unit")?,
             folds: number(&fields, "folds")? as usize,

@@ -1,7 +1,7 @@
 //! The entry point for fits that resist outliers.
 
 use extendr_api::prelude::*;
-use ferropca_core::fit::robust::{fit_robust, Moments, ResidualRoots, RobustFit};
+use ferropca_core::fit::robust::{fit_robust, Distribution, ResidualRoots, RobustFit};
 use ferropca_core::linalg::Whole;
 
 use crate::arguments::Fields;
@@ -11,9 +11,10 @@ use crate::results::{numbered, vector, Output};
 use crate::runner::Runner;
 use crate::table::{work, Data};
 
-fn moments(roots: &[ResidualRoots], which: fn(&ResidualRoots) -> Moments) -> Outcome<List> {
-    let field =
-        |read: fn(Moments) -> f64| vector(&roots.iter().map(which).map(read).collect::<Vec<_>>());
+fn moments(roots: &[ResidualRoots], which: fn(&ResidualRoots) -> Distribution) -> Outcome<List> {
+    let field = |read: fn(Distribution) -> f64| {
+        vector(&roots.iter().map(which).map(read).collect::<Vec<_>>())
+    };
     Ok(list!(
         mean = field(|moments| moments.location.center)?,
         sd = field(|moments| moments.location.spread)?,

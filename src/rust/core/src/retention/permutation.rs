@@ -23,7 +23,7 @@ const SMALL_SIDE: usize = 500;
 const SUMMED_VALUES: usize = 1 << 22;
 
 #[derive(Clone, Copy)]
-pub struct Plan<'a> {
+pub struct Permutations<'a> {
     pub preprocessing: Preprocessing<'a>,
     pub replicates: usize,
     /// The number of leading components to find.
@@ -32,7 +32,11 @@ pub struct Plan<'a> {
 }
 
 /// The standard deviations of the components of each replicate. Weights may only be zero or one.
-pub fn permuted_sdev(context: Context, sample: Sample, plan: Plan) -> Result<Vec<Vec<f64>>> {
+pub fn permuted_sdev(
+    context: Context,
+    sample: Sample,
+    plan: Permutations,
+) -> Result<Vec<Vec<f64>>> {
     // Permuting changes no column's centre or scale, so those of the data serve.
     let standardisation = Standardisation::of(context, sample, plan.preprocessing)?;
     let short = sample.counted_rows().min(sample.table.columns());
@@ -71,7 +75,7 @@ fn summed_replicates(
     context: Context,
     sample: Sample,
     standardisation: &Standardisation,
-    plan: Plan,
+    plan: Permutations,
 ) -> Result<Vec<Vec<f64>>> {
     let (rows, columns) = (sample.counted_rows(), sample.table.columns());
     let (slabs, square) = (Slab::cut(rows, columns), rows.min(columns).pow(2));
@@ -111,7 +115,7 @@ fn summed_replicates(
 fn dense_replicates(
     context: Context,
     sample: Sample,
-    plan: Plan,
+    plan: Permutations,
     measure: impl Fn(Context, &Table) -> Result<Vec<f64>> + Sync,
 ) -> Result<Vec<Vec<f64>>> {
     let whole = Slab::whole(sample.counted_rows(), sample.table.columns());
@@ -131,7 +135,7 @@ fn dense_replicates(
 fn sparse_replicates(
     context: Context,
     sample: Sample,
-    plan: Plan,
+    plan: Permutations,
     measure: impl Fn(Context, &Table) -> Result<Vec<f64>> + Sync,
 ) -> Result<Vec<Vec<f64>>> {
     let (rows, columns) = (sample.counted_rows(), sample.table.columns());
@@ -182,7 +186,7 @@ mod tests {
                 scaling: Scaling::Unit,
                 divisor: Divisor::Unbiased,
             };
-            let plan = Plan { preprocessing, replicates: 4000, components: 2, seed: 7 };
+            let plan = Permutations { preprocessing, replicates: 4000, components: 2, seed: 7 };
             let found =
                 permuted_sdev(Context::new(1, &monitor), Sample::new(&table), plan).unwrap();
             let squares: f64 = found.iter().map(|sdev| (sdev[0].powi(2) - 1.0).powi(2)).sum();
