@@ -25,6 +25,7 @@ reference:
     desc: From a matrix, a data frame, a covariance matrix, or data too large for memory.
     contents:
       - pca_fit
+      - pca_input
       - pca_cov
       - pca_streams
       - pca_moments

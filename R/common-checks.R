@@ -29,7 +29,7 @@ is_flag <- function(x) {
 }
 
 check_flag <- function(x, arg = caller_arg(x), call = caller_env()) {
-  if (!is.logical(x) || length(x) != 1L || is.na(x)) {
+  if (!is_flag(x)) {
     abort_argument(x, "`TRUE` or `FALSE`", arg, call)
   }
 }
@@ -104,7 +104,9 @@ renamed_arguments <- c(
   ncomp = "k",
   centre = "center",
   retx = "scores",
-  na.action = "missing"
+  na.action = "missing",
+  quali.sup = "supplementary",
+  quanti.sup = "supplementary"
 )
 
 check_dots_empty <- function(..., call = caller_env()) {
@@ -130,57 +132,4 @@ check_dots_empty <- function(..., call = caller_env()) {
     ),
     call = call
   )
-}
-
-# One finite number for each variable, as bare doubles. A named `x` is matched to `names`.
-as_column_values <- function(x, columns, names = NULL, arg, call) {
-  if (length(x) != columns) {
-    abort_ferropca(
-      "{.arg {arg}} must have one value for each of the {columns} variable{?s}, not {length(x)}.",
-      call = call
-    )
-  }
-  if (!is.null(names) && !is.null(names(x))) {
-    x <- x[match_names(names, names(x), arg, call)]
-  }
-  if (!all(is.finite(x))) {
-    abort_ferropca(
-      "{.arg {arg}} must be finite, but it is not for column
-       {quote_names(names, which(!is.finite(x))[1])}.",
-      call = call
-    )
-  }
-  as.double(x)
-}
-
-# The position in `available` of each of `wanted`. Repeated names go by position, if all agree.
-match_names <- function(wanted, available, arg, call) {
-  if (identical(wanted, available)) {
-    return(seq_along(wanted))
-  }
-  positions <- match(wanted, available)
-  absent <- which(is.na(positions))
-  if (length(absent) > 0L) {
-    abort_ferropca(
-      "{.arg {arg}} lacks {length(absent)} column{?s}: {quote_names(wanted, absent)}.",
-      call = call
-    )
-  }
-  repeated <- wanted %in% c(wanted[duplicated(wanted)], available[duplicated(available)])
-  if (any(repeated)) {
-    # Other columns, such as labels, may stand between those of the fit.
-    shared <- which(available %in% wanted)
-    if (identical(available[shared], wanted)) {
-      return(shared)
-    }
-    abort_ferropca(
-      c(
-        "Can't match the columns of {.arg {arg}} by name, because of repeats:
-         {quote_names(unique(wanted[repeated]))}.",
-        i = "Give the columns distinct names, or the same names in the same order as in the fit."
-      ),
-      call = call
-    )
-  }
-  positions
 }

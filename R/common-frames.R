@@ -1,4 +1,4 @@
-# Building the plain data frames that verbs return, without the copies and checks of R's own tools.
+# Plain data frames, built without the copies and checks of R's own tools.
 
 # The columns must be of equal length.
 new_frame <- function(...) {
@@ -12,18 +12,23 @@ as_frame <- function(columns, rows = length(columns[[1L]])) {
   columns
 }
 
-# The first columns of a matrix, each times its entry of `factors`.
-scale_columns <- function(matrix, factors) {
-  if (!is.double(matrix)) {
-    storage.mode(matrix) <- "double"
-  }
-  scaled <- call_engine(engine_scale_columns, matrix, as.double(factors), call = NULL)
-  dim(scaled) <- c(nrow(matrix), length(factors))
-  names <- dimnames(matrix)
-  dimnames(scaled) <- if (!is.null(names)) list(names[[1L]], names[[2L]][seq_along(factors)])
-  scaled
+# `x[positions]` for any kind of data frame, without the copies and checks of its methods.
+frame_columns <- function(x, positions) {
+  columns <- .subset(x, positions)
+  attr(columns, "row.names") <- .row_names_info(x, 0L) # nolint: object_name_linter. R's own name.
+  class(columns) <- "data.frame"
+  columns
 }
 
-nan_to_na <- function(x) {
-  if (anyNA(x)) replace(x, is.na(x), NA_real_) else x
+# `frame[rows, ]` without row names, which are slow for many rows.
+frame_rows <- function(frame, rows) {
+  take <- function(column) if (is.null(dim(column))) column[rows] else column[rows, , drop = FALSE]
+  columns <- lapply(frame, take)
+  as_frame(columns, NROW(columns[[1L]]))
+}
+
+# A copy that shares no memory with `x`. data.table sorts and renames its columns in place, which
+# would otherwise change a result that was made from them.
+unshared <- function(x) {
+  rlang::duplicate(x)
 }

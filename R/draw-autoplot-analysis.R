@@ -43,10 +43,10 @@ autoplot.ferropca_suitability <- function(object, ..., top = 20) {
     position = factor(chosen, chosen),
     msa = unname(object$msa[chosen])
   )
-  table$adequate <- table$msa >= 0.5
+  table$adequate <- table$msa >= kmo_minimum
   notes <- c(
-    paste0("Dashed: all variables together, ", format_fixed(object$kmo), "."),
-    if (!all(table$adequate)) "Orange: under 0.5, which is unacceptable.",
+    paste0("Dashed: all variables together, ", format_kmo(object$kmo), "."),
+    if (!all(table$adequate)) paste0("Orange: under ", kmo_minimum, ", which is unacceptable."),
     if (top < count) paste0("The lowest ", top, " of ", count_of(count, "variable"), ".")
   )
   new_plot(table, x = "msa", y = "position") +
@@ -92,39 +92,18 @@ autoplot.ferropca_rotation <- function(
   check_dots_empty(...)
   check_choice(type, c("loadings", "scores"))
   check_count(top)
-  # The rotation as a fit: its loadings already hold the components' sizes.
-  fit <- list(
-    sdev = rep(1, ncol(object$loadings)),
-    rotation = object$loadings,
-    x = object$scores,
-    details = list(shares = object$variance$proportion)
-  )
+  fit <- as_rotated_fit(object)
   if (type == "loadings") {
     components <- resolve_components(fit, components, default = 4L, most = 12L)
-    return(draw_loading_bars(fit, components, top, prefix = "RC", grouped = TRUE))
+    return(draw_loading_bars(fit, components, top, grouped = TRUE))
   }
   fit_scores(fit, arg = NULL)
   components <- resolve_components(fit, components)
   view <- rows_view(fit, components, colour, label, colour_code = substitute(colour))
-  draw_scores(view, axis_titles(fit, components, "RC"))
+  draw_scores(view, axis_titles(fit, components))
 }
 
 # nolint end
-
-rule_titles <- c(
-  cumulative = "Cumulative share",
-  kaiser = "Kaiser's rule",
-  elbow = "Elbow",
-  broken_stick = "Broken stick",
-  map = "Minimum average partial",
-  parallel = "Parallel analysis",
-  bartlett = "Bartlett's test",
-  anderson = "Anderson's test",
-  lawley = "Lawley's test",
-  likelihood_ratio = "Likelihood ratio test",
-  gavish_donoho = "Gavish-Donoho threshold",
-  cross_validation = "Cross-validation"
-)
 
 draw_rules <- function(retention, call = caller_env()) {
   rules <- retention$rules

@@ -46,14 +46,6 @@ plot.ferropca <- function(x, ..., which = "scree") {
   ))
 }
 
-# Reports the errors of a verb that `code` calls as those of the function that the user called.
-with_user_call <- function(code, call = caller_env()) {
-  withCallingHandlers(code, ferropca_error = function(error) {
-    error$call <- rlang::error_call(call)
-    stop(error)
-  })
-}
-
 #' @rdname plot.ferropca
 #' @importFrom stats screeplot
 #' @export
@@ -118,7 +110,7 @@ biplot.ferropca <- function(
   check_flag(pc.biplot)
   check_count(top)
   if (!is.null(ylabs)) {
-    rownames(fit$rotation) <- row_values(NULL, ylabs, nrow(fit$rotation), "ylabs", call)
+    rownames(fit$rotation) <- row_values(matrix_table(fit$rotation), ylabs, "ylabs", call)
   }
   if (is.null(fit[["x"]]) && is.null(newdata)) {
     variables <- base_variables(fit, components, top, "The fit has no scores to draw.", ...)
@@ -126,8 +118,8 @@ biplot.ferropca <- function(
   }
   root <- sqrt(max(fit$details$n, 1, na.rm = TRUE))
   units <- biplot_units(fit, components, scale) * root^scale / if (pc.biplot) root else 1
-  if (!is.null(xlabs)) {
-    xlabs <- row_values(fit, xlabs, NROW(fit[["x"]] %||% newdata), "xlabs", call)
+  if (!is.null(xlabs) && !is.null(fit[["x"]])) {
+    xlabs <- row_values(own_subjects(fit), xlabs, "xlabs", call)
   }
   code <- substitute(colour)
   view <- rows_view(fit, components, colour, xlabs, newdata, colour_code = code, units = units)
@@ -197,14 +189,19 @@ base_rows <- function(view, ...) {
   style <- point_style(nrow(points))
   given <- list(...)
   # Graphical parameters with one value for each row follow the rows that are drawn.
-  by_row <- function(value) if (!is.null(value)) rep_len(value, max(points$row, 1L))[points$row]
+  per_row <- function(value) {
+    if (any(names(value) %in% view$subjects$row_names)) {
+      value <- row_values(view$subjects, value, "...", NULL)
+    }
+    if (!is.null(value)) rep_len(value, max(points$row, 1L))[points$row]
+  }
   graphics::points(
     points$x,
     points$y,
-    pch = by_row(given[["pch"]]) %||% role_shapes[points$role],
-    col = by_row(given[["col"]]) %||% key$colours,
+    pch = per_row(given[["pch"]]) %||% role_shapes[points$role],
+    col = per_row(given[["col"]]) %||% key$colours,
     bg = "white",
-    cex = by_row(given[["cex"]]) %||% (style$size / 2.8)
+    cex = per_row(given[["cex"]]) %||% (style$size / 2.8)
   )
   if (length(key$labels) > 0L && length(key$labels) <= 24L && is.null(given[["col"]])) {
     base_legend(points, key, view$colour$title)

@@ -96,19 +96,19 @@ check_plane <- function(fit, components, what, count = 2L, call = caller_env()) 
 # What scores are divided by, and loadings multiplied by. A component without variance is left
 # as it is, so that its rounding noise is not magnified.
 biplot_units <- function(fit, components, power) {
-  sdev <- fit$sdev[components]
-  ifelse(sdev > 1e-12 * max(fit$sdev, na.rm = TRUE), sdev^power, 1)
+  ifelse(components <= real_components(fit), fit$sdev[components]^power, 1)
 }
 
 # The `top` variables by their variance on these components, with a `note` if there are more.
-leading_variables <- function(fit, components, top) {
+leading_variables <- function(fit, components, top, verb = "Showing") {
   loadings <- unname(fit$rotation[, components, drop = FALSE])
   sdev <- fit$sdev[components]
   weights <- if (max(sdev) > 0) (sdev / max(sdev))^2 else sdev + 1
   positions <- sort(largest(drop(loadings^2 %*% weights), top))
   note <- if (top < nrow(loadings)) {
     sprintf(
-      "Showing the %s of %s that contribute most.",
+      "%s the %s of %s that contribute most.",
+      verb,
       format_count(top),
       count_of(nrow(loadings), "variable")
     )

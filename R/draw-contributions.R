@@ -42,7 +42,7 @@ pca_plot_contributions <- function(
   labels <- if (of == "variables") {
     variable_labels(fit, chosen)
   } else {
-    labels_at(resolve_labels(fit, label, rownames(fit$x), nrow(parts), NULL, call)$text, chosen)
+    labels_at(resolve_labels(own_subjects(fit), label, NULL, call)$text, chosen)
   }
   table <- new_frame(
     index = rep(chosen, length(components)),
@@ -50,7 +50,7 @@ pca_plot_contributions <- function(
     component = rep(components, each = length(chosen)),
     contribution = as.vector(parts[chosen, ])
   )
-  noun <- sub("s$", "", of)
+  noun <- c(variables = "variable", rows = "row")[[of]]
   notes <- c(
     if (top < counted) {
       sprintf(
@@ -112,7 +112,10 @@ draw_contributions <- function(table, titles, uniform, notes) {
     ) +
     ggplot2::scale_y_discrete(labels = table$label[bars]) +
     plot_titles(
-      paste("Contribution to", if (several) join_words(paste0("PC", components)) else titles),
+      paste(
+        "Contribution to",
+        if (several) join_words(paste0("PC", components)) else titles
+      ),
       NULL,
       notes
     ) +
@@ -121,10 +124,4 @@ draw_contributions <- function(table, titles, uniform, notes) {
 
 percentage_labels <- function(percentages) {
   percent_labels(percentages / 100)
-}
-
-# "a, b and c".
-join_words <- function(words) {
-  last <- length(words)
-  if (last < 2L) words else paste(paste(words[-last], collapse = ", "), "and", words[last])
 }

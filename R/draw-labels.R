@@ -1,9 +1,6 @@
 # Labels that never collide, placed when the size of the plot is known, for base graphics and
 # ggplot2 alike. Lengths are in inches, and a box is a row of left, right, bottom and top.
 
-# No page has room for more, and the search for places is quadratic.
-most_labels <- 400L
-
 # `labels` has x, y, width, height, and `angle`: the side that an arrow's label prefers, else NA.
 # Returns the centre of each label, NA where no place is free, and whether a `leader` line must join
 # its point to its edge at (`edge_x`, `edge_y`). `obstacles` are points to leave uncovered if

@@ -159,11 +159,11 @@ outline_rows <- function(x, y, series, bins = 1000L) {
 }
 
 # With `grouped`, variables are listed under the component on which they load most.
-draw_loading_bars <- function(fit, components, top, prefix = "PC", grouped = FALSE) {
+draw_loading_bars <- function(fit, components, top, grouped = FALSE) {
   leading <- leading_variables(fit, components, top)
   loadings <- leading$loadings
   labels <- variable_labels(fit, leading$positions)
-  titles <- axis_titles(fit, components, prefix)
+  titles <- axis_titles(fit, components)
   table <- long_loadings(loadings, leading$positions, labels, components, titles)
   home <- if (grouped) max.col(abs(loadings), "first") else rep(1L, nrow(loadings))
   order <- order(-home, loadings[cbind(seq_along(home), home)])
@@ -188,7 +188,7 @@ circle_view <- function(fit, components, top, supplementary = NULL, call = calle
   places <- table[[if (circle) "correlation" else "coordinate"]]
   first <- table$component == components[1L]
   positions <- seq_len(sum(first))
-  leading <- leading_variables(fit, components, top)
+  leading <- leading_variables(fit, components, top, "Arrows show")
   variables <- new_frame(
     variable = positions,
     label = display_text(table$variable[first]),
@@ -199,7 +199,7 @@ circle_view <- function(fit, components, top, supplementary = NULL, call = calle
   )
   constant <- is.na(variables$x) | is.na(variables$y)
   notes <- c(
-    if (top < count) sub("^Showing", "Arrows show", leading$note),
+    leading$note,
     if (any(variables$supplementary)) "Dashed arrows are supplementary variables.",
     if (any(constant)) {
       paste0("Left out: ", count_of(sum(constant), "variable"), " without variance.")

@@ -50,15 +50,17 @@ pca_plot_outliers <- function(
   found <- with_user_call(
     pca_outliers(fit, k, newdata = newdata, level = level, q_method = q_method, training = training)
   )
-  if (!is.null(newdata)) {
-    fit$details$aside <- if (is.data.frame(newdata)) newdata
+  subjects <- if (is.null(newdata)) {
+    own_subjects(fit)
+  } else {
+    new_subjects(fit, newdata, nrow(found), found$label)
   }
-  labels <- resolve_labels(fit, label, found$label, nrow(found), max_labels, call)
+  labels <- resolve_labels(subjects, label %||% TRUE, max_labels, call)
   view <- outlier_view(found, outlier_type(found, type, call), labels, max_points)
   if (view$type != "mahalanobis" && length(unique(stats::na.omit(found$q_limit))) > 1L) {
     view$notes <- c(view$notes, "Rows with gaps or weights have limits of their own.")
   }
-  view$points <- with_aside(view$points, fit$details$aside, rownames(fit$rotation))
+  view$points <- with_aside(view$points, subjects$aside, rownames(fit$rotation))
   draw_outliers(view)
 }
 

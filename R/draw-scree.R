@@ -58,8 +58,9 @@ scree_view <- function(fit, k, default = 10L, call = caller_env()) {
       "."
     )
   }
-  # With gaps the shares are of the observed cells, and no axis turns them into variances.
-  total <- if (is.null(fit$details$shares)) fit$details$total_sd^2
+  # Only shares that are in proportion to the variances can have an axis of those beside them.
+  total <- fit$details$total_sd^2
+  total <- if (isTRUE(all.equal(table$variance, table$proportion * total))) total
   list(table = table, shares = shares, total = total, notes = note)
 }
 

@@ -6,115 +6,10 @@
 #   selection         which stored columns it has, or NULL for all
 #   weights, na_codes, fill_gaps   optional: how its rows and cells count
 
-# Every column of `x` must be numeric or logical.
-as_table <- function(x, arg = "x", call = caller_env()) {
-  if (is.data.frame(x)) {
-    frame_table(x, arg, call)
-  } else if (isS4(x) && inherits(x, "sparseMatrix")) {
-    sparse_table(x, arg, call)
-  } else {
-    matrix_table(x, arg, call)
-  }
-}
-
-matrix_table <- function(x, arg, call) {
-  given <- x
-  if (!is.matrix(x) && (is_variable(x) || isS4(x) && inherits(x, "Matrix"))) {
-    x <- as.matrix(x)
-    oldClass(x) <- if (inherits(given, "integer64")) "integer64"
-  }
-  if (!is.matrix(x) || !is_variable(x)) {
-    if (is.matrix(x) && is.character(x)) {
-      check_text_columns(as.data.frame(x), call)
-    }
-    abort_argument(given, "a numeric matrix or a data frame", arg, call)
-  }
-  size <- dim(x)
+# `x` is a matrix of bare numbers, such as a fit's scores.
+matrix_table <- function(x) {
   names <- dimnames(x)
-  list(
-    values = x,
-    rows = size[1L],
-    columns = size[2L],
-    names = names[[2L]],
-    row_names = names[[1L]]
-  )
-}
-
-frame_table <- function(x, arg, call) {
-  rows <- .row_names_info(x)
-  table <- list(
-    values = x,
-    rows = abs(rows),
-    columns = length(x),
-    names = names(x),
-    row_names = if (rows > 0L) as.character(attr(x, "row.names"))
-  )
-  unusual <- engine_unusual_columns(x, table$rows)
-  if (length(unusual) == 0L) {
-    return(table)
-  }
-  columns <- .subset(x, unusual)
-  usable <- vapply(columns, function(column) is_variable(column) && NROW(column) == table$rows, NA)
-  if (!all(usable)) {
-    check_text_columns(columns[!usable], call, advice = NULL)
-    abort_ferropca(
-      c(
-        "{.arg {arg}} has {sum(!usable)} column{?s} that {?is/are} not numeric:
-         {quote_names(names(x), unusual[!usable])}.",
-        i = "Remove {cli::qty(sum(!usable))}{?it/them}, or convert {?it/them} to numbers."
-      ),
-      call = call
-    )
-  }
-  names <- as.list(table$names)
-  names[unusual] <- Map(variable_names, columns, names[unusual])
-  table$names <- as.character(unlist(names))
-  table$columns <- length(table$names)
-  table
-}
-
-sparse_table <- function(x, arg, call) {
-  check_installed("Matrix", "to read a sparse matrix", call)
-  if (!inherits(x, "dgCMatrix")) {
-    x <- methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
-  }
-  list(
-    values = x@x,
-    starts = x@p,
-    indices = x@i,
-    rows = x@Dim[1L],
-    columns = x@Dim[2L],
-    names = x@Dimnames[[2L]],
-    row_names = x@Dimnames[[1L]]
-  )
-}
-
-# Dates, times and factors are stored as numbers, but `is.numeric()` knows better.
-is_variable <- function(column) {
-  is.atomic(column) && (is.numeric(column) || is.logical(column))
-}
-
-# The names that `as.matrix()` gives to the variables in a data frame's column.
-variable_names <- function(column, name) {
-  width <- if (length(dim(column)) > 1L) prod(dim(column)[-1L]) else 1L
-  if (width == 1L) {
-    return(name)
-  }
-  paste(
-    name,
-    (if (is.matrix(column)) colnames(column)) %||% seq_len(width),
-    sep = ".",
-    recycle0 = TRUE
-  )
-}
-
-check_not_empty <- function(table, arg = "x", call = caller_env()) {
-  if (table$rows == 0L || table$columns == 0L) {
-    abort_ferropca(
-      "{.arg {arg}} has no {if (table$rows == 0L) 'rows' else 'columns'}.",
-      call = call
-    )
-  }
+  list(values = x, rows = nrow(x), columns = ncol(x), names = names[[2L]], row_names = names[[1L]])
 }
 
 # Keeps the columns at these positions, in this order.
@@ -125,7 +20,33 @@ select_columns <- function(table, positions) {
   table
 }
 
-# A few cells, as a double matrix. For messages and labels, not for computing.
+# A copy of some rows, for work that can't leave the others out by their weight.
+select_rows <- function(table, rows) {
+  part <- if (is.null(table$starts) || 0 %in% table$na_codes) {
+    matrix_table(table_cells(table, rows, seq_len(table$columns)))
+  } else {
+    sparse_rows(table, rows)
+  }
+  part[c("names", "row_names")] <- list(table$names, table$row_names[rows])
+  part$weights <- table$weights[rows]
+  part
+}
+
+sparse_rows <- function(table, rows) {
+  size <- c(table$rows, length(table$starts) - 1L)
+  whole <- methods::new(
+    "dgCMatrix",
+    i = table$indices,
+    p = table$starts,
+    x = table$values,
+    Dim = size
+  )
+  part <- whole[rows, , drop = FALSE]
+  table[c("values", "starts", "indices", "rows")] <- list(part@x, part@p, part@i, length(rows))
+  table
+}
+
+# Some cells, as a double matrix.
 table_cells <- function(table, rows, columns) {
   call_engine(engine_cells, select_columns(table, columns), as.integer(rows), call = NULL)
 }
@@ -136,4 +57,24 @@ table_column <- function(table, column) {
 
 table_row <- function(table, row) {
   drop(table_cells(table, row, seq_len(table$columns)))
+}
+
+counted_rows <- function(table) {
+  if (is.null(table$weights)) table$rows else sum(table$weights > 0)
+}
+
+# The gaps `by_row`, and `by_column` among the rows that count.
+count_gaps <- function(table, call) {
+  call_engine(engine_count_gaps, table, call = call)
+}
+
+# The positions of the `rows` and `columns` that have no value at all.
+empty_lines <- function(table, call) {
+  call_engine(engine_empty_lines, table, call = call)
+}
+
+# The engine puts a table's names on its results, which are to share nothing with the data.
+with_own_names <- function(table) {
+  table[c("names", "row_names")] <- unshared(list(table$names, table$row_names))
+  table
 }

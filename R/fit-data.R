@@ -1,29 +1,34 @@
-# The one path from a table and its options, through a solver, to a fit.
+# The one path from data and its options, through a solver, to a fit.
 
-fit_advice <- list(
-  non_finite = "Remove it, or say how to treat missing values with the {.arg missing} argument.",
-  constant = "Remove them, or use {.code constant = \"drop\"}.",
-  memory = "Give a smaller {.arg k}, or use {.code scores = FALSE}."
-)
+# `x` is data of any kind, or a formula, and `options` are as from `fit_options()`.
+fit_data <- function(x, options, call) {
+  given <- data_and_formula(x, options, call)
+  if (is_summarised(given$data)) {
+    return(fit_stream(given, options, call))
+  }
+  fit_input(read_input(x, options, call), options, call)
+}
 
-# `data` is as `split_variables()` returns it, and `options` as `fit_options()` does, but with
-# any weights as numbers.
-fit_data <- function(data, options, call) {
-  if (is.numeric(options$center) || is.numeric(options$scale)) {
-    options <- match_preprocessing(options, data$table, call)
+# `input` is as `read_input()` returns it.
+fit_input <- function(input, options, call) {
+  table <- input$table
+  if (!isTRUE(input$named)) {
+    check_not_correlations(table, input$aside, call)
   }
-  if (!is.null(options$weights)) {
-    data$table$weights <- as_row_weights(options$weights, data$table, call)
+  options <- match_preprocessing(options, table, call, input$left_out)
+  options$scores <- options$scores %||% TRUE
+  check_some_weight(table, call)
+  constant <- unscaled_constants(table, options, call)
+  if (length(constant) > 0L) {
+    return(fit_without_constants(input, options, constant, call))
   }
-  data$table$na_codes <- options$na_codes
-  table <- data$table
   gaps <- if (options$missing != "error") count_gaps(table, call)
-  details <- list(na_codes = options$na_codes)
+  details <- list(aside = input$aside, empty_rows = length(input$empty_rows))
   solve <- if (options$robust) solve_robust else solve_classical
-  if (any(gaps$by_row > 0)) {
+  if (sum(gaps$by_row > 0) > length(input$empty_rows)) {
     details$missing <- gap_record(options$missing, gaps, table)
     if (options$missing == "omit") {
-      table <- omit_incomplete(table, gaps, call)
+      table <- omit_incomplete(table, gaps, options$k, call)
     } else {
       check_enough_observed(table, gaps, call)
       solve <- if (options$missing == "mean") solve_filled else solve_incomplete
@@ -31,77 +36,52 @@ fit_data <- function(data, options, call) {
   }
   found <- solve(table, options, call)
   if (is.object(found)) {
-    return(fit_without_constants(data, options, found$columns, call))
+    return(fit_without_constants(input, options, found$columns, call))
   }
   if (!is.null(table$weights)) {
-    unplaced <- unplaced_rows(found[["x"]], table, gaps)
-    if (length(unplaced) > 0L) {
-      # Writing to the scores copies them, and an NA in the data has usually reached them already.
-      first <- found$x[unplaced, 1L]
-      if (!all(is.na(first) & !is.nan(first))) {
-        found$x[unplaced, ] <- NA_real_
-      }
-      if (!is.null(found$residual_ss)) found$residual_ss[unplaced] <- NA_real_
-    }
+    found <- without_unplaced(found, table, input$empty_rows)
     details$weights <- table$weights
     details$n_effective <- effective_sample_size(table$weights)
   }
-  classical <- is.null(options$weights) && !options$robust && !is_iterative(options$missing)
-  new_ferropca(found, options, counted_rows(table), data, c(details, found$details), classical)
+  like_prcomp <- is.null(options$weights) && !options$robust && !is_iterative(options$missing)
+  details <- c(details, found$details)
+  new_ferropca(found, options, counted_rows(table), input$blueprint, details, like_prcomp)
 }
 
-# Each solver returns what `new_ferropca()` takes, with any `details` of its own; or the engine's
-# failure, if that is constant columns that may be dropped.
-solve_classical <- function(table, options, call) {
-  run_solver(engine_fit, table, options, call)
+# The columns whose scale was given as zero. They must be constant.
+unscaled_constants <- function(table, options, call) {
+  zero <- if (is.numeric(options$scale)) which(options$scale == 0)
+  varies <- function(column) {
+    values <- table_column(table, column)[(table$weights %||% 1) > 0]
+    length(unique(values[!is.na(values)])) > 1L
+  }
+  check_positive_scale(seq_len(table$columns) %in% Filter(varies, zero), table$names, call)
+  zero
 }
 
-solve_filled <- function(table, options, call) {
-  table$fill_gaps <- TRUE
-  found <- solve_classical(table, options, call)
-  found$details <- list(gap_rule = list(means = found$means))
+# Rows of weight zero that can't be scored get NA.
+without_unplaced <- function(found, table, empty_rows) {
+  rows <- if (!is.null(found[["x"]])) which(table$weights == 0)
+  first <- found[["x"]][rows, 1L]
+  unplaced <- !is.finite(first) | rows %in% empty_rows
+  # Writing to the scores copies them, and an NA in the data has usually reached them already.
+  if (any(unplaced & (!is.na(first) | is.nan(first)))) {
+    found$x[rows[unplaced], ] <- NA_real_
+  }
+  if (!is.null(found$residual_ss)) {
+    found$residual_ss[rows[unplaced]] <- NA_real_
+  }
   found
 }
 
-run_solver <- function(routine, table, options, call, advice = list()) {
-  call_engine(
-    routine,
-    table,
-    options,
-    table = table,
-    advice = solver_advice(advice, options),
-    recover = if (options$constant == "drop") "constant",
-    call = call
-  )
-}
-
-solver_advice <- function(advice, options) {
-  # Of two entries with one name, the first is found.
-  advice <- c(advice, fit_advice)
-  if (options$missing != "error") {
-    advice$non_finite <- "Remove it, or list it in {.arg na_codes} if it means missing."
-  } else if (!is.null(options$na_codes)) {
-    advice$non_finite <- paste(advice$non_finite, "The values in {.arg na_codes} count as missing.")
-  }
-  advice
-}
-
-# The rows of weight zero that can't be scored.
-unplaced_rows <- function(scores, table, gaps) {
-  if (is.null(scores)) {
-    return(integer())
-  }
-  rows <- which(table$weights == 0)
-  rows[!is.finite(scores[rows, 1L]) | (gaps$by_row[rows] %||% 0) == table$columns]
-}
-
-fit_without_constants <- function(data, options, constant, call) {
-  announce_constants(data$table$names, constant, data$table$columns, call)
-  data$table <- select_columns(data$table, -constant)
-  if (is.numeric(options$center)) {
-    options$center <- options$center[-constant]
-  }
-  fit <- fit_data(data, options, call)
+fit_without_constants <- function(input, options, constant, call) {
+  announce_constants(input$table$names, constant, input$table$columns, call)
+  input$table <- select_columns(input$table, -constant)
+  input$blueprint <- narrow_blueprint(input$blueprint, constant)
+  input[c("left_out", "named")] <- list(NULL, TRUE)
+  input$empty_rows <- empty_lines(input$table, call)$rows
+  input$table$weights <- as_row_weights(input$table$weights, input$table, input$empty_rows, call)
+  fit <- fit_input(input, without_constants(options, constant), call)
   fit$details$dropped <- constant
   fit
 }

@@ -40,15 +40,6 @@ distance_components <- function(fit, k, call) {
   as.integer(k)
 }
 
-most_distance_components <- function(fit) {
-  n <- fit_sample_size(fit)
-  if (has_unequal_weights(fit)) {
-    # The directions that rows span go by the roots of their weights.
-    n <- effective_sample_size(sqrt(fit$details$weights))
-  }
-  if (is.na(n)) Inf else ceiling(n - has_mean_center(fit) - 1 - 1e-9)
-}
-
 # The number of components in the Mahalanobis distance; zero if it does not exist.
 mahalanobis_components <- function(fit) {
   real <- real_components(fit)
@@ -79,11 +70,16 @@ with_training_rows <- function(fit, table, call, arg = "newdata") {
       call = call
     )
   }
+  if (identical(nrow(fit[["x"]]), table$rows)) {
+    positions <- order(match_rows(table$row_names, table$rows, matrix_table(fit$x), arg, call))
+    fit$details$weights <- weights[positions]
+    fit$details$aside <- if (!is.null(fit$details$aside)) frame_rows(fit$details$aside, positions)
+  }
   rows <- new_rows(fit, table, ncol(fit$rotation), call)
   fit["x"] <- list(rows$scores)
   fit$details$residual_ss <- rows$residual_ss
   fit$details$observed <- rows$observed
-  fit$details$looseness <- nipals_looseness(fit, table, rows, call)
+  fit$details$looseness <- row_looseness(fit, table, rows, call)
   fit
 }
 
@@ -94,7 +90,7 @@ own_distances <- function(fit, k, call, all = 0L) {
 new_distances <- function(fit, table, k, call, all = 0L) {
   measure <- function(all) {
     rows <- new_rows(fit, table, max(k, all), call)
-    row_distances(fit, rows, k, all, nipals_looseness(fit, table, rows, call), call)
+    row_distances(fit, rows, k, all, row_looseness(fit, table, rows, call), call)
   }
   found <- measure(all)
   if (!is.null(found$coverage) && k < all) {

@@ -21,7 +21,7 @@ joint_limits <- function(fit, k, level, own = own_distances(fit, k, call), cover
   part <- q_moments(own$q, 1 - sqrt(pmax.int(1 - leverage, 0)), own$weights, own$coverage)
   spread <- part$sd / part$mean
   noise <- component_noise(fit$sdev[seq_len(k)]^2 / part$mean * (n - 1) / ratio, spread, free)
-  t2 <- fit_t2_limit(fit, sqrt(level), k, new = TRUE)
+  t2 <- t2_rule(fit, k, new = TRUE)(sqrt(level))
   passed <- passing_rows(t2 * ratio / (n - 1) / (1 + centred / n), noise$reach, free)
   q_level <- level / max(passed$share, sqrt(level))
   # The part's moments are estimates, which widens it as Student's t is wider than the normal.

@@ -1,126 +1,90 @@
 # The `ferropca` object.
 #
-# `details` holds, in format 1:
+# `details` holds, in format 2:
+#   kind                  what answers the questions of fit-kind.R, with what it needs to
+#   blueprint             how to find the variables in new rows
 #   n                     the rows that the fit counts; NA if unknown
 #   means, sds            of each variable, in original units; NULL if unknown
-#   total_sd              the root of the total variance; shares are `(sdev / total_sd)^2`
-#   residual_ss           each row's sum of squares off the kept components; NULL if the fit has
-#                         all components or no scores
-#   solver                how it was fitted
+#   total_sd              the root of the total variance
+#   solver, resolution    how it was fitted, and the share of the first standard deviation under
+#                         which that can't tell another from zero
 #   centering, scaling    what was asked for; `centering` is "unknown" for a covariance matrix alone
-#   refined               TRUE for a princomp fit whose small components were found from its scores
 #   divide_by_n           TRUE if variances are divided by n, as in princomp
-#   aside, id             the columns that were set aside, and the names of those that label rows
-#   terms                 a formula's terms
-#   plain_formula         TRUE instead, for a formula that only picks columns
-#   unused                positions of columns that are not variables, in data without names
-#   weights               one per row of the data; zero for supplementary and omitted rows
-#   n_effective           the effective sample size under those weights, for tests and limits
-#   na_codes              values that the engine is to read as missing in new rows
+#   n_effective           the effective sample size under weights, for tests and limits
 #   missing               if there were gaps: the `method`, and the `cells`, their `share` and the
 #                         incomplete `rows` among the rows that were given a positive weight
-#   observed              for NIPALS and EM, the cells of each row that `residual_ss` is over
-#   looseness             for NIPALS, the part of `residual_ss` that `nipals_looseness()` describes
-#   shares, passes        for those too: each component's share of the observed sum of squares, and
-#                         the passes over the data that the iteration took
-#   gap_rule              how the fit scored its own incomplete rows; see `gap_rule()`
-#   robust                for robust fits: the rows `retained`, their number `n`, and what
-#                         `robust_limits()` needs
+#   empty_rows            the number of rows without any value
 #   dropped               positions of the constant columns that were dropped
+# and, with a value for each row of the data:
+#   aside                 a data frame of the columns that describe the rows
+#   weights               zero for supplementary, omitted and empty rows
+#   residual_ss           the sum of squares off the kept components; NULL if the fit has all
+#                         components or no scores
+#   observed              the cells that `residual_ss` is over; NULL if all
+#   looseness             the part of `residual_ss` that `row_looseness()` describes
 # A field that is absent is NULL, so a later version may add fields without a new format.
 
-fit_format <- 1L
+fit_format <- 2L
 
-# `found` is as the engine returns it. `data` is as `split_variables()` does, if there was any.
-# `details` adds or replaces details. A fit that is not `classical` never has the class prcomp.
-new_ferropca <- function(found, options, n, data = NULL, details = NULL, classical = TRUE) {
+row_fields <- c("aside", "weights", "residual_ss", "observed", "looseness")
+
+# `found` is as the engine returns it, with any `kind`. `details` adds or replaces details. Only a
+# fit that is `like_prcomp`, and has all components and scores, has that class too.
+new_ferropca <- function(found, options, n, blueprint, details = NULL, like_prcomp = FALSE) {
   components <- length(found$sdev)
   if (!is.null(options$k) && options$k > components) {
     inform_ferropca(
       "The data has only {components} component{?s}, so {.arg k} is {components}, not {options$k}."
     )
   }
-  center <- options$center
-  scale <- options$scale
   record <- list(
     format = fit_format,
+    kind = found$kind %||% new_kind("classical"),
+    blueprint = blueprint,
     n = n,
     means = found$means,
     sds = found$sds,
     total_sd = found$total_sd,
     residual_ss = found$residual_ss,
     solver = found$solver,
-    aside = data$aside,
-    id = data$id,
-    terms = data$terms,
-    unused = if (!is.null(data$table$selection)) unused_columns(data$table),
-    centering = centering_kind(center),
-    scaling = scaling_kind(scale)
+    resolution = exact_resolution,
+    centering = centering_kind(options$center),
+    scaling = scaling_kind(options$scale)
   )
-  record$plain_formula <- data$plain_formula
   record[names(details)] <- details
+  record$kind <- with_weighting(record$kind, record)
   fit <- list(
     sdev = found$sdev,
     rotation = found$rotation,
-    center = if (is.logical(center) && !center) FALSE else found$center,
-    scale = if (is.logical(scale) && !scale) FALSE else found$scale,
+    center = if (isFALSE(options$center)) FALSE else found$center,
+    scale = if (isFALSE(options$scale)) FALSE else found$scale,
     x = found[["x"]],
     details = record
   )
-  whole <- is.null(options$variance) && dim(fit$rotation)[2L] == components && !is.null(fit$x)
-  class(fit) <- c("ferropca", if (whole && classical) "prcomp")
+  whole <- is.null(options$variance) && has_all_components(fit) && !is.null(fit$x)
+  class(fit) <- c("ferropca", if (whole && like_prcomp) "prcomp")
   fit
 }
 
-unused_columns <- function(table) {
-  if (is.null(table$names) && !is.null(table$selection)) {
-    stored <- if (is.null(table$starts)) NCOL(table$values) else length(table$starts) - 1L
-    setdiff_positions(seq_len(stored), table$selection)
-  }
-}
+exact_resolution <- 1e-12
 
-is_fit <- function(x) {
-  inherits(x, c("ferropca", "prcomp", "princomp"))
-}
+# A decomposed covariance matrix holds only half of the digits.
+covariance_resolution <- 3e-7
 
-# The way in for every verb: a `ferropca`, `prcomp` or `princomp` object, as a `ferropca` one.
-as_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
-  if (missing(fit)) {
-    check_present(fit, arg, call)
-  }
-  if (inherits(fit, "ferropca")) {
-    if (!isTRUE(.subset2(fit, "details")$format <= fit_format)) {
-      abort_ferropca(
-        c(
-          "{.arg {arg}} was damaged, or saved by a later version of ferropca.",
-          i = "Update the package, or fit it again."
-        ),
-        call = call
-      )
-    }
+# The fit with only these of its rows, all of which it counts alike; or with none.
+with_rows <- function(fit, rows = NULL) {
+  details <- fit$details
+  fit$details[c(row_fields, "n_effective"[!is.null(rows)])] <- NULL
+  fit["x"] <- list(if (!is.null(rows)) fit$x[rows, , drop = FALSE])
+  if (is.null(rows)) {
+    class(fit) <- "ferropca"
     return(fit)
   }
-  if (inherits(fit, "prcomp") && is.numeric(fit$rotation)) {
-    return(from_prcomp(fit))
+  fit$details$aside <- if (!is.null(details$aside)) frame_rows(details$aside, rows)
+  for (field in setdiff(row_fields, c("aside", "weights"))) {
+    fit$details[[field]] <- details[[field]][rows]
   }
-  if (inherits(fit, "princomp")) {
-    return(from_princomp(fit))
-  }
-  abort_argument(fit, "a fit from `pca_fit()`, `prcomp()` or `princomp()`", arg, call)
-}
-
-# As `as_fit()`, for a verb that only reads the fit. With a class, each `$` looks for a method.
-read_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
-  unclass(as_fit(fit, arg, call))
-}
-
-root_sum_of_squares <- function(x) {
-  largest <- max(abs(x))
-  if (largest == 0) 0 else largest * sqrt(sum((x / largest)^2))
-}
-
-component_names <- function(k) {
-  sprintf("PC%d", seq_len(k))
+  fit
 }
 
 fit_center <- function(fit) {
@@ -199,4 +163,22 @@ fit_scores <- function(fit, arg = "newdata", call = caller_env()) {
       ),
       call = call
     )
+}
+
+# The table of new rows, with its columns in the fit's order.
+new_rows_table <- function(fit, newdata, arg = "newdata", call = caller_env()) {
+  read_new_rows(fit$details$blueprint, newdata, arg, call)
+}
+
+labels_of_variables <- function(fit) {
+  names_or_numbers(rownames(fit$rotation), nrow(fit$rotation))
+}
+
+labels_of_components <- function(fit) {
+  colnames(fit$rotation) %||% component_names(ncol(fit$rotation))
+}
+
+# The loadings, each at the length of its component's standard deviation.
+component_coordinates <- function(fit, k = ncol(fit$rotation)) {
+  scale_columns(fit$rotation, fit$sdev[seq_len(k)])
 }

@@ -1,53 +1,38 @@
 # The options of `pca_fit()`, which the functions that take data share.
 
-# Checks what can be checked without the data. Every method of `pca_fit()` starts here.
+# Checks what can be checked without the data. The dots are the options of `input_options()`.
 fit_options <- function(
   k = NULL,
   ...,
   center = TRUE,
   scale = FALSE,
   variance = NULL,
-  id = NULL,
   weights = NULL,
   missing = "error",
-  na_codes = NULL,
   constant = "error",
   robust = FALSE,
-  scores = TRUE,
+  scores = NULL,
   call
 ) {
-  # On small data a call costs as much as a step of the fit, so absent options are not looked at.
-  if (...length() > 0L) {
-    check_dots_empty(..., call = call)
-  }
-  if (!is.null(k) || !is.null(variance)) {
-    check_size(k, variance, call)
-  }
+  input <- input_options(..., call = call)
+  check_size(k, variance, call)
   check_preprocessing(center, scale, call)
   check_choice(constant, c("error", "drop"), "constant", call)
-  check_flag(scores, "scores", call)
-  if (!is.null(weights)) {
-    check_weights(weights, call)
-  }
+  check_flag(scores %||% TRUE, "scores", call)
+  check_weights(weights, call)
   check_choice(missing, missing_methods, "missing", call)
   check_flag(robust, "robust", call)
-  if (robust || missing != "error") {
-    check_method(k, variance, missing, robust, call)
-  }
+  check_method(k, variance, missing, robust, call)
   solver <- getOption("ferropca.solver")
   passes <- getOption("ferropca.max_passes")
-  if (!is.null(solver) || !is.null(passes)) {
-    check_solver_options(solver, passes, call)
-  }
-  list(
+  check_solver_options(solver, passes, call)
+  fitting <- list(
     k = k,
     variance = variance,
     center = center,
     scale = scale,
-    id = id,
     weights = weights,
     missing = missing,
-    na_codes = if (!is.null(na_codes)) as_na_codes(na_codes, call),
     constant = constant,
     robust = robust,
     scores = scores,
@@ -55,6 +40,7 @@ fit_options <- function(
     max_passes = passes,
     residuals = TRUE
   )
+  c(input, fitting)
 }
 
 check_size <- function(k, variance, call) {

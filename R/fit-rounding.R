@@ -1,24 +1,4 @@
-# Which of a fit's components and variables have more variance than rounding gives.
-
-# The share of the first standard deviation under which the solver can't tell another from zero.
-solver_resolution <- function(fit) {
-  if (isTRUE(fit$details$refined)) {
-    return(1e-12)
-  }
-  # A decomposed covariance matrix holds only half of the digits.
-  switch(fit$details$solver, covariance = , princomp = 3e-7, 1e-12)
-}
-
-# The variables that vary, but by too little beside the others for any component to show it.
-swamped_variables <- function(fit) {
-  # The fits of stats have only variances rebuilt from the components, so even a constant has some.
-  rebuilt <- fit$details$solver %in% c("prcomp", "princomp", "fast_princomp")
-  if (rebuilt && !has_all_components(fit)) {
-    return(integer())
-  }
-  shares <- variable_spreads(fit)$about_center / fit$sdev[1L]
-  which(shares <= solver_resolution(fit) & (!rebuilt | shares > 4e-15))
-}
+# Which of a fit's components have more variance than rounding gives.
 
 # The centre, in the fit's units. A value far from zero is stored with fewer digits of its spread.
 center_offsets <- function(fit) {
@@ -27,7 +7,7 @@ center_offsets <- function(fit) {
 
 # The standard deviation that rounding alone could give to each kept component, then to the rest.
 rounding_sdev <- function(fit) {
-  relative <- solver_resolution(fit)
+  relative <- fit$details$resolution
   offsets <- center_offsets(fit)
   largest <- max(offsets)
   if (!isTRUE(largest > 0)) {
@@ -41,17 +21,15 @@ rounding_sdev <- function(fit) {
 
 # No less than any of those. It usually settles a question without a pass over the loadings.
 rounding_bound <- function(fit) {
-  solver_resolution(fit) * fit$sdev[1L] + .Machine$double.eps * sum(center_offsets(fit))
+  fit$details$resolution * fit$sdev[1L] + .Machine$double.eps * sum(center_offsets(fit))
 }
 
-# How many of the kept components have more variance than rounding gives.
-real_components <- function(fit) {
-  sdev <- fit$sdev[seq_len(ncol(fit$rotation))]
-  doubtful <- sdev > solver_resolution(fit) * sdev[1L] & sdev <= rounding_bound(fit)
-  rounding <- if (anyNA(doubtful) || any(doubtful)) {
-    rounding_sdev(fit)[seq_along(sdev)]
-  } else {
-    solver_resolution(fit) * sdev[1L]
+# How many of the first `count` components have more variance than rounding gives.
+real_components <- function(fit, count = ncol(fit$rotation)) {
+  sdev <- fit$sdev[seq_len(count)]
+  rounding <- fit$details$resolution * sdev[1L]
+  if (!isFALSE(any(sdev > rounding & sdev <= rounding_bound(fit)))) {
+    rounding <- rounding_sdev(fit)[pmin(seq_len(count), ncol(fit$rotation) + 1L)]
   }
   sum(cumprod(sdev > rounding))
 }

@@ -15,18 +15,15 @@ own_rows <- function(fit, arg = "newdata", call = caller_env()) {
     scores = scores,
     residual_ss = if (unknown) rep(NA_real_, nrow(scores)) else details$residual_ss,
     residuals_unknown = unknown,
-    weights = if (!is.null(details$weights)) as.double(details$weights),
+    weights = details$weights,
     observed = details$observed
   )
 }
 
-# The fit's own rows, with no weight for those that a robust fit left out.
+# The fit's own rows, weighted as they shaped it.
 shaping_rows <- function(fit, arg, call) {
   rows <- own_rows(fit, arg, call)
-  retained <- fit$details$robust$retained
-  if (!is.null(retained)) {
-    rows$weights <- as.double(retained)
-  }
+  rows$weights <- shaping_sample(fit)$weights
   rows
 }
 
@@ -50,10 +47,6 @@ labels_of_rows <- function(rows) {
   rownames(rows$scores) %||% as.character(seq_len(nrow(rows$scores)))
 }
 
-labels_of_variables <- function(fit) {
-  names_or_numbers(rownames(fit$rotation), nrow(fit$rotation))
-}
-
 # Columns that the fit set aside, by their names.
 aside_columns <- function(fit, names, arg, call) {
   aside <- fit$details$aside
@@ -61,22 +54,13 @@ aside_columns <- function(fit, names, arg, call) {
   if (length(absent) > 0L) {
     abort_ferropca(
       c(
-        "{.arg {arg}} names {quote_names(names, absent)}, which the fit did not set aside.",
-        i = if (!is.null(aside)) "It set aside {quote_names(names(aside))}.",
-        i = "You can also give the values themselves, one for each row."
+        "{.arg {arg}} names {quote_names(names, absent)}, which is not among the columns that the fit
+         kept.",
+        i = if (!is.null(aside)) "It kept {quote_names(names(aside))}.",
+        i = "List it in {.arg supplementary} when you fit, or give a value for each row."
       ),
       call = call
     )
   }
   frame_columns(aside, match(names, names(aside)))
-}
-
-check_one_per_row <- function(count, rows, arg, call) {
-  expected <- nrow(rows$scores)
-  if (count != expected) {
-    abort_ferropca(
-      "{.arg {arg}} must have a value for each of the fit's {expected} row{?s}, not {count}.",
-      call = call
-    )
-  }
 }

@@ -1,160 +1,107 @@
-# Telling a data set's variables from its labels.
+# What each column of a source is for. This needs only the columns' `names`, `count` and which are
+# `numeric`, so it serves data in memory and streams alike.
 
-# The way in for every function that takes data. Returns `table`; `aside`, a data frame of the other
-# columns, or NULL; and `id`, the names of those that label rows. Columns in `reserved` are neither.
-split_variables <- function(x, id = NULL, reserved = NULL, arg = "x", call = caller_env()) {
-  check_present(x, arg, call)
-  data <- if (is.matrix(x)) {
-    split_matrix(matrix_table(x, arg, call), id, reserved, call)
-  } else if (inherits(x, "data.frame")) {
-    split_frame(x, id, reserved, arg, call)
-  } else {
-    check_rows_by_columns(x, arg, call)
-    split_matrix(as_table(x, arg, call), id, reserved, call)
-  }
-  check_not_empty(data$table, arg, call)
-  check_no_total_row(data, call)
-  if (length(data$id) > 0L) {
-    data$table$row_names <- row_labels(data$aside, data$id)
-  }
-  data
-}
-
-# `as.matrix()` would turn these into a matrix that is not one of rows by variables.
-check_rows_by_columns <- function(x, arg, call) {
-  if (inherits(x, "dist")) {
-    abort_ferropca(
-      c(
-        "{.arg {arg}} must be the rows, not their distances.",
-        i = "For distances, use {.fn cmdscale} or {.fn hclust}."
-      ),
-      call = call
-    )
-  }
-  if (length(dim(x)) > 2L) {
-    abort_ferropca(
-      c(
-        "{.arg {arg}} must have rows and columns, not {length(dim(x))} dimensions.",
-        i = "If the first holds the rows, unfold the others with {.code matrix(x, nrow(x))}."
-      ),
-      call = call
-    )
-  }
-}
-
-split_matrix <- function(table, id, reserved, call) {
-  if (length(id) + length(reserved) == 0L) {
-    return(list(table = table))
-  }
-  id <- locate_columns(id, table$names, table$columns, "id", call)
-  other <- c(id, match(reserved, table$names))
-  labels <- lapply(id, table_column, table = table)
-  names(labels) <- table$names[id] %||% sprintf("V%d", id)
-  list(
-    table = select_columns(table, -other),
-    aside = new_aside(labels, table$rows),
-    id = names(labels)
+# The positions of the columns that are the `id`, `supplementary` and `weights`; those `offered` to
+# a formula's dot; those `chosen` as variables, or NULL if the formula computes; and those that the
+# user `named` as variables. The columns of a `response` are none of these.
+assign_roles <- function(source, formula, options, response = NULL, arg, call) {
+  locate <- function(name) locate_columns(options[[name]], source$names, source$count, name, call)
+  roles <- list(
+    id = locate("id"),
+    supplementary = if (!is.data.frame(options$supplementary)) locate("supplementary"),
+    weights = locate_weights(options$weights, source, arg, call)
   )
+  describing <- c(roles$id, roles$supplementary)
+  claimed <- c(describing, roles$weights, match(response, source$names, 0L))
+  offered <- if (is.null(options$select)) seq_len(source$count) else locate("select")
+  offered <- offered[!offered %in% claimed]
+  by_exclusion <- is.numeric(options$select) && all(options$select < 0)
+  named <- if (!is.null(options$select) && !by_exclusion) offered
+  chosen <- offered
+  if (!is.null(formula)) {
+    words <- all.vars(formula)
+    if (!is.null(options$select) && !"." %in% words) {
+      abort_ferropca(
+        "Give the variables in the formula or in {.arg select}, not both.",
+        call = call
+      )
+    }
+    named <- c(named, which(source$names %in% words))
+    chosen <- plain_columns(formula[[2L]], source$names, offered)
+  }
+  chosen <- if (!is.null(chosen)) chosen[!chosen %in% describing]
+  c(roles, list(offered = offered, chosen = chosen, named = named))
 }
 
-split_frame <- function(x, id, reserved, arg, call) {
-  unusual <- engine_unusual_columns(x, .row_names_info(x, 2L))
-  if (length(unusual) + length(id) + length(reserved) == 0L) {
-    return(list(table = frame_table(x, arg, call)))
+# What programs call the column of row numbers that they write into a file.
+index_names <- c(
+  "",
+  "x",
+  "...1",
+  "unnamed: 0",
+  "unnamed..0",
+  "__index_level_0__",
+  "index",
+  "idx",
+  "id",
+  "row",
+  "rowid",
+  "row_id",
+  "row.id",
+  "row.names",
+  "rownames",
+  "row_number",
+  "rownum",
+  "obs",
+  "case"
+)
+
+# The positions of the columns that have an index's name. `V1` is one only if it stands alone.
+index_columns <- function(names) {
+  alone <- c("V1", "X1")[!c("V2", "X2") %in% names]
+  which(names %in% c(index_spellings, alone) & (nzchar(names) | seq_along(names) == 1L))
+}
+
+index_spellings <- local({
+  capitalised <- paste0(toupper(substr(index_names, 1L, 1L)), substring(index_names, 2L))
+  # A small x is more often a coordinate, and R itself writes a capital.
+  setdiff(c(index_names, toupper(index_names), capitalised, "RowID", "Row_ID"), "x")
+})
+
+# Whether `values` are the row numbers in any order, or what is left of them under these row names.
+is_counter <- function(values, row_names = NULL) {
+  counted <- values[!is.na(values)]
+  length(counted) > 2L &&
+    all(counted == trunc(counted)) &&
+    (isTRUE(diff(range(counted)) == length(counted) - 1L) &&
+      !anyDuplicated(counted) ||
+      !is.null(row_names) && identical(exact_text(values), row_names))
+}
+
+# One message for all that the reader left out unasked. `other` are the names of the columns that
+# are not numeric, and the rest are names too, but for the number of `empty_rows`.
+announce_aside <- function(
+  other = NULL,
+  counters = NULL,
+  empty_columns = NULL,
+  empty_rows = 0,
+  advice = NULL
+) {
+  that <- function(names, one, several) {
+    verb <- if (length(names) == 1L) one else several
+    paste0(count_of(length(names), "column"), " that ", verb, ": ", quote_names(names), ".")
   }
-  id <- locate_columns(id, names(x), length(x), "id", call)
-  claimed <- c(id, match(reserved, names(x)))
-  unusual <- setdiff_positions(unusual, claimed)
-  other <- unusual[!vapply(.subset(x, unusual), is_variable, NA)]
-  check_text_columns(.subset(x, other), call)
-  variables <- setdiff_positions(seq_along(x), c(other, claimed))
-  if (length(variables) == 0L && nrow(x) > 0L) {
-    abort_no_variables(x, arg, call)
-  }
-  table <- frame_table(frame_columns(x, variables), arg, call)
-  if (nrow(x) > 0L) {
-    announce_aside(names(x), other)
-  }
-  list(
-    table = table,
-    aside = new_aside(.subset(x, if (length(id) > 0L) sort(c(other, id)) else other), table$rows),
-    id = names(x)[id]
+  lines <- c(
+    if (length(other) > 0L) paste("Set aside", that(other, "is not numeric", "are not numeric")),
+    i = advice,
+    if (length(counters) > 0L) {
+      paste("Set aside", that(counters, "only counts the rows", "only count the rows"))
+    },
+    if (length(empty_columns) > 0L) paste("Left out", that(empty_columns, "is empty", "are empty")),
+    if (empty_rows > 0) paste0("Left out ", count_of(empty_rows, "empty row"), ".")
   )
-}
-
-announce_aside <- function(names, positions) {
-  if (length(positions) > 0L) {
-    count <- length(positions)
-    columns <- if (count == 1L) "column that is" else "columns that are"
-    text <- sprintf(
-      "Set aside %d %s not numeric: %s.",
-      count,
-      columns,
-      list_names(names, positions)
-    )
-    rlang::inform(text, class = "ferropca_message")
+  if (length(lines) > 0L) {
+    # The lines hold names from the data, so they are not read as templates.
+    rlang::inform(lines, class = "ferropca_message", use_cli_format = FALSE)
   }
-}
-
-# Which columns of a data frame are numeric or logical.
-are_variables <- function(frame) {
-  unusual <- engine_unusual_columns(frame, .row_names_info(frame, 2L))
-  replace(rep(TRUE, length(frame)), unusual, vapply(.subset(frame, unusual), is_variable, NA))
-}
-
-# Variables without names are called V1, V2 and so on, as in a data frame.
-names_or_numbers <- function(names, count) {
-  names %||% sprintf("V%d", seq_len(count))
-}
-
-setdiff_positions <- function(positions, dropped) {
-  positions[!positions %in% dropped]
-}
-
-# `x[positions]` for any kind of data frame, without the copies and checks of its methods.
-frame_columns <- function(x, positions) {
-  columns <- .subset(x, positions)
-  attr(columns, "row.names") <- .row_names_info(x, 0L) # nolint: object_name_linter. R's own name.
-  class(columns) <- "data.frame"
-  columns
-}
-
-new_aside <- function(columns, rows) {
-  if (length(columns) > 0L) {
-    as_frame(columns, rows)
-  }
-}
-
-row_labels <- function(frame, id) {
-  columns <- lapply(unname(.subset(frame, id)), function(column) {
-    if (is.double(column) && !is.object(column)) sprintf("%.15g", column) else as.character(column)
-  })
-  if (length(columns) == 1L) columns[[1L]] else do.call(paste, columns)
-}
-
-abort_no_variables <- function(x, arg, call) {
-  first <- if (length(x) == 1L && is.atomic(x[[1L]])) as_text(x[[1L]][min(nrow(x), 5L)])
-  abort_ferropca(
-    c(
-      "{.arg {arg}} has no numeric columns.",
-      x = if (!is.null(first)) "Its only column holds text such as {.val {first}}.",
-      i = "If it comes from a file, check the separator, and skip any title or notes."
-    ),
-    first = first,
-    call = call
-  )
-}
-
-# Positions of columns given by name or position.
-locate_columns <- function(columns, names, count, arg, call) {
-  if (is.null(columns)) {
-    return(integer())
-  }
-  if (is.character(columns)) {
-    return(match_names(unique(columns), names, arg = "x", call))
-  }
-  if (!is.numeric(columns) || !all(columns %in% seq_len(count))) {
-    abort_argument(columns, paste("column names, or positions from 1 to", count), arg, call)
-  }
-  unique(as.integer(columns))
 }

@@ -45,11 +45,11 @@ typed_number <- local({
 check_text_columns <- function(
   columns,
   call,
-  advice = "If it labels the rows, list it in {.arg id}."
+  advice = "If it describes the rows, list it in {.arg id} or {.arg supplementary}."
 ) {
   for (position in seq_along(columns)) {
     column <- columns[[position]]
-    if (!is.character(column) && !is.factor(column)) {
+    if (!is_category(column)) {
       next
     }
     examples <- text_examples(column)
@@ -66,12 +66,13 @@ check_text_columns <- function(
     if (is.factor(column) && length(unreadable) == 0L) {
       next
     }
+    check_no_name_row(columns, unreadable, call)
     row <- c(unreadable, which(!is.na(text) & nzchar(text)))[1L]
     abort_ferropca(
       c(
         "Column {quote_names(names(columns), position)} is text, but most of it is numbers.",
         x = "Row {row} holds {.val {text[row]}}.",
-        i = likely_cause(text, row, length(unreadable) > 0L),
+        i = likely_cause(text, row, length(unreadable) > 0L, is.factor(column)),
         i = advice
       ),
       class = "ferropca_text_column",
@@ -127,12 +128,11 @@ total_labels <- local({
 })
 
 # Refuses a last row that is labelled as a total or a mean, and is one.
-check_no_total_row <- function(data, call) {
-  table <- data$table
-  last <- table$rows
+check_no_total_row <- function(table, aside, empty_rows, call) {
+  last <- table$rows - sum(rev(empty_rows) == table$rows - seq_along(empty_rows) + 1L)
   labels <- table$row_names[last]
-  for (column in data$aside) {
-    if (is.character(column) || is.factor(column)) labels <- c(labels, as.character(column[last]))
+  for (column in aside) {
+    if (is_category(column)) labels <- c(labels, as.character(column[last]))
   }
   if (last < 3L || is.null(labels) || !any(labels %in% total_labels)) {
     return(invisible())
@@ -153,7 +153,7 @@ check_no_total_row <- function(data, call) {
   }
 }
 
-likely_cause <- function(text, row, unreadable) {
+likely_cause <- function(text, row, unreadable, is_factor) {
   value <- text[row]
   numbers <- text[grepl(typed_number, text, perl = TRUE)]
   if (!unreadable) {
@@ -176,6 +176,140 @@ likely_cause <- function(text, row, unreadable) {
   } else if (grepl("[0-9][^0-9eE][0-9]{3}", value) && grepl("^[-+]?[0-9].*[0-9]$", value)) {
     "That looks like a thousands separator, or a decimal comma. Say which when you read the file."
   } else {
-    "Remove the units or symbols around the numbers, and convert them with {.fn as.numeric}."
+    paste(
+      "Remove the units or symbols around the numbers, and convert them with",
+      if (is_factor) "{.code as.numeric(as.character(column))}." else "{.fn as.numeric}."
+    )
+  }
+}
+
+# Refuses columns that are all numbers but for one and the same row.
+check_no_name_row <- function(columns, row, call) {
+  if (length(row) != 1L || length(columns) < 2L) {
+    return(invisible())
+  }
+  names_row <- function(column) {
+    text <- if (is_category(column)) trim_text(column[c(row, if (row > 1L) 1L else 2L)])
+    identical(grepl(typed_number, text, perl = TRUE), c(FALSE, TRUE)) &&
+      !tolower(text[1L]) %in% missing_words
+  }
+  if (all(vapply(columns, names_row, NA))) {
+    abort_ferropca(
+      c(
+        "Row {row} holds text, such as {.val {as_text(columns[[2]][row])}}, among rows of numbers.",
+        i = "A title, header or units line may have been read as data. Skip it when you read the
+             file.",
+        i = "{.fn t} does the same to a table that has a column of names. Make them its row names
+             first: {.code t(data.frame(table, row.names = {row}))}."
+      ),
+      class = "ferropca_text_column",
+      call = call
+    )
+  }
+}
+
+abort_text_matrix <- function(x, arg, call) {
+  columns <- as.data.frame(x[, seq_len(min(ncol(x), 200L)), drop = FALSE])
+  has_numbers <- function(text) any(grepl(typed_number, text_examples(text), perl = TRUE))
+  numbers <- vapply(columns, has_numbers, NA)
+  if (all(numbers)) {
+    conversion <- "Convert a whole matrix with {.code storage.mode(x) <- \"double\"}."
+    check_text_columns(columns, call, advice = conversion)
+  }
+  abort_ferropca(
+    c(
+      "{.arg {arg}} must be a numeric matrix or a data frame, not {describe_value(x)}.",
+      i = if (any(numbers)) {
+        "One column of text makes a whole matrix text. Give the data frame that it was made from."
+      }
+    ),
+    call = call
+  )
+}
+
+# Refuses these columns, if there are any, because they are not numeric.
+check_numeric <- function(columns, arg, call) {
+  if (length(columns) == 0L) {
+    return(invisible())
+  }
+  check_text_columns(columns, call, advice = NULL)
+  answers <- answers_advice(columns)
+  abort_ferropca(
+    c(
+      "{.arg {arg}} has {length(columns)} column{?s} that {?is/are} not numeric:
+       {quote_names(names(columns))}.",
+      i = "Remove {cli::qty(length(columns))}{?it/them}, or convert {?it/them} to numbers.",
+      i = if (!is.null(answers)) "{answers}"
+    ),
+    call = call
+  )
+}
+
+abort_no_variables <- function(columns, arg, call) {
+  answers <- answers_advice(columns)
+  only <- if (length(columns) == 1L && is.atomic(columns[[1L]])) columns[[1L]]
+  abort_ferropca(
+    c(
+      "{.arg {arg}} has no numeric columns.",
+      x = if (!is.null(only)) {
+        "Its only column holds text such as {.val {as_text(only[min(length(only), 5)])}}."
+      },
+      i = if (!is.null(answers)) {
+        "{answers}"
+      } else if (length(columns) > 0L) {
+        "If it comes from a file, check the separator, and skip any title or notes."
+      }
+    ),
+    call = call
+  )
+}
+
+# How to make numbers of a questionnaire's answers, if most of the columns look like them.
+answers_advice <- function(columns) {
+  used <- lapply(Filter(is_category, columns), function(column) {
+    values <- if (is.factor(column)) levels(column) else unique(column[!is.na(column)])
+    if (length(values) <= 11L) as_text(values)
+  })
+  scale <- if (length(used) > 0L) used[[which.max(lengths(used))]]
+  alike <- vapply(used, function(values) length(values) > 0L && all(values %in% scale), NA)
+  if (sum(alike) < 2L || sum(alike) <= length(columns) / 2) {
+    return(NULL)
+  }
+  if (!anyNA(suppressWarnings(as.numeric(scale)))) {
+    return(paste(
+      "If they are ordered answers, convert each with",
+      "`as.numeric(as.character(column))`."
+    ))
+  }
+  paste0(
+    "If they are ordered answers, number each with `match(column, answers)`, where `answers` is `",
+    deparse1(scale),
+    "` put in order from lowest to highest."
+  )
+}
+
+# Refuses a matrix of correlations or covariances where data is expected. Its corner tells.
+check_not_correlations <- function(table, aside, call) {
+  if (table$rows != table$columns || table$rows < 2L || !is.null(table$starts)) {
+    return(invisible())
+  }
+  corner <- seq_len(min(table$rows, 50L))
+  cells <- table_cells(table, corner, corner)
+  sds <- sqrt(pmax(diag(cells), 0))
+  correlations <- cells / sds / rep(sds, each = length(sds))
+  sizes <- abs(correlations[upper.tri(cells)])
+  plausible <- max(abs(correlations - t(correlations))) < 1e-8 && all(sizes <= 1 + 1e-8)
+  labels <- table$row_names %||% if (!is.null(aside)) as.character(aside[[1L]])
+  labelled <- !is.null(table$names) && identical(make.names(labels), make.names(table$names))
+  if (isTRUE(plausible && any(sizes > 0 & sizes < 1) && (labelled || all(abs(sds - 1) < 1e-8)))) {
+    abort_ferropca(
+      c(
+        "This looks like a correlation or covariance matrix, not like rows of data.",
+        i = "Fit it with {.fn pca_cov}, or check it with {.code pca_suitability(x, n = )}.",
+        i = "If it is data, name its variables in {.arg select}."
+      ),
+      class = "ferropca_correlations",
+      call = call
+    )
   }
 }

@@ -1,4 +1,4 @@
-# Row weights: the `weights` argument, and what a fit records of it.
+# The `weights` of the rows.
 
 # What can be checked without the data.
 check_weights <- function(weights, call) {
@@ -11,105 +11,50 @@ is_weight_vector <- function(x) {
   is_variable(x) && length(x) == NROW(x)
 }
 
-# The name of the column that holds the weights, and so is not a variable; or NULL.
-weights_name <- function(options) {
-  if (is.character(options$weights)) options$weights
-}
-
-# `options$weights` as numbers. A name is looked up in `x`, the user's argument `arg`.
-find_weights <- function(x, options, arg, call) {
-  name <- weights_name(options)
-  if (is.null(name)) {
-    return(options$weights)
-  }
-  named_parts <- is.list(x) || is.environment(x)
-  position <- which((if (named_parts) names(x) else colnames(x)) == name)
-  if (length(position) != 1L) {
+# The position of the column that `weights` names, if it names one.
+locate_weights <- function(weights, source, arg, call) {
+  position <- if (is.character(weights)) which(source$names == weights)
+  if (is.character(weights) && length(position) != 1L) {
     abort_ferropca(
       "{.arg weights} must name one column of {.arg {arg}},
-       but {length(position)} are called {quote_names(name)}.",
+       but {length(position)} are called {quote_names(weights)}.",
       call = call
     )
   }
-  column <- if (named_parts) x[[name]] else table_column(as_table(x, arg, call), position)
-  if (!is_weight_vector(column)) {
+  if (!all(source$numeric[position])) {
     abort_ferropca(
-      "{.arg weights} must name a numeric column,
-       but {quote_names(name)} is {describe_value(column)}.",
+      "{.arg weights} must name a numeric column, which {quote_names(weights)} is not.",
       call = call
     )
   }
-  decode_gaps(column, options$na_codes)
+  position
 }
 
-# The weights as bare doubles that suit the table, or NULL.
-as_row_weights <- function(weights, table, call) {
-  if (is.null(weights)) {
+# The weights as bare doubles in the order of the table's rows, with zero for the `empty` ones.
+as_row_weights <- function(weights, table, empty, call) {
+  if (is.null(weights) && length(empty) == 0L) {
     return(NULL)
   }
-  if (length(weights) != table$rows) {
+  weights <- weights %||% rep(1, table$rows)
+  check_weights(weights, call)
+  weights <- as.double(plain_values(by_row(weights, table, "weights", call), in_r = TRUE))
+  weights <- replace(unshared(weights), empty, 0)
+  if (anyNA(weights) || any(range(weights, 0) %in% Inf) || min(weights, 0) < 0) {
+    row <- which(!is.finite(weights) | weights < 0)[1L]
     abort_ferropca(
-      "{.arg weights} must have one value for each of the {table$rows} row{?s},
-       not {length(weights)}.",
+      c(
+        "{.arg weights} must be finite and not negative,
+         but that of row {quote_row(table, row)} is {weights[row]}.",
+        i = "To leave a row out of the fit, give it the weight 0."
+      ),
       call = call
     )
-  }
-  weights <- as.double(weights)
-  if (anyNA(weights) || min(weights) < 0 || max(weights) == Inf) {
-    abort_weight(weights, which(!is.finite(weights) | weights < 0)[1L], table, call)
-  }
-  if (max(weights) == 0) {
-    abort_ferropca("{.arg weights} are all zero, so no row would be left.", call = call)
   }
   weights
 }
 
-abort_weight <- function(weights, row, table, call) {
-  abort_ferropca(
-    c(
-      "{.arg weights} must be finite and not negative,
-       but that of row {quote_row(table, row)} is {weights[row]}.",
-      i = "To leave a row out of the fit, give it the weight 0."
-    ),
-    call = call
-  )
-}
-
-counted_rows <- function(table) {
-  if (is.null(table$weights)) table$rows else sum(table$weights > 0)
-}
-
-# Kish's effective sample size.
-effective_sample_size <- function(weights) {
-  if (!is.null(weights)) {
-    weights <- weights / max(weights)
-    sum(weights)^2 / sum(weights^2)
+check_some_weight <- function(table, call) {
+  if (counted_rows(table) == 0L) {
+    abort_ferropca("{.arg weights} are all zero, so no row would be left.", call = call)
   }
-}
-
-has_unequal_weights <- function(fit) {
-  details <- fit$details
-  !is.null(details$weights) && details$n_effective < (1 - 1e-9) * details$n
-}
-
-median_weight <- function(fit) {
-  stats::median(fit$details$weights[fit$details$weights > 0])
-}
-
-# The number of equal rows that estimate an inverse covariance in `dimension` directions with the
-# same bias as rows with these `shares` of the weight. It exceeds the `effective` sample size, as
-# the light rows fill in the directions that a few heavy ones miss.
-equivalent_rows <- function(shares, dimension, effective) {
-  if (dimension * max(shares) < 0.01) {
-    return(effective)
-  }
-  # The bias is the factor at which the rows' leverages add up to the dimension.
-  bias <- 1
-  for (iteration in seq_len(100L)) {
-    damping <- 1 / (1 + shares * (dimension * bias))
-    step <- (1 - bias * sum(shares * damping)) / sum(shares * damping^2)
-    bias <- bias + step
-    if (step < 1e-9 * bias) break
-  }
-  max(dimension * bias / (bias - 1), effective)
 }

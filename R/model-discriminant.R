@@ -12,10 +12,9 @@ fit_discriminant <- function(data, classes, counts, k, method, prior, options, c
   table <- data$table
   pca <- NULL
   if (!is.null(k)) {
-    wanted <- component_options(table, k, options$center, options$scale, call)
-    pca <- model_components(data, wanted, call)
+    pca <- model_components(data, k, options, call)
     k <- ncol(pca$rotation)
-    table <- as_table(pca$x)
+    table <- matrix_table(pca$x)
   }
   check_discriminant_size(counts, counts, sum(counts), method, k, table$columns, call)
   normal <- run_discriminant(engine_discriminant, table, classes, method, k, NULL, call)
@@ -109,7 +108,7 @@ linear_discriminants <- function(normal, table, pca, call) {
   whitener <- normal$pooled %||% normal$whiteners[[1L]]
   found <- La.svd(weights * (normal$means - rep(middle, each = classes)) %*% whitener, 0L, count)
   scaling <- tcrossprod(whitener, found$vt)
-  signs <- vapply(seq_len(count), function(j) leading_sign(scaling[, j]), 0)
+  signs <- column_signs(scaling)
   scaling <- scaling * rep(signs, each = nrow(scaling)) / normal$scale
   dimnames(scaling) <- list(table$names, sprintf("LD%d", seq_len(count)))
   list(
@@ -134,8 +133,7 @@ validate_discriminant <- function(model, table, classes, sizes, folds, call) {
   k <- model[["k"]]
   rows <- table$rows - max(tabulate(folds))
   check_discriminant_size(sizes$counts, sizes$left, rows, model$method, k, table$columns, call)
-  given <- model$details$options
-  options <- if (!is.null(k)) component_options(table, k, given$center, given$scale, call)
+  options <- if (!is.null(k)) component_options(table, k, model$details$options, call)
   options <- c(options, list(folds = folds, prior = model$details$given_prior))
   with_best_class(
     run_discriminant(engine_validate_discriminant, table, classes, model$method, k, options, call)

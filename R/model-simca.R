@@ -42,11 +42,12 @@ simca_components <- function(k, levels, variables, call) {
 
 # The fit of some rows, which weights pick out so that they need not be copied.
 fit_class <- function(data, rows, name, k, options, call) {
-  table <- data$table
-  table$weights <- replace(numeric(table$rows), rows, 1)
-  options <- c(options, list(k = k, scores = TRUE, residuals = TRUE))
-  found <- withCallingHandlers(
-    find_components(table, options, call),
+  data$table$weights <- replace(numeric(data$table$rows), rows, 1)
+  data[c("named", "left_out")] <- list(TRUE, NULL)
+  options <- fit_options(k, center = options$center, scale = options$scale, call = call)
+  options$advice <- model_advice
+  fit <- withCallingHandlers(
+    with_rows(fit_input(data, options, call), rows),
     ferropca_constant = function(error) {
       abort_ferropca(
         "Can't fit class {quote_names(name)}.",
@@ -56,11 +57,7 @@ fit_class <- function(data, rows, name, k, options, call) {
       )
     }
   )
-  found$x <- found$x[rows, , drop = FALSE]
-  found$residual_ss <- found$residual_ss[rows]
-  data$aside <- if (!is.null(data$aside)) data$aside[rows, , drop = FALSE]
-  fit <- new_ferropca(found, options, length(rows), data)
-  real <- real_components(unclass(fit))
+  real <- real_components(fit)
   if (real < k) {
     abort_ferropca(
       c(
@@ -76,12 +73,11 @@ fit_class <- function(data, rows, name, k, options, call) {
 
 # The limits of T2 and Q that decide.
 class_limits <- function(fit, level, call) {
-  limits <- joint_limits(unclass(fit), ncol(fit$rotation), level, call = call)
+  limits <- joint_limits(fit, ncol(fit$rotation), level, call = call)
   c(limits$t2, limits$q)
 }
 
 class_model <- function(fit, limits) {
-  fit <- unclass(fit)
   c(engine_model(fit), list(sdev = fit$sdev, limits = limits))
 }
 
@@ -124,11 +120,6 @@ validate_simca <- function(model, table, classes, sizes, folds, call) {
   members <- split(seq_along(classes), classes)
   step <- progress_counter("Validating", sum(lengths(lapply(split(folds, classes), unique))))
   on.exit(step(finished = TRUE))
-  rows_of <- function(rows) {
-    part <- as_table(table_cells(table, rows, seq_len(table$columns)))
-    part[c("names", "row_names")] <- list(table$names, table$row_names[rows])
-    part
-  }
   refit <- function(class, data, rows) {
     fit <- fit_class(data, rows, model$levels[class], model$k[[class]], model$details$options, call)
     class_model(fit, class_limits(fit, model$level, call))
@@ -136,12 +127,12 @@ validate_simca <- function(model, table, classes, sizes, folds, call) {
   whole <- function(class) refit(class, list(table = table), members[[class]])
   found <- class_distances(lapply(seq_along(members), whole), model$levels, table, call)
   for (class in seq_along(members)) {
-    own <- list(table = rows_of(members[[class]]))
+    own <- list(table = select_rows(table, members[[class]]))
     own_folds <- folds[members[[class]]]
     for (fold in unique(own_folds)) {
       judged <- held_out[[fold]]
       models <- list(refit(class, own, which(own_folds != fold)))
-      part <- class_distances(models, NULL, rows_of(judged), call)
+      part <- class_distances(models, NULL, select_rows(table, judged), call)
       for (name in names(part)) {
         found[[name]][judged, class] <- part[[name]]
       }

@@ -21,6 +21,10 @@ pca_align <- function(fit, to) {
     return(fit)
   }
   signs <- replace(rep(1, ncol(loadings)), which(flipped), -1)
+  if (inherits(fit, "ferropca")) {
+    fit <- as_fit(fit)
+    fit$details$kind <- flipped_kind(fit, signs)
+  }
   for (field in if (inherits(fit, "princomp")) c("loadings", "scores") else c("rotation", "x")) {
     if (!is.null(fit[[field]])) {
       turned <- scale_columns(fit[[field]], signs)

@@ -88,13 +88,10 @@ pca_classify <- function(
   prior = NULL,
   center = TRUE,
   scale = FALSE,
-  level = 0.95,
-  id = NULL
+  level = 0.95
 ) {
   call <- environment()
-  check_dots_empty(...)
   check_choice(method, c("lda", "qda", "simca"))
-  check_preprocessing(center, scale, call)
   check_fraction(level)
   stray <- if (method == "simca") !is.null(prior) else !missing(level)
   if (stray) {
@@ -102,96 +99,18 @@ pca_classify <- function(
       "{.arg {if (method == 'simca') 'prior' else 'level'}} does not apply to {toupper(method)}."
     )
   }
-  data <- split_model(formula, data, id, call)
+  data <- read_model_input(formula, data, ..., call = call)
   classes <- as_classes(data$response, data$table, call)
   counts <- class_counts(classes)
-  options <- match_preprocessing(list(center = center, scale = scale), data$table, call)
+  options <- model_preprocessing(data, center, scale, call)
   parts <- if (method == "simca") {
     fit_simca(data, classes, counts, k, level, options, call)
   } else {
     fit_discriminant(data, classes, counts, k, method, prior, options, call)
   }
-  parts$details <- c(parts$details, list(design = data$design, options = options))
+  parts$details <- c(parts$details, model_record(data, options))
   common <- list(method = method, levels = levels(classes), counts = counts, observed = classes)
-  with_class(c(common, parts), "ferropca_classify")
-}
-
-# A factor in which every level has rows.
-as_classes <- function(values, table, call) {
-  fractional <- is.double(values) && any(values != trunc(values), na.rm = TRUE)
-  if (!is.atomic(values) || NCOL(values) != 1L || fractional) {
-    abort_ferropca(
-      c(
-        "The response must be one column of classes, not {describe_value(values)}.",
-        i = if (fractional) "For a measured response, use {.fn pca_regress}."
-      ),
-      call = call
-    )
-  }
-  plain <- is.factor(values) && !anyNA(attr(values, "levels")) && all(class_counts(values) > 0L)
-  classes <- if (plain) values else factor(values, exclude = c(NA, if (is.double(values)) NaN))
-  codes <- as.integer(classes)
-  if (anyNA(codes)) {
-    abort_response_gap(table, which.max(is.na(codes)), call)
-  }
-  new_classes(codes, attr(classes, "levels"))
-}
-
-new_classes <- function(codes, levels) {
-  attributes(codes) <- list(levels = levels, class = "factor")
-  codes
-}
-
-class_counts <- function(classes) {
-  levels <- attr(classes, "levels")
-  counts <- tabulate(classes, length(levels))
-  names(counts) <- levels
-  counts
-}
-
-# One value for each class, in their order.
-by_class <- function(values, levels, arg, call) {
-  if (
-    length(values) != length(levels) || !(is.null(names(values)) || all(levels %in% names(values)))
-  ) {
-    abort_ferropca(
-      "{.arg {arg}} must have one value for each class: {quote_names(levels)}.",
-      call = call
-    )
-  }
-  order <- if (is.null(names(values))) seq_along(levels) else match(levels, names(values))
-  stats::setNames(as.vector(values)[order], levels)
-}
-
-# `counts` are the rows that each class has, `left` the fewest that a fit will have, and `needed`
-# the fewest that it can do with on `size` dimensions, which are `unit`s.
-check_class_sizes <- function(counts, left, needed, method, size, unit, call) {
-  short <- left - needed
-  class <- which.min(short)
-  if (short[class] >= 0) {
-    return(invisible())
-  }
-  size <- rep_len(size, length(counts))[class]
-  most <- if (method == "lda") 0 else size + short[class]
-  abort_ferropca(
-    c(
-      "Class {quote_names(names(counts), class)} is too small for {toupper(method)} on
-       {count_of(size, unit)}.",
-      x = if (left[class] == counts[class]) {
-        "It has {count_of(counts[class], 'row')}, and needs {counts[class] - short[class]}."
-      } else {
-        "It has {count_of(counts[class], 'row')}, and needs {counts[class] - short[class]} so that
-         {left[class] - short[class]} remain{?s/} in every fold."
-      },
-      i = if (most >= 1) {
-        "Fit the model with {.code k = {most}}{if (most > 1) ' or less' else ''}."
-      } else {
-        "Leave the class out, or merge it with another."
-      }
-    ),
-    class = "ferropca_small_class",
-    call = call
-  )
+  structure(c(common, parts), class = "ferropca_classify")
 }
 
 #' @rdname pca_classify
@@ -199,37 +118,30 @@ check_class_sizes <- function(counts, left, needed, method, size, unit, call) {
 predict.ferropca_classify <- function(object, newdata = NULL, ...) {
   call <- environment()
   check_dots_empty(...)
-  object <- unclass(object)
+  object <- as_model(object)
   if (is.null(newdata)) {
     return(object$fitted)
   }
-  table <- model_table(object$details$design, newdata, "newdata", call)
+  table <- read_new_rows(object$details$blueprint, newdata, call = call)
   if (object$method == "simca") {
     return(predict_simca(object$fits, object$limits, table, call))
   }
   if (!is.null(object$pca)) {
     check_complete(table, call)
-    table <- as_table(project_rows(object$pca, table, call = call)$scores)
+    table <- matrix_table(project_rows(object$pca, table, call = call)$scores)
   }
   predict_discriminant(object$details$normal, table, call)
-}
-
-describe_classifier <- function(model) {
-  if (model$method == "simca") {
-    return(paste0("SIMCA, accepting ", format(100 * model$level), "% of each class"))
-  }
-  basis <- if (is.null(model$pca)) "the predictors" else describe_components(model$pca)
-  paste(toupper(model$method), "on", basis)
 }
 
 #' @rdname pca_classify
 #' @export
 print.ferropca_classify <- function(x, digits = 3, ...) {
   check_count(digits, max = 22)
+  model <- as_model(x)
   rows <- length(x$observed)
-  writeLines(c(describe_classifier(x), describe_model_data(x$details$design, rows), ""))
+  writeLines(c(describe_classifier(model), describe_model_data(model, rows), ""))
   classes <- if (x$method == "simca") {
-    explained <- vapply(x$fits, function(fit) max(pca_variance(fit)$cumulative), 0)
+    explained <- vapply(model$fits, function(fit) max(pca_variance(fit)$cumulative), 0)
     cbind(rows = x$counts, k = x$k, explained, "T2 limit" = x$limits$t2, "Q limit" = x$limits$q)
   } else {
     means <- x$means[, seq_len(min(ncol(x$means), 5L)), drop = FALSE]
@@ -244,14 +156,4 @@ print.ferropca_classify <- function(x, digits = 3, ...) {
     "Use pca_validate() for the error on new rows."
   ))
   invisible(x)
-}
-
-count_errors <- function(observed, predicted) {
-  length(observed) - sum(as.integer(observed) == as.integer(predicted), na.rm = TRUE)
-}
-
-describe_errors <- function(observed, predicted) {
-  wrong <- count_errors(observed, predicted)
-  rows <- length(observed)
-  paste0(format_count(wrong), " of ", format_count(rows), " (", format_percent(wrong / rows), ")")
 }

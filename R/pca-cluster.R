@@ -14,9 +14,10 @@
 #' usual meaning only with `"squared_euclidean"`. Where distances tie, more than one tree is right,
 #' and programs may differ in which they give.
 #'
-#' @param x A numeric matrix, data frame or sparse matrix; or a fit from [pca_fit()], [prcomp()] or
+#' @param x A numeric matrix, data frame, sparse matrix or formula;
+#'   or a fit from [pca_fit()], [prcomp()] or
 #'   [princomp()], whose scores are clustered.
-#' @param ... Must be empty.
+#' @param ... For data, the [input options][pca_input], such as `select` and `id`.
 #' @param distance One of:
 #'   * `"euclidean"`, `"squared_euclidean"` or `"manhattan"`.
 #'   * `"correlation"`: one minus the correlation of two rows, as `1 - cor(t(x))`.
@@ -27,7 +28,6 @@
 #' @param k For a fit: `NULL` for all of its components, or a whole number of them.
 #' @param scale,center How to treat the columns of data, as in [pca_fit()]. Centring changes only
 #'   correlations between rows, so by default it is done only together with scaling.
-#' @param id For data: `NULL`, or the names or positions of columns that label the rows.
 #' @return An object of class [hclust], for [cutree()], `plot()`, [cophenetic()] and the like.
 #' @examples
 #' tree <- pca_cluster(USArrests, scale = TRUE)
@@ -45,25 +45,23 @@ pca_cluster <- function(
   linkage = "ward.D2",
   k = NULL,
   scale = FALSE,
-  center = !isFALSE(scale),
-  id = NULL
+  center = !isFALSE(scale)
 ) {
   call <- environment()
   check_present(x)
-  check_dots_empty(...)
   check_cluster_method(distance, linkage, call)
   check_preprocessing(center, scale, call)
-  options <- list(center = center, scale = scale)
+  options <- with_input_options(list(center = center, scale = scale), ..., call = call)
   rows <- if (is_fit(x)) {
-    if (!missing(scale) || !missing(center) || !is.null(id)) {
+    if (!missing(scale) || !missing(center) || ...length() > 0L) {
       abort_ferropca(c(
-        "{.arg center}, {.arg scale} and {.arg id} apply to data, not to a fit.",
+        "{.arg center}, {.arg scale} and the input options apply to data, not to a fit.",
         i = "Give them to {.fn pca_fit}."
       ))
     }
     scores_to_cluster(as_fit(x), k, distance, call)
   } else {
-    data_to_cluster(x, k, id, options, distance, call)
+    data_to_cluster(x, k, options, distance, call)
   }
   table <- rows$table
   check_cluster_size(table, distance, call)
@@ -85,7 +83,7 @@ pca_cluster <- function(
     call = match.call(),
     dist.method = distance
   )
-  with_class(c(tree, about), "hclust")
+  structure(c(tree, about), class = "hclust")
 }
 
 check_cluster_method <- function(distance, linkage, call) {
@@ -115,7 +113,7 @@ check_cluster_size <- function(table, distance, call) {
 }
 
 # Each of these returns the `table` to cluster and the `options` that standardise it.
-data_to_cluster <- function(x, k, id, options, distance, call) {
+data_to_cluster <- function(x, k, options, distance, call) {
   if (!is.null(k)) {
     abort_ferropca(
       c(
@@ -126,21 +124,32 @@ data_to_cluster <- function(x, k, id, options, distance, call) {
       call = call
     )
   }
-  table <- split_variables(x, id, call = call)$table
-  options <- match_preprocessing(options, table, call)
+  input <- read_input(x, options, call)
+  options <- match_preprocessing(options[c("center", "scale")], input$table, call, input$left_out)
   if (distance == "mahalanobis") {
-    return(scores_to_cluster(full_rank_fit(table, call), NULL, distance, call))
+    return(scores_to_cluster(full_rank_fit(input, call), NULL, distance, call))
   }
-  list(table = table, options = options)
+  list(table = placed_rows(input$table, input$empty_rows), options = options)
+}
+
+# The table without the rows that have no place. Labels then tell which the others are.
+placed_rows <- function(table, unplaced) {
+  if (length(unplaced) == 0L) {
+    return(table)
+  }
+  table$weights <- NULL
+  table$row_names <- table$row_names %||% as.character(seq_len(table$rows))
+  select_rows(table, seq_len(table$rows)[-unplaced])
 }
 
 scores_to_cluster <- function(fit, k, distance, call) {
   scores <- fit_scores(fit, NULL, call)
-  if (anyNA(scores)) {
-    row <- which.max(is.na(scores[, 1L]))
+  unplaced <- if (anyNA(scores)) which(is.na(scores[, 1L]))
+  if (length(unplaced) > (fit$details$empty_rows %||% 0)) {
+    row <- unplaced[1L]
     abort_ferropca(
       c(
-        "The fit has no scores for row {quote_row(as_table(scores), row)}.",
+        "The fit has no scores for row {quote_row(matrix_table(scores), row)}.",
         i = "Fit it again without its incomplete rows, or with their gaps filled."
       ),
       row = row,
@@ -153,21 +162,20 @@ scores_to_cluster <- function(fit, k, distance, call) {
     abort_singular_distance(real_components(fit), call)
   }
   list(
-    table = select_columns(as_table(scores), seq_len(k)),
+    table = placed_rows(select_columns(matrix_table(scores), seq_len(k)), unplaced),
     options = list(center = FALSE, scale = if (whitened) fit$sdev[seq_len(k)] else FALSE)
   )
 }
 
-full_rank_fit <- function(table, call) {
-  if (table$rows <= table$columns) {
-    abort_singular_distance(table$rows - 1L, call)
+full_rank_fit <- function(input, call) {
+  rows <- counted_rows(input$table)
+  if (rows <= input$table$columns) {
+    abort_singular_distance(rows - 1L, call)
   }
   # The distance does not depend on the units, and scaling keeps its rank from depending on them.
-  options <- list(center = TRUE, scale = TRUE, scores = TRUE)
-  advice <- model_advice
-  advice$constant <- "Remove them."
-  found <- call_engine(engine_fit, table, options, table = table, advice = advice, call = call)
-  unclass(new_ferropca(found, options, table$rows))
+  options <- fit_options(scale = TRUE, call = call)
+  options$advice <- c(list(constant = "Remove them."), model_advice)
+  fit_input(input, options, call)
 }
 
 abort_singular_distance <- function(rank, call) {

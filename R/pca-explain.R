@@ -20,7 +20,7 @@
 #' @export
 pca_explain <- function(fit, newdata, k = NULL) {
   call <- environment()
-  fit <- read_fit(fit)
+  fit <- as_fit(fit)
   if (missing(newdata) || is.null(newdata)) {
     abort_ferropca(c(
       "Can't explain rows without their values, because a fit keeps no copy of its data.",
@@ -31,7 +31,7 @@ pca_explain <- function(fit, newdata, k = NULL) {
   table <- new_rows_table(fit, newdata, call = call)
   scores <- project_rows(fit, table, k, call = call)$scores
   model <- c(engine_model(fit, k, call), list(sdev = fit$sdev[seq_len(k)]))
-  model$fill <- if (!is.null(fit$details$gap_rule$means)) fit$details$means
+  model$fill <- gap_rule(fit)$means
   advice <- list(memory = "Give only the rows of interest as {.arg newdata}.")
   parts <- call_engine(engine_explain, table, scores, model, advice = advice, call = call)
   new_frame(

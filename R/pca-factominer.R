@@ -38,7 +38,7 @@
 as_factominer <- function(fit, ..., k = NULL, newdata = NULL, supplementary = NULL) {
   call <- environment()
   check_dots_empty(...)
-  fit <- read_fit(fit)
+  fit <- as_fit(fit)
   k <- resolve_k(fit, k)
   variables <- with_user_call(factominer_variables(fit, supplementary, k, call))
   rows <- with_user_call(factominer_rows(fit, newdata, k, call))
@@ -94,9 +94,7 @@ factominer_rows <- function(fit, newdata, k, call) {
   if (!has_scores) {
     return(list(active = take_rows(new$parts, new$placed, unique_labels(new$labels))))
   }
-  if (!is.null(fit$details$robust)) {
-    own$parts$contrib[!fit$details$robust$retained, ] <- 0
-  }
+  own$parts$contrib[shaping_sample(fit)$weights == 0, ] <- 0
   counted <- own$placed & (fit$details$weights %||% 1) > 0
   numbered <- is.null(new) && is.null(rownames(fit$x))
   labels <- if (numbered) own$labels else unique_labels(c(own$labels, new$labels))

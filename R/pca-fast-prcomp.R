@@ -102,6 +102,7 @@ prcomp_table <- function(
     chkDots(..., which.call = -2L)
   }
   check_not_empty(table, "x", call)
+  table <- with_own_names(table)
   if (!is.null(rank.) && !(is_number(rank.) && is.finite(rank.) && rank. >= 1)) {
     abort_argument(rank., "`NULL` or a number of at least 1", "rank.", call)
   }
@@ -116,12 +117,12 @@ prcomp_table <- function(
     tol = tol,
     solver = "exact"
   )
-  found <- call_engine(engine_fit, table, options, table = table, advice = twin_advice, call = call)
+  found <- solve_twin(table, options, call)
   fit <- list(
     sdev = found$sdev,
     rotation = found$rotation,
-    center = if (isTRUE(center)) found$center else center,
-    scale = if (isTRUE(scale.)) found$scale else scale.
+    center = if (isTRUE(center)) found$center else unshared(center),
+    scale = if (isTRUE(scale.)) found$scale else unshared(scale.)
   )
   fit$x <- found$x
   class(fit) <- "prcomp"

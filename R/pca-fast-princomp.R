@@ -103,6 +103,7 @@ princomp_table <- function(
     divide_by_n = TRUE,
     prefix = "Comp."
   )
+  table <- if (!is.null(table)) with_own_names(table)
   found <- if (is.null(covmat)) {
     princomp_data(table, options, call)
   } else {
@@ -139,7 +140,7 @@ princomp_data <- function(table, options, call) {
       call = call
     )
   }
-  found <- call_engine(engine_fit, table, options, table = table, advice = twin_advice, call = call)
+  found <- solve_twin(table, options, call)
   found$n <- table$rows
   found
 }
@@ -170,8 +171,14 @@ princomp_covmat <- function(table, covmat, options, call) {
     call
   )
   found <- call_engine(engine_fit_covariance, covariance, options, table = options, call = call)
-  check_definite(found$sdev, call)
-  found$center <- covmat$center %||% rep(NA_real_, order)
+  if (min(found$sdev) < 0) {
+    abort_indefinite(
+      found$sdev,
+      "{.fn pca_cov} fits the leading components of a rounded one.",
+      call
+    )
+  }
+  found$center <- unshared(covmat$center) %||% rep(NA_real_, order)
   found$scale <- stats::setNames(options$scale, colnames(covariance))
   found$n <- covmat$n.obs
   if (options$scores && !is.null(table) && !is.null(covmat$center)) {

@@ -5,8 +5,7 @@
 #'
 #' @details
 #' Factor, text and date columns are set aside, with a message, and kept in the fit to colour and
-#' label plots. A text column that is mostly numbers is an error unless it is listed in `id`,
-#' because it usually means that a file was misread.
+#' label plots. [pca_input] has the rules by which every function reads its data.
 #'
 #' # Solvers
 #' One rule picks the route from the shape, the sparsity and `k`, and `print()` shows which it was:
@@ -29,7 +28,8 @@
 #' `NA`, `NaN` and the `na_codes` are gaps; the zeros of a sparse matrix are not. `print()` shows
 #' how many there were.
 #'
-#' * `"omit"` fits the complete rows. The others keep their place, with `NA` scores.
+#' * `"omit"` fits the complete rows. The others keep their place, with `NA` scores. It says so if
+#'   they are the majority, and stops if too few rows are left for `k` components.
 #' * `"mean"` fits the data with each gap at its column's mean, which weakens correlations. Scales
 #'   and shares of variance are those of the data so filled.
 #' * `"nipals"` finds one component after another by least squares on the observed cells, and keeps
@@ -40,7 +40,7 @@
 #' `"em"` is the better choice unless you need to match other NIPALS software. For both, scales come
 #' from each column's observed cells, and the cumulative share of `j` components is one minus the
 #' part of the observed sum of squares that `fitted(fit, k = j)` leaves. Without gaps both give the
-#' exact fit. Except under `"omit"`, each column needs two observed values and each row one. NIPALS
+#' exact fit. Except under `"omit"`, each column needs two observed values. NIPALS
 #' warns if rows with too little observed have inflated its components.
 #'
 #' # Robust fits
@@ -69,18 +69,14 @@
 #'   one positive number per variable. Named numbers, here and in `center`, are matched by name.
 #' @param variance `NULL`, or a share in (0, 1] to use instead of `k`: the fewest components that
 #'   reach it are kept.
-#' @param id `NULL`, or the names or positions of columns that label the rows and are not variables.
+#' @inheritParams pca_input
 #' @param weights `NULL`; one finite, non-negative number per row; or the name of the column that
 #'   holds them. They are reliability weights, as in [cov.wt()], so only their ratios matter. A row
 #'   of weight zero is supplementary: it is scored, but does not shape the fit.
 #' @param missing `"error"`, `"omit"`, `"mean"`, `"nipals"` or `"em"`: how to treat missing values.
-#' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`. They apply to
-#'   the data before a formula transforms it, and to new rows too.
 #' @param robust `TRUE` or `FALSE`: whether to resist outlying rows.
 #' @param constant `"error"` or `"drop"`: what to do with constant columns when scaling.
 #' @param scores `TRUE` or `FALSE`: whether to compute the scores.
-#' @param data A data frame in which to find the formula's variables. `predict()` reapplies the
-#'   formula's terms to new rows.
 #' @return A plain list of class `ferropca`, which [saveRDS()] can store and which holds no copy of
 #'   the numeric data:
 #'   * `sdev`: one standard deviation for each of the min(rows, columns) components, and `NA` for
@@ -116,6 +112,8 @@ pca_fit.default <- function(
   center = TRUE,
   scale = FALSE,
   variance = NULL,
+  select = NULL,
+  supplementary = NULL,
   id = NULL,
   weights = NULL,
   missing = "error",
@@ -131,6 +129,8 @@ pca_fit.default <- function(
     center = center,
     scale = scale,
     variance = variance,
+    select = select,
+    supplementary = supplementary,
     id = id,
     weights = weights,
     missing = missing,
@@ -140,37 +140,12 @@ pca_fit.default <- function(
     scores = scores,
     call = call
   )
-  input <- read_input(x, options, call)
-  fit_data(input$data, input$options, call)
-}
-
-# The `data` and `options` for `fit_data()`, from a matrix or data frame.
-read_input <- function(x, options, call) {
-  reserved <- weights_name(options)
-  if (!is.null(reserved)) {
-    check_present(x, "x", call)
-    options$weights <- find_weights(x, options, "x", call)
-  }
-  list(data = split_variables(x, options$id, reserved, call = call), options = options)
+  fit_data(x, options, call)
 }
 
 #' @rdname pca_fit
 #' @export
 pca_fit.formula <- function(x, data = NULL, k = NULL, ...) {
   call <- environment()
-  if (is_stream(data)) {
-    return(fit_stream_formula(x, data, k, ..., call = call))
-  }
-  options <- fit_options(k, ..., call = call)
-  weights <- find_weights(data, options, "data", call)
-  if (!is.null(options$na_codes) && formula_computes(x)) {
-    variables <- split_coded_formula(x, data, options, call)
-    options$na_codes <- NULL
-  } else {
-    reserved <- weights_name(options)
-    variables <- split_plain_formula(x, data, options$id, reserved, call) %||%
-      split_formula(x, data, options$id, reserved, call)
-  }
-  options$weights <- weights
-  fit_data(variables, options, call)
+  fit_data(x, fit_options(k, data = data, ..., call = call), call)
 }

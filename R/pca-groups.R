@@ -3,8 +3,8 @@
 #' Places the categories of a variable that took no part in the fit.
 #'
 #' @inheritParams pca_variables
-#' @param by The name of a column that the fit set aside, or a factor or vector with a value for
-#'   each of the fit's rows. A row whose value is missing belongs to no group.
+#' @param by The name of a set-aside or supplementary column, or a factor or vector with a value
+#'   for each of the fit's rows, matched as [pca_input] says. A row whose value is missing belongs to no group.
 #' @return A data frame with a row for each component and group. Groups are in the order of a
 #'   factor's levels, or else of their first rows.
 #'   * `group`, `component`.
@@ -45,16 +45,15 @@ group_codes <- function(fit, by, rows, call) {
     by <- aside_columns(fit, by, "by", call)
   }
   if (is.data.frame(by) && length(by) == 1L) {
-    by <- by[[1L]]
+    by <- sheet_columns(by, matrix_table(rows$scores), NULL, "by", call)[[1L]]
   }
   if (is.null(by) || !is.atomic(by) || NCOL(by) != 1L) {
     abort_argument(by, "a column's name, or a vector with a value for each row", "by", call)
   }
-  check_one_per_row(length(by), rows, "by", call)
+  by <- by_row(by, matrix_table(rows$scores), "by", call)
   if (is.factor(by)) {
     return(list(codes = by, names = levels(by)))
   }
-  values <- unique(by)
-  values <- values[!is.na(values)]
-  list(codes = match(by, values), names = as.character(values))
+  values <- unique(by[!is.na(by)])
+  list(codes = replace(match(by, values), is.na(by), NA), names = row_labels(list(values)))
 }

@@ -16,12 +16,11 @@
 #' @param x A numeric matrix, a data frame, or a sparse matrix of the Matrix package, whose zeros
 #'   are observed values.
 #' @param k A whole number of components. It is not needed for `missing = "mean"`.
-#' @param ... Must be empty.
+#' @param ... The [input options][pca_input], such as `select`, `id` and `na_codes`.
 #' @param missing `"em"`, `"nipals"` or `"mean"`: the method, as [pca_fit()] describes it.
-#' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`.
 #' @inheritParams pca_fit
 #' @return `x`, with its class and attributes, and with the gaps in its numeric columns filled.
-#'   Observed cells, `id` columns and columns that are not numeric are untouched. Integers and
+#'   Observed cells, empty rows and columns that are not variables are untouched. Integers and
 #'   logicals become doubles where they had gaps.
 #' @examples
 #' head(airquality)
@@ -34,49 +33,47 @@ pca_impute <- function(
   missing = "em",
   center = TRUE,
   scale = FALSE,
-  id = NULL,
-  weights = NULL,
-  na_codes = NULL
+  weights = NULL
 ) {
   call <- environment()
-  check_dots_empty(...)
   check_choice(missing, c("em", "nipals", "mean"))
   options <- fit_options(
     k,
     center = center,
     scale = scale,
-    id = id,
     weights = weights,
     missing = missing,
-    na_codes = na_codes,
     constant = "drop",
     scores = FALSE,
     call = call
   )
+  options <- with_input_options(options, ..., call = call)
   input <- read_input(x, options, call)
-  table <- input$data$table
-  table$na_codes <- options$na_codes
-  gaps <- if (missing == "mean") {
-    mean_gap_values(table, input$options, call)
-  } else {
-    fitted_gap_values(table, input, call)
+  if (is.null(input$positions)) {
+    abort_ferropca(
+      "Can't fill a formula's computed terms. It may only name columns of a data frame."
+    )
   }
+  x <- options$data %||% x
+  table <- input$table
+  gaps <- (if (missing == "mean") mean_gap_values else fitted_gap_values)(input, options, call)
   if (length(gaps$rows) == 0L) {
     return(x)
   }
-  if (is.data.frame(x)) {
-    labels <- locate_columns(id, names(x), length(x), "id", call)
-    fill_frame(x, gaps, c(labels, match(weights_name(options), names(x))))
-  } else {
-    columns <- table$selection %||% seq_len(table$columns)
-    fill_matrix(x, gaps$rows, rep.int(columns, gaps$counts), gaps$values)
-  }
+  cells <- list(
+    row = gaps$rows,
+    column = rep.int(table$selection %||% seq_len(table$columns), gaps$counts),
+    value = gaps$values
+  )
+  cells <- lapply(cells, `[`, !cells$row %in% input$empty_rows)
+  if (is.data.frame(x)) fill_frame(x, cells, input$positions) else fill_matrix(x, cells)
 }
 
 # The `rows` and `values` of the gaps, column after column, and their `counts` by column.
-mean_gap_values <- function(table, options, call) {
-  match_preprocessing(options, table, call)
-  table$weights <- as_row_weights(options$weights, table, call)
+mean_gap_values <- function(input, options, call) {
+  table <- input$table
+  match_preprocessing(options, table, call, input$left_out)
+  check_some_weight(table, call)
   check_enough_observed(table, count_gaps(table, call), call)
   means <- call_engine(
     engine_column_means,
@@ -93,16 +90,17 @@ mean_gap_values <- function(table, options, call) {
   call_engine(engine_fill_gaps, table, matrix(0, table$rows, 0L), model, call = call)
 }
 
-fitted_gap_values <- function(table, input, call) {
+fitted_gap_values <- function(input, options, call) {
+  table <- input$table
   # A constant column is filled with its value, so there is no loss to tell of.
   fit <- withCallingHandlers(
-    fit_data(input$data, input$options, call),
+    fit_input(input, options, call),
     ferropca_dropped = function(message) invokeRestart("muffleMessage")
   )
   if (is.null(fit$details$missing)) {
     return(NULL)
   }
-  fitted <- setdiff_positions(seq_len(table$columns), fit$details$dropped)
+  fitted <- setdiff(seq_len(table$columns), fit$details$dropped)
   rule <- gap_rule(fit)
   coefficients <- project_rows(fit, select_columns(table, fitted), call = call)$scores
   if (is.null(rule$overlaps)) {
@@ -124,7 +122,10 @@ fitted_gap_values <- function(table, input, call) {
   call_engine(engine_fill_gaps, table, coefficients, model, call = call)
 }
 
-fill_matrix <- function(x, rows, columns, values) {
+fill_matrix <- function(x, cells) {
+  rows <- cells$row
+  columns <- cells$column
+  values <- cells$value
   if (is.null(dim(x))) {
     return(fill_cells(x, rows, values))
   }
@@ -137,20 +138,23 @@ fill_matrix <- function(x, rows, columns, values) {
   x
 }
 
-# `others` are the positions of the numeric columns that are not variables.
-fill_frame <- function(x, gaps, others) {
-  positions <- setdiff_positions(which(are_variables(x)), others)
+# The table was made from the columns at these `positions`.
+fill_frame <- function(x, gaps, positions) {
   widths <- lengths(.subset(x, positions), use.names = FALSE) %/% nrow(x)
-  owner <- rep.int(rep.int(positions, widths), gaps$counts)
-  cells <- gaps$rows + rep.int(sequence(widths) - 1, gaps$counts) * nrow(x)
+  owner <- rep.int(positions, widths)[gaps$column]
+  cells <- gaps$row + (sequence(widths) - 1)[gaps$column] * nrow(x)
   # As a bare list, since a data frame's own methods would copy or check it for every column.
   filled <- unclass(x)
+  if (inherits(x, "data.table")) {
+    # It may be sorted in place later, which must leave `x` alone.
+    filled <- unshared(filled)
+  }
   runs <- rle(owner)
   ends <- cumsum(runs$lengths)
   for (run in seq_along(ends)) {
     own <- seq.int(to = ends[run], length.out = runs$lengths[run])
     position <- runs$values[run]
-    filled[[position]] <- fill_cells(filled[[position]], cells[own], gaps$values[own])
+    filled[[position]] <- fill_cells(filled[[position]], cells[own], gaps$value[own])
   }
   class(filled) <- class(x)
   filled

@@ -21,7 +21,7 @@
 pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   call <- environment()
   check_dots_empty(...)
-  fit <- read_fit(fit)
+  fit <- as_fit(fit)
   k <- resolve_k(fit, k)
   rows <- if (is.null(newdata)) {
     shaping_rows(fit, "newdata", call)
@@ -40,22 +40,3 @@ pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
     contribution = found$contribution
   )
 }
-
-# The `score`, `cos2` and `contribution` of all the rows on one component, and then on the next.
-describe_rows <- function(fit, rows, k, call) {
-  if (isTRUE(rows$residuals_unknown)) {
-    inform_ferropca(c(
-      "{.field cos2} is {.code NA}, because the fit does not record what its components leave out.",
-      i = "Use {.fn pca_fit}, or give the data as {.arg newdata}."
-    ))
-  }
-  count <- nrow(rows$scores)
-  found <- call_engine(engine_describe_rows, rows, k, advice = long_table_advice, call = call)
-  real <- real_components(fit)
-  if (real < k && count > 0L) {
-    found$contribution[seq(real * count + 1, k * count)] <- NA
-  }
-  found
-}
-
-long_table_advice <- list(memory = "Give a smaller {.arg k}, or fewer rows as {.arg newdata}.")

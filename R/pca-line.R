@@ -16,10 +16,9 @@
 #'   `z ~ x + y`. For `print()`, a result of `pca_line()`.
 #' @param k `NULL` for one less than the number of variables, or a whole number of dimensions: 1 for
 #'   a line, 2 for a plane.
-#' @param ... For a formula, the options below. Otherwise empty.
+#' @param ... The [input options][pca_input], such as `select` and `id`. In the methods, empty.
 #' @param center `TRUE` for a fit through the means, `FALSE` for one through the origin, or a point.
 #' @param scale The units in which distances are measured, as in [pca_fit()].
-#' @param id `NULL`, or the names or positions of columns that label the rows.
 #' @param data A data frame in which to find the formula's variables.
 #' @param object A result of `pca_line()`.
 #' @param method `"orthogonal"` or `"least_squares"`.
@@ -53,43 +52,42 @@ pca_line <- function(x, ...) {
 
 #' @rdname pca_line
 #' @export
-pca_line.default <- function(x, k = NULL, ..., center = TRUE, scale = FALSE, id = NULL) {
+pca_line.default <- function(x, k = NULL, ..., center = TRUE, scale = FALSE) {
   call <- environment()
-  check_dots_empty(...)
-  fit_line(all_cells(split_variables(x, id, call = call)$table), k, center, scale, call)
+  input <- without_empty_rows(read_input(x, input_options(..., call = call), call))
+  preprocessing <- model_preprocessing(input, center, scale, call)
+  fit_line(all_cells(input$table), k, preprocessing, call)
 }
 
 #' @rdname pca_line
 #' @export
-pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE, id = NULL) {
+pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE) {
   call <- environment()
-  check_dots_empty(...)
-  data <- split_model(x, data, id, call)
-  responses <- as_responses(data$response, data$design, data$table, call)
-  fit_line(cbind(all_cells(data$table), responses), data$table$columns, center, scale, call)
+  input <- read_model_input(x, data, ..., call = call)
+  points <- cbind(
+    all_cells(input$table),
+    as_responses(input$response, input$outcome, input$table, call)
+  )
+  fit_line(points, input$table$columns, list(center = center, scale = scale), call)
 }
 
 all_cells <- function(table) {
-  cells <- table$values
-  if (!is.matrix(cells) || !is.double(cells) || is.object(cells) || !is.null(table$selection)) {
-    cells <- table_cells(table, seq_len(table$rows), seq_len(table$columns))
-  }
-  names <- list(table$row_names, names_or_numbers(table$names, table$columns))
-  attributes(cells) <- list(dim = dim(cells), dimnames = names)
+  cells <- table_cells(table, seq_len(table$rows), seq_len(table$columns))
+  dimnames(cells) <- list(table$row_names, names_or_numbers(table$names, table$columns))
   cells
 }
 
-fit_line <- function(points, k, center, scale, call) {
-  check_preprocessing(center, scale, call)
+fit_line <- function(points, k, preprocessing, call) {
   variables <- ncol(points)
   if (variables < 2L) {
     abort_ferropca("A line needs at least 2 variables, not {variables}.", call = call)
   }
   check_count(k, max = variables - 1L, null = TRUE, arg = "k", call = call)
   k <- as.integer(k %||% (variables - 1L))
-  table <- as_table(points)
-  options <- match_preprocessing(list(center = center, scale = scale), table, call)
-  fit <- unclass(new_ferropca(find_components(table, options, call), options, table$rows))
+  table <- matrix_table(points)
+  options <- component_options(table, NULL, preprocessing, call)
+  options$scores <- FALSE
+  fit <- fit_input(list(table = table, named = TRUE), options, call)
   check_line_determined(fit, k, call)
   along <- seq_len(k)
   directions <- fit$rotation[, along, drop = FALSE]
@@ -128,7 +126,7 @@ fit_line <- function(points, k, center, scale, call) {
     orthogonal = one_fit(orthogonal, first),
     least_squares = one_fit(least_squares, first + length(first))
   )
-  with_class(c(fits, line), "ferropca_line")
+  structure(c(fits, line), class = "ferropca_line")
 }
 
 check_line_determined <- function(fit, k, call) {
@@ -200,7 +198,10 @@ place_on_line <- function(line, points, method) {
     rbind(along, matrix(0, ncol(points) - line$k, ncol(points)))
   }
   colnames(map) <- colnames(line$points)
-  shift_columns(apply_coefficients(as_table(points), line$center, map, call = NULL), line$center)
+  shift_columns(
+    apply_coefficients(matrix_table(points), line$center, map, call = NULL),
+    line$center
+  )
 }
 
 line_noun <- function(line) {

@@ -73,12 +73,9 @@ pca_outliers <- function(
 ) {
   call <- environment()
   check_dots_empty(...)
-  fit <- read_fit(fit)
+  fit <- as_fit(fit)
   check_fraction(level)
   check_choice(q_method, c("moments", "jackson_mudholkar"))
-  if (q_method != "moments" && !is.null(fit$details$robust)) {
-    abort_ferropca("Can't use {.code q_method = \"{q_method}\"}: a robust fit has its own limits.")
-  }
   check_flag(training)
   k <- distance_components(fit, k, call)
   table <- if (!is.null(newdata)) new_rows_table(fit, newdata, call = call)

@@ -10,21 +10,21 @@
 #' in each, as [pca_validate()] describes. The model always has an intercept.
 #'
 #' @param formula A formula such as `y ~ a + log(b)`, `y ~ .` or `cbind(y1, y2) ~ .`. A predictor
-#'   may be a matrix column, such as a set of spectra. Predictors that are not numeric are set
-#'   aside, with a message.
-#' @param data A data frame or matrix in which to find the formula's variables. With `y ~ .` it may
-#'   be a sparse matrix.
+#'   may be a matrix column, such as a set of spectra. A factor that the formula names is
+#'   coded as in [lm()]; one that only `.` stands for is set aside, with a message.
+#' @param data A data frame or matrix in which to find the formula's variables. It may be a
+#'   sparse matrix.
 #' @param k `NULL` to choose by cross-validation, or a whole number of components. More than the
 #'   predictors have is capped, with a message. In the methods, `NULL` for the model's own number,
 #'   or a smaller one.
-#' @param ... Must be empty, except in `print()`, which ignores it.
+#' @param ... The [input options][pca_input], such as `id`, `supplementary` and `na_codes`. In the
+#'   methods it must be empty, but `print()` ignores it.
 #' @param center,scale How to treat the predictors before their components are found, as in
 #'   [pca_fit()].
 #' @param folds How to choose `k`: a whole number of folds, `"loo"`, or each row's fold, as in
 #'   [pca_validate()]. The default is ten folds, or one for each row if there are fewer.
 #' @param max_k `NULL`, or the most components to try in choosing `k`. The default is all that the
 #'   folds allow, up to 100.
-#' @param id `NULL`, or the names or positions of columns that label the rows.
 #' @param object,x A model from `pca_regress()`, or for `print()` its summary.
 #' @param newdata Rows with the model's predictors, which are matched by name. Omit it for the
 #'   fitted values.
@@ -61,67 +61,40 @@ pca_regress <- function(
   center = TRUE,
   scale = FALSE,
   folds = NULL,
-  max_k = NULL,
-  id = NULL
+  max_k = NULL
 ) {
   call <- environment()
-  check_dots_empty(...)
   check_count(k, null = TRUE)
   check_count(max_k, null = TRUE)
-  check_preprocessing(center, scale, call)
   if (!is.null(k) && !(is.null(folds) && is.null(max_k))) {
     abort_ferropca(c(
       "{.arg folds} and {.arg max_k} are for choosing {.arg k}, which was given.",
       i = "To validate this model, use {.fn pca_validate}."
     ))
   }
-  data <- split_model(formula, data, id, call)
-  table <- data$table
-  responses <- as_responses(data$response, data$design, table, call)
+  input <- read_model_input(formula, data, ..., call = call)
+  preprocessing <- model_preprocessing(input, center, scale, call)
+  responses <- as_responses(input$response, input$outcome, input$table, call)
   validation <- NULL
   if (is.null(k)) {
-    validation <- search_components(table, responses, folds, max_k, center, scale, call)
+    validation <- search_components(input, responses, folds, max_k, preprocessing, call)
     k <- validation$k
   }
-  options <- component_options(table, k, center, scale, call)
-  fit <- model_components(data, options, call)
-  record <- list(design = data$design, options = options[c("center", "scale")])
-  new_regression(fit, responses, record, validation, call)
-}
-
-# A finite double matrix with named columns.
-as_responses <- function(values, design, table, call) {
-  if (!is_variable(values) || length(dim(values)) > 2L || NCOL(values) == 0L) {
-    abort_ferropca(
-      c(
-        "The response must be numeric, not {describe_value(values)}.",
-        i = if (is.factor(values) || is.character(values)) "For classes, use {.fn pca_classify}."
-      ),
-      call = call
-    )
-  }
-  width <- NCOL(values)
-  label <- code_text(design$response$code)
-  names <- if (width == 1L) label else colnames(values) %||% character(width)
-  if (width > 1L) {
-    names[!nzchar(names)] <- paste0("Y", which(!nzchar(names)))
-    names <- make.unique(names)
-  }
-  responses <- matrix(as.double(values), ncol = width, dimnames = list(NULL, names))
-  if (!all(is.finite(responses))) {
-    abort_response_gap(table, which.max(rowSums(!is.finite(responses)) > 0), call)
-  }
-  responses
+  fit <- model_components(input, k, preprocessing, call)
+  model <- new_regression(fit, responses, model_record(input, preprocessing), validation, call)
+  model$na.action <- input$na_action
+  model
 }
 
 default_max_components <- 100L
 
 # Cross-validates every number of components, and adds the best as `k`.
-search_components <- function(table, responses, folds, max_k, center, scale, call) {
-  folds <- as_folds(folds %||% min(10L, max(table$rows, 2L)), table$rows, call = call)
+search_components <- function(input, responses, folds, max_k, preprocessing, call) {
+  table <- input$table
+  folds <- as_folds(folds %||% min(10L, max(table$rows, 2L)), input, call = call)
   possible <- fold_components(table, folds, call)
   tried <- min(max_k %||% default_max_components, possible)
-  options <- component_options(table, tried, center, scale, call)
+  options <- component_options(table, tried, preprocessing, call)
   rmse <- validate_responses(table, responses, folds, options, call)$rmse
   # A constant response has no error to be relative to, and no say.
   relative <- rmse[-1L, , drop = FALSE] / rep(rmse[1L, ], each = tried)
@@ -152,8 +125,7 @@ new_regression <- function(fit, responses, record, validation, call) {
     folds = validation$folds,
     max_k = if (is.null(validation)) k else nrow(validation$rmse) - 1L
   )
-  # Without a class, a list's fields are found much faster.
-  model <- list(pca = unclass(fit), details = c(record, details))
+  model <- list(pca = fit, details = c(record, details))
   fitted <- fitted_responses(model, k, call)
   residuals <- responses - fitted
   dimnames(residuals) <- dimnames(fitted)
@@ -164,8 +136,7 @@ new_regression <- function(fit, responses, record, validation, call) {
     k = k,
     rmse = rmse_table(residuals, effects, validation$rmse, details$max_k)
   )
-  model$pca <- fit
-  with_class(c(results, model), "ferropca_regress")
+  structure(c(results, model), class = "ferropca_regress")
 }
 
 # Leaving a component out adds its effect to the residuals, to which it is orthogonal.
@@ -182,13 +153,6 @@ rmse_table <- function(residuals, effects, validated, max_k) {
     training = unlist(lapply(seq_len(ncol(effects)), training)),
     validated = as.vector(validated) %||% rep(NA_real_, ncol(effects) * (max_k + 1L))
   )
-}
-
-drop_response <- function(x) {
-  if (dim(x)[2L] == 1L) {
-    attributes(x) <- list(names = dimnames(x)[[1L]])
-  }
-  x
 }
 
 # The slopes on all of the model's scores, of which only the first `k` are used.
@@ -216,7 +180,7 @@ regression_coefficients <- function(model, k) {
 
 fitted_responses <- function(model, k, call) {
   details <- model$details
-  table <- as_table(model$pca$x)
+  table <- matrix_table(model$pca$x)
   from_means <- apply_coefficients(table, details$score_means, score_slopes(model, k), call)
   shift_columns(from_means, details$response_means)
 }
@@ -226,13 +190,12 @@ fitted_responses <- function(model, k, call) {
 predict.ferropca_regress <- function(object, newdata = NULL, ..., k = NULL) {
   call <- environment()
   check_dots_empty(...)
-  object <- unclass(object)
-  object$pca <- unclass(object$pca)
+  object <- as_model(object)
   k <- resolve_k(object$pca, k)
   if (is.null(newdata)) {
-    return(drop_response(fitted_responses(object, k, call)))
+    return(stats::napredict(object$na.action, drop_response(fitted_responses(object, k, call))))
   }
-  table <- model_table(object$details$design, newdata, "newdata", call)
+  table <- read_new_rows(object$details$blueprint, newdata, call = call)
   plane <- regression_plane(object, k)
   # Measured from the centre, because the intercept would cancel at a large offset.
   from_center <- apply_coefficients(table, fit_center(object$pca), plane$slopes, call)
@@ -250,11 +213,12 @@ coef.ferropca_regress <- function(object, ..., k = NULL) {
 #' @export
 summary.ferropca_regress <- function(object, ...) {
   check_dots_empty(...)
+  object <- as_model(object)
   rmse <- object$rmse
   table <- list2DF(list(
     response = rmse$response,
     k = rmse$k,
-    predictors = c(0, pca_variance(object$pca)$cumulative)[rmse$k + 1L],
+    predictors = c(0, variance_table(object$pca, object$k)$cumulative)[rmse$k + 1L],
     r_squared = 1 - (rmse$training / rep(rmse$training[rmse$k == 0L], each = max(rmse$k) + 1L))^2,
     training = rmse$training,
     validated = rmse$validated
@@ -265,18 +229,6 @@ summary.ferropca_regress <- function(object, ...) {
   )
 }
 
-describe_regression <- function(model) {
-  details <- model$details
-  rows <- nrow(model$pca$x)
-  c(
-    paste("Principal component regression on", describe_components(model$pca)),
-    describe_model_data(details$design, rows),
-    if (!is.null(details$folds)) {
-      paste0("k was chosen from 1 to ", details$max_k, " by ", describe_folds(details$folds, rows))
-    }
-  )
-}
-
 #' @rdname pca_regress
 #' @export
 print.ferropca_regress <- function(x, digits = 4, ...) {
@@ -284,7 +236,7 @@ print.ferropca_regress <- function(x, digits = 4, ...) {
   table <- summary(x)$table
   fit <- as.matrix(table[table$k == x$k, c("r_squared", "training", "validated")])
   dimnames(fit) <- list(unique(table$response), c("R-squared", "training RMSE", "validated RMSE"))
-  writeLines(c(describe_regression(x), ""))
+  writeLines(c(describe_regression(as_model(x)), ""))
   print_head(fit[, seq_len(if (is.null(x$details$folds)) 2L else 3L), drop = FALSE], 12L, digits)
   writeLines(c("", "Coefficients:"))
   print_head(regression_coefficients(x, x$k), 12L, digits)

@@ -33,7 +33,7 @@ NULL
 #' @rdname ferropca-tables
 #' @export
 as.data.frame.summary.ferropca <- function(x, ...) {
-  variance_table(x, ncol(x$rotation))
+  variance_table(as_fit(x), ncol(x$rotation))
 }
 
 #' @rdname ferropca-tables
@@ -91,5 +91,9 @@ knit_print.summary.ferropca <- function(x, ...) {
     "Proportion" = format_percent(table$proportion),
     "Cumulative" = format_percent(table$cumulative)
   )
-  knitr::knit_print(knitr::kable(cells, align = "lrrrr", caption = describe_fit(x)[1L]))
+  knitr::knit_print(knitr::kable(
+    cells,
+    align = "lrrrr",
+    caption = paste("PCA of", describe_size(x))
+  ))
 }

@@ -47,8 +47,9 @@
 #' the short side, and that side exceeds 500 or the data is sparse, does it hold a shuffled copy.
 #'
 #' @inheritParams pca_fit
-#' @param x A numeric or logical matrix, a data frame, or a sparse matrix of the Matrix package.
-#' @param ... Must be empty.
+#' @param x A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, or
+#'   a one-sided formula.
+#' @param ... The [input options][pca_input], such as `select`, `id` and `na_codes`.
 #' @param rules `NULL` for all the rules, or the names of some. Without `"parallel"`, the first that
 #'   applies gives the recommendation.
 #' @param replicates `NULL` to choose by the size of the data, or a whole number of permutations,
@@ -60,7 +61,6 @@
 #'   them, but 50 if both sides of the data exceed 3000, or 1000 if it is sparse. Rules that need
 #'   all the variances may then be `NA`.
 #' @param missing `"error"`, or `"omit"` to leave out rows that have missing values.
-#' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`.
 #' @return A list of class `ferropca_retention`:
 #'   * `k`: the recommendation. Zero means that no component stands out from noise.
 #'   * `rules`: a data frame of each `rule` and its `k`.
@@ -87,14 +87,11 @@ pca_retain <- function(
   level = 0.95,
   variance = 0.8,
   max_k = NULL,
-  id = NULL,
+  weights = NULL,
   missing = "error",
-  na_codes = NULL,
   constant = "error"
 ) {
   call <- environment()
-  check_dots_empty(...)
-  chosen <- choose_rules(rules, call)
   check_count(replicates, min = 2, max = 1e6, null = TRUE)
   check_fraction(level)
   check_fraction(variance, one = TRUE)
@@ -103,14 +100,37 @@ pca_retain <- function(
   options <- fit_options(
     center = center,
     scale = scale,
-    id = id,
+    weights = weights,
     missing = missing,
-    na_codes = na_codes,
     constant = constant,
     scores = FALSE,
     call = call
   )
-  study <- new_study(x, options, max_k, call)
+  options <- with_input_options(options, ..., call = call)
+  retention_of(
+    read_input(x, options, call),
+    options,
+    rules,
+    replicates,
+    level,
+    variance,
+    max_k,
+    call
+  )
+}
+
+retention_of <- function(
+  input,
+  options,
+  rules = NULL,
+  replicates = NULL,
+  level = 0.95,
+  variance = 0.8,
+  max_k = NULL,
+  call
+) {
+  chosen <- choose_rules(rules, call)
+  study <- new_study(input, options, max_k, call)
   study$asked <- !is.null(rules)
   study$replicates <- replicates
   study$level <- level
@@ -153,71 +173,6 @@ choose_rules <- function(rules, call) {
   known[unique(rules)]
 }
 
-# What the rules share. `variances` are those known, over the first; `count` is the number of
-# components that can have any variance, and `rank` the number of those known that do.
-new_study <- function(x, options, max_k, call) {
-  data <- split_data_argument(x, options$id, call)
-  short <- min(data$table$rows, data$table$columns)
-  max_k <- max_k %||% if (short > if (is.null(data$table$starts)) 3000 else 1000) 50
-  options$k <- if (isTRUE(max_k < short - 1)) max_k
-  if (is.null(options$k) && data$table$columns > short) {
-    # The exact solver finds every variance, however few of the long loadings it is asked for.
-    options[c("k", "solver")] <- list(1L, "exact")
-  }
-  fit <- fit_data(data, options, call)
-  n <- fit$details$n
-  if (n < 3L) {
-    abort_ferropca("{.arg x} must have at least 3 rows, not {n}.", call = call)
-  }
-  if (fit$sdev[1L] <= rounding_sdev(fit)[1L]) {
-    abort_ferropca("{.arg x} has no variance: every column is constant.", call = call)
-  }
-  table <- new_rows_table(fit, x, "x", call)
-  table$weights <- fit$details$weights
-  freedom <- n - has_mean_center(fit)
-  count <- min(freedom, table$columns)
-  sdev <- fit$sdev[seq_len(min(count, sum(!is.na(fit$sdev))))]
-  rounding <- rounding_sdev(fit)
-  list2env(list(
-    fit = fit,
-    table = table,
-    n = n,
-    freedom = freedom,
-    count = count,
-    variances = (sdev / sdev[1L])^2,
-    total = (fit$details$total_sd / sdev[1L])^2,
-    rank = sum(cumprod(sdev > rounding[pmin(seq_along(sdev), length(rounding))])),
-    max_k = min(max_k, length(sdev)),
-    call = call
-  ))
-}
-
-# The study's rows and columns, fitted with other options.
-refit_study <- function(study, ...) {
-  options <- fit_options(..., scores = FALSE, call = study$call)
-  options[c("weights", "na_codes")] <- list(study$table$weights, study$table$na_codes)
-  fit_data(list(table = study$table), options, study$call)
-}
-
-split_data_argument <- function(x, id, call) {
-  check_present(x, "x", call)
-  if (is_fit(x)) {
-    abort_ferropca(
-      c("{.arg x} must be the data, not a fit.", i = "A fit keeps no copy of its data."),
-      call = call
-    )
-  }
-  split_variables(x, id, call = call)
-}
-
-rule_result <- function(k, table = NULL, note = NULL, ...) {
-  list(k = as.integer(k), table = table, note = note, ...)
-}
-
-not_applicable <- function(...) {
-  rlang::abort(paste0(...), class = "ferropca_not_applicable", call = NULL)
-}
-
 apply_rule <- function(rule, study) {
   give_up <- function(error) {
     rule_result(NA, note = refusal_text(error))
@@ -247,7 +202,10 @@ new_retention <- function(results, study) {
     ),
     replicates = results$parallel$replicates,
     level = study$level,
-    heading = describe_fit(fit)[1:2],
+    heading = c(
+      paste("Components to keep, for", describe_size(fit)),
+      paste("Preprocessing:", describe_preprocessing(fit))
+    ),
     hint = dominance_hint(fit)
   )
   tables <- Filter(Negate(is.null), lapply(results, `[[`, "table"))
@@ -277,7 +235,7 @@ print.ferropca_retention <- function(x, ...) {
     paste0(c(start, rep(strrep(" ", nchar(start)), length(note) - 1L)), "  ", note)
   }
   writeLines(c(
-    sub("^PCA of", "Components to keep, for", details$heading),
+    details$heading,
     "",
     trimws(unlist(Map(lines, starts, notes), use.names = FALSE), "right"),
     "",
@@ -325,3 +283,18 @@ second_opinion <- function(x) {
     )
   }
 }
+
+rule_titles <- c(
+  cumulative = "Cumulative share",
+  kaiser = "Kaiser's rule",
+  elbow = "Elbow",
+  broken_stick = "Broken stick",
+  map = "Minimum average partial",
+  parallel = "Parallel analysis",
+  bartlett = "Bartlett's test",
+  anderson = "Anderson's test",
+  lawley = "Lawley's test",
+  likelihood_ratio = "Likelihood ratio test",
+  gavish_donoho = "Gavish-Donoho threshold",
+  cross_validation = "Cross-validation"
+)

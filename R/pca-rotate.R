@@ -36,7 +36,7 @@
 pca_rotate <- function(fit, k = NULL, ..., method = "varimax", power = 4) {
   call <- environment()
   check_dots_empty(...)
-  fit <- read_fit(fit)
+  fit <- as_fit(fit)
   check_choice(method, c("varimax", "promax"))
   if (!is_number(power) || power <= 1 || !is.finite(power)) {
     abort_argument(power, "a number above 1", "power", call)
@@ -49,7 +49,7 @@ pca_rotate <- function(fit, k = NULL, ..., method = "varimax", power = 4) {
     rowSums(tcrossprod(solve(rotmat)) * crossprod(unrotated %*% rotmat))
   }
   rotmat <- rotmat[, order(variances(rotmat), decreasing = TRUE), drop = FALSE]
-  rotmat <- rotmat * rep(apply(unrotated %*% rotmat, 2L, leading_sign), each = k)
+  rotmat <- rotmat * rep(column_signs(unrotated %*% rotmat), each = k)
   dimnames(rotmat) <- list(component_names(k), sprintf("RC%d", seq_len(k)))
   inverse <- solve(rotmat)
   to_scores <- t(inverse) / fit$sdev[seq_len(k)]
@@ -68,7 +68,7 @@ pca_rotate <- function(fit, k = NULL, ..., method = "varimax", power = 4) {
       correlation = tcrossprod(inverse),
       rotmat = rotmat,
       method = method,
-      details = list(fit = without_rows(fit), to_scores = to_scores)
+      details = list(fit = with_rows(fit, NULL), to_scores = to_scores)
     ),
     class = "ferropca_rotation"
   )
@@ -119,32 +119,11 @@ rotation_matrix <- function(loadings, method, power, call) {
   rotmat
 }
 
-# The package's rule: the first loading within 1e-4 of the largest size is to be positive.
-leading_sign <- function(loadings) {
-  sizes <- abs(loadings)
-  if (loadings[which.max(sizes >= (1 - 1e-4) * max(sizes))] < 0) -1 else 1
-}
-
-# Only what it takes to score new rows. For those with gaps, that is all of the fit's components.
-without_rows <- function(fit) {
-  fit["x"] <- list(NULL)
-  fit$details[c("residual_ss", "aside", "weights", "observed", "looseness")] <- NULL
-  class(fit) <- "ferropca"
-  fit
-}
-
 #' @rdname pca_rotate
 #' @export
 predict.ferropca_rotation <- function(object, newdata = NULL, ...) {
-  call <- environment()
   check_dots_empty(...)
-  fit <- unclass(object$details$fit)
-  if (is.null(newdata)) {
-    return(object$scores %||% fit_scores(fit, call = call))
-  }
-  table <- new_rows_table(fit, newdata, call = call)
-  to_scores <- object$details$to_scores
-  project_rows(fit, table, nrow(to_scores), call = call)$scores %*% to_scores
+  predict_scores(as_rotated_fit(object), newdata, ncol(object$loadings), environment())
 }
 
 #' @export

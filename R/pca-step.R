@@ -159,7 +159,8 @@ bake.step_ferropca <- function(object, new_data, ...) {
   if (is.null(object$res)) {
     return(new_data)
   }
-  scores <- unname(predict(object$res, frame_columns(new_data, object$columns)))
+  fit <- as_fit(object$res)
+  scores <- unname(project_rows(fit, new_rows_table(fit, new_data, "new_data"))$scores)
   columns <- lapply(seq_len(ncol(scores)), function(j) scores[, j])
   names(columns) <- recipes::names0(ncol(scores), object$prefix)
   scores <- as_frame(columns)

@@ -9,7 +9,7 @@
 #' more rows than variables, and no variable that is an exact combination of others.
 #'
 #' @inheritParams pca_retain
-#' @param x A numeric or logical matrix, a data frame, or a sparse matrix of the Matrix package; or,
+#' @param x A numeric or logical matrix, or any other data that [pca_fit()] takes; or,
 #'   with `n`, a correlation or covariance matrix.
 #' @param center,scale As in [pca_fit()], so that one set of options serves a whole analysis. They
 #'   do not change the result, which depends on the correlations alone.
@@ -26,38 +26,68 @@ pca_suitability <- function(
   center = TRUE,
   scale = FALSE,
   n = NULL,
-  id = NULL,
+  weights = NULL,
   missing = "error",
-  na_codes = NULL,
   constant = "error"
 ) {
   call <- environment()
-  check_dots_empty(...)
   check_present(x)
   given <- substitute(x)
   name <- if (is.name(given)) as.character(given) else rlang::as_label(given)
   check_preprocessing(center, scale, call)
   check_count(n, min = 2, null = TRUE)
   check_choice(missing, c("error", "omit"))
-  options <- fit_options(
-    scale = TRUE,
-    id = id,
-    missing = missing,
-    na_codes = na_codes,
-    constant = constant,
-    scores = FALSE,
-    call = call
-  )
-  fit <- if (is.null(n)) {
-    data <- split_data_argument(x, id, call)
-    if (constant == "error") {
-      check_more_rows(data$table$rows, data$table$columns, call)
-    }
-    fit_data(data, options, call)
-  } else {
-    fit_correlations(x, n, options, call)
+  options <- fit_options(weights = weights, missing = missing, constant = constant, call = call)
+  options <- with_input_options(options, ..., call = call)
+  if (!is.null(n)) {
+    return(suitability_of(fit_correlations(x, n, options, call), name, call))
   }
-  fit <- unclass(fit)
+  fit <- if (is_summarised(options$data %||% x)) {
+    fit_data(x, correlation_options(options), call)
+  } else {
+    fit_all_correlations(read_input(x, options, call), options, call)
+  }
+  suitability_of(fit, name, call)
+}
+
+correlation_options <- function(options) {
+  options[c("k", "variance", "center", "scale", "scores")] <- list(NULL, NULL, TRUE, TRUE, FALSE)
+  options
+}
+
+fit_all_correlations <- function(input, options, call) {
+  if (options$constant == "error") {
+    check_more_rows(input$table$rows, input$table$columns, call)
+  }
+  fit_input(input, correlation_options(options), call)
+}
+
+fit_correlations <- function(x, n, options, call) {
+  for_data <- c(names(input_options(call = call)), "weights", "missing", "constant")
+  given <- for_data[!mapply(identical, options[for_data], fit_options(call = call)[for_data])]
+  if (length(given) > 0L) {
+    abort_ferropca(
+      "{.arg {given}} appl{?ies/y} to data, and with {.arg n}, {.arg x} is a correlation matrix.",
+      call = call
+    )
+  }
+  covariance <- as_covariance(x, "x", call)
+  check_more_rows(n, ncol(covariance), call)
+  indefinite <- function(warning) {
+    abort_ferropca(
+      "Both checks need a matrix without negative eigenvalues.",
+      parent = warning,
+      call = call
+    )
+  }
+  withCallingHandlers(
+    fit_covariance(covariance, correlation_options(options), n, call = call),
+    ferropca_repaired = indefinite
+  )
+}
+
+# `fit` has all the components of the correlations.
+suitability_of <- function(fit, name, call) {
   check_invertible(fit, call)
   structure(
     c(list(sphericity = sphericity_test(fit, name)), sampling_adequacy(fit)),
@@ -65,25 +95,25 @@ pca_suitability <- function(
   )
 }
 
-fit_correlations <- function(x, n, options, call) {
-  given <- c(
-    id = !is.null(options$id),
-    missing = options$missing != "error",
-    na_codes = !is.null(options$na_codes),
-    constant = options$constant != "error"
-  )
-  if (any(given)) {
-    abort_ferropca(
-      "{.arg {names(which(given))}} appl{?ies/y} to data, and with {.arg n}, {.arg x} is a
-       correlation matrix.",
-      call = call
-    )
-  }
-  covariance <- as_covariance(x, "x", call)
-  check_more_rows(n, ncol(covariance), call)
-  variables <- covariance_variables(covariance)
-  options$center <- FALSE
-  new_ferropca(decompose_covariance(covariance, variables, options, n, call), options, n)
+# Kaiser's grades of the measure, by the least value of each. Under the second it is unacceptable.
+kmo_grades <- c(
+  unacceptable = 0,
+  poor = 0.5,
+  mediocre = 0.6,
+  middling = 0.7,
+  good = 0.8,
+  excellent = 0.9
+)
+
+kmo_minimum <- kmo_grades[[2L]]
+
+kmo_grade <- function(kmo) {
+  if (is.na(kmo)) "undefined" else names(kmo_grades)[findInterval(kmo, kmo_grades)]
+}
+
+# Rounded, but never so that it seems to reach a grade that it lacks.
+format_kmo <- function(kmo, digits = 2L) {
+  format_fixed(min(round(kmo, digits), c(kmo_grades[kmo_grades > kmo], 2)[1L] - 10^-digits), digits)
 }
 
 check_more_rows <- function(rows, columns, call) {
@@ -122,12 +152,6 @@ check_invertible <- function(fit, call) {
   }
 }
 
-# Bartlett (1950). The determinant itself underflows with a few hundred variables.
-sphericity_statistic <- function(fit) {
-  p <- nrow(fit$rotation)
-  max(-(fit$details$n - 1 - (2 * p + 5) / 6) * 2 * sum(log(fit$sdev)), 0)
-}
-
 sphericity_test <- function(fit, name) {
   statistic <- sphericity_statistic(fit)
   freedom <- choose(nrow(fit$rotation), 2)
@@ -163,8 +187,6 @@ sampling_adequacy <- function(fit) {
 print.ferropca_suitability <- function(x, ...) {
   test <- x$sphericity
   p_value <- format.pval(test$p.value, digits = 3)
-  grades <- c("unacceptable", "poor", "mediocre", "middling", "good", "excellent")
-  grade <- grades[findInterval(x$kmo, c(0.5, 0.6, 0.7, 0.8, 0.9)) + 1L]
   shown <- if (length(x$msa) > 12L) sort(x$msa, na.last = FALSE)[1:12] else x$msa
   writeLines(c(
     sprintf(
@@ -179,11 +201,7 @@ print.ferropca_suitability <- function(x, ...) {
       "There is no evidence that the variables are correlated, so PCA may find only noise."
     },
     "",
-    sprintf(
-      "Kaiser-Meyer-Olkin measure: %.3f (%s)",
-      x$kmo,
-      if (is.na(grade)) "undefined" else grade
-    ),
+    sprintf("Kaiser-Meyer-Olkin measure: %s (%s)", format_kmo(x$kmo, 3L), kmo_grade(x$kmo)),
     if (length(shown) < length(x$msa)) {
       sprintf("The lowest 12 of %s variables:", format_count(length(x$msa)))
     } else {

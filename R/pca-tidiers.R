@@ -14,7 +14,8 @@
 #'   * `"loadings"`, `"variables"`, `"rotation"` or `"v"`: `column`, `PC` and `value`.
 #'   * `"eigenvalues"`, `"pcs"` or `"d"`: `PC`, `std.dev`, and the fractions `percent` and
 #'     `cumulative`.
-#' @param data `NULL`, or the data frame or matrix that was fitted. A fit keeps only the columns
+#' @param data `NULL`, or the data frame or matrix that was fitted, in any order.
+#'   A fit keeps only the columns
 #'   that it set aside, so without `data` only those are shown.
 #' @param newdata `NULL`, or other rows to score, as for [predict.ferropca()].
 #' @param ... Ignored, as these generics require.
@@ -34,7 +35,7 @@
 #' @exportS3Method generics::tidy
 # nolint next: object_name_linter.
 tidy.ferropca <- function(x, matrix = "u", ...) {
-  fit <- read_fit(x)
+  fit <- as_fit(x)
   check_choice(matrix, names(tidy_parts))
   table <- switch(
     tidy_parts[[matrix]],
@@ -95,43 +96,68 @@ as_tidy <- function(table) {
 # nolint next: object_name_linter.
 augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
   call <- environment()
-  fit <- read_fit(x)
+  fit <- as_fit(x)
   shown <- newdata %||% data
-  if (!is.null(newdata) || (!is.null(data) && is.null(fit[["x"]]))) {
-    table <- new_rows_table(fit, shown, if (is.null(newdata)) "data" else "newdata", call)
-    scores <- project_rows(fit, table, call = call)$scores
+  scores <- if (is.null(shown)) {
+    fit_scores(fit, "data", call)
+  } else if (is.null(newdata) && !is.null(fit[["x"]])) {
+    scores_of_data(fit, data, call)
   } else {
-    scores <- fit_scores(fit, "data", call)
-    check_fitted_rows(data, nrow(scores), call)
+    table <- new_rows_table(fit, shown, if (is.null(newdata)) "data" else "newdata", call)
+    project_rows(fit, table, call = call)$scores
   }
   cells <- unname(scores)
   fitted <- lapply(seq_len(ncol(cells)), function(j) cells[, j])
-  names(fitted) <- paste0(".fitted", component_names(ncol(scores)))
+  names(fitted) <- paste0(".fitted", labels_of_components(fit))
   columns <- columns_to_show(shown %||% fit$details$aside, nrow(scores))
   columns <- c(
     list(.rownames = labels_of_rows(list(scores = scores))),
     columns[!names(columns) %in% c(".rownames", names(fitted))],
     fitted
   )
-  as_tidy(new_aside(columns, nrow(scores)))
+  as_tidy(as_frame(columns, nrow(scores)))
 }
 
-check_fitted_rows <- function(data, count, call) {
-  if (is.null(data)) {
-    return(invisible())
-  }
+# The fit's scores in the order of `data`, with NA for rows that it does not have.
+scores_of_data <- function(fit, data, call) {
   if (!is.data.frame(data) && !is.atomic(data) && !inherits(data, "Matrix")) {
     abort_argument(data, "a data frame or matrix", "data", call)
   }
-  if (NROW(data) != count) {
+  source <- open_source(if (is.atomic(data)) as.data.frame(as.matrix(data)) else data, "data", call)
+  own <- matrix_table(fit$x)
+  if (source$rows < own$rows) {
     abort_ferropca(
       c(
-        "{.arg data} must have the fit's {count} row{?s}, not {NROW(data)}.",
+        "{.arg data} must have the fit's {own$rows} row{?s}, not {source$rows}.",
         i = "Give other rows as {.arg newdata}."
       ),
       call = call
     )
   }
+  positions <- match_sheet(source, own, fit$details$blueprint$id, "data", call)
+  if (!identical(as.vector(positions), seq_len(source$rows))) {
+    if (anyDuplicated(positions)) {
+      abort_ferropca("Can't match {.arg data} to rows whose names repeat.", call = call)
+    }
+    scores <- fit$x[match(seq_len(source$rows), positions), , drop = FALSE]
+    rownames(scores) <- ifelse(is.na(rownames(scores)), source$row_names %||% "", rownames(scores))
+    return(scores)
+  }
+  # Names may not show that the rows were sorted since, but their values do.
+  variables <- attr(fit$details$blueprint$terms, "required") %||% rownames(fit$rotation)
+  named <- !is.null(variables) && all(variables %in% source$names) && !anyDuplicated(source$names)
+  if (
+    !named ||
+      !is.null(own$row_names) &&
+        !anyDuplicated(own$row_names) &&
+        identical(own$row_names, source$row_names)
+  ) {
+    return(fit$x)
+  }
+  table <- new_rows_table(fit, data, "data", call)
+  scores <- project_rows(fit, table, call = call)$scores
+  moved <- any(abs(scores[, 1L] - fit$x[, 1L]) > 1e-6 * fit$sdev[1L], na.rm = TRUE)
+  if (moved) scores else fit$x
 }
 
 # A list of columns. Sparse data has none, since they would have to be made dense.
@@ -150,7 +176,7 @@ columns_to_show <- function(data, rows) {
 #' @exportS3Method generics::glance
 # nolint next: object_name_linter.
 glance.ferropca <- function(x, ...) {
-  fit <- read_fit(x)
+  fit <- as_fit(x)
   k <- ncol(fit$rotation)
   as_tidy(new_frame(
     rows = fit$details$n,

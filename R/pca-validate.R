@@ -27,7 +27,8 @@
 #'   * `"loo"`, to leave out one row at a time.
 #'   * A whole number of folds, drawn from R's random stream, so that [set.seed()] repeats them.
 #'     Each class is spread evenly over them.
-#'   * A vector with each row's fold. Use it to keep replicates or batches together.
+#'   * A vector with each row's fold, matched as [pca_input] says.
+#'     Use it to keep replicates or batches together.
 #' @param x A result of `pca_validate()`.
 #' @param digits A whole number of digits to show.
 #' @param ... Ignored.
@@ -60,88 +61,23 @@
 #' @export
 pca_validate <- function(model, data, folds = "loo") {
   call <- environment()
-  check_present(model)
-  if (!inherits(model, c("ferropca_classify", "ferropca_regress"))) {
-    abort_argument(model, "a model from `pca_classify()` or `pca_regress()`", "model", call)
-  }
+  model <- as_model(model)
   check_present(data)
-  is_regression <- inherits(model, "ferropca_regress")
-  model <- unclass(model)
-  design <- model$details$design
-  table <- model_table(design, data, "data", call)
-  response <- model_response(design, data, table, call)
-  result <- if (is_regression) {
-    validate_regression(model, table, as_responses(response, design, table, call), folds, call)
-  } else {
-    validate_classifier(model, table, as_classes(response, table, call), folds, call)
-  }
-  with_class(result, "ferropca_validation")
+  validate <- if (inherits(model, "ferropca_regress")) validate_regression else validate_classifier
+  result <- validate(model, read_model_rows(model, data, call), folds, call)
+  structure(result, class = "ferropca_validation")
 }
 
-# Each row's fold, numbered from 1 with none empty. Drawn folds share out each of the `classes`.
-as_folds <- function(folds, rows, classes = NULL, call) {
-  if (rows < 3L) {
-    abort_ferropca("Cross-validation needs at least 3 rows, not {rows}.", call = call)
-  }
-  if (identical(folds, "loo")) {
-    return(seq_len(rows))
-  }
-  if (is_number(folds)) {
-    check_count(folds, min = 2, max = rows, arg = "folds", call = call)
-    shuffled <- sample.int(rows)
-    dealt <- if (is.null(classes)) shuffled else shuffled[order(as.integer(classes)[shuffled])]
-    return(replace(integer(rows), dealt, rep_len(seq_len(folds), rows)))
-  }
-  if (!is.atomic(folds) || length(folds) != rows || anyNA(folds)) {
-    expected <- paste("\"loo\", a number of folds, or a fold for each of the", rows, "rows")
-    abort_argument(folds, expected, "folds", call)
-  }
-  distinct <- sort(unique(as.vector(folds)), method = "radix")
-  if (length(distinct) < 2L) {
-    abort_ferropca("{.arg folds} must name at least 2 folds.", call = call)
-  }
-  match(as.vector(folds), distinct)
-}
-
-describe_folds <- function(count, rows) {
-  paste(if (count == rows) "leave-one-out" else paste0(count, "-fold"), "cross-validation")
-}
-
-# The most components that every fold can have.
-fold_components <- function(table, folds, call) {
-  left <- table$rows - max(tabulate(folds))
-  if (left < 2L) {
-    abort_ferropca("Every fold must leave at least 2 rows to fit, not {left}.", call = call)
-  }
-  min(left - 1L, table$columns)
-}
-
-# The `predicted` responses side by side for 0 to `options$k` components, and their `rmse` with a
-# row for each number of components.
-validate_responses <- function(table, responses, folds, options, call) {
-  found <- call_engine(
-    engine_validate_regression,
-    table,
-    responses,
-    c(options, list(folds = folds)),
-    table = table,
-    advice = model_advice,
-    call = call
-  )
-  names <- list(0:options$k, colnames(responses))
-  found$rmse <- matrix(found$rmse, ncol = ncol(responses), byrow = TRUE, dimnames = names)
-  found
-}
-
-validate_regression <- function(model, table, responses, folds, call) {
-  folds <- as_folds(folds, table$rows, call = call)
+validate_regression <- function(model, input, folds, call) {
+  table <- input$table
+  responses <- as_responses(input$response, model$details$outcome, table, call)
+  folds <- as_folds(folds, input, call = call)
   tried <- min(model$details$max_k, fold_components(table, folds, call))
   k <- min(model$k, tried)
   if (k < model$k) {
     inform_ferropca("These folds leave rows for only {k} of the model's {model$k} components.")
   }
-  given <- model$details$options
-  options <- component_options(table, tried, given$center, given$scale, call)
+  options <- component_options(table, tried, model$details$options, call)
   found <- validate_responses(table, responses, folds, options, call)
   width <- ncol(responses)
   rownames(responses) <- table$row_names
@@ -167,7 +103,9 @@ validate_regression <- function(model, table, responses, folds, call) {
   )
 }
 
-validate_classifier <- function(model, table, classes, folds, call) {
+validate_classifier <- function(model, input, folds, call) {
+  table <- input$table
+  classes <- as_classes(input$response, table, call)
   codes <- match(levels(classes), model$levels)
   if (anyNA(codes)) {
     abort_ferropca(
@@ -179,7 +117,7 @@ validate_classifier <- function(model, table, classes, folds, call) {
   if (!identical(levels(classes), model$levels)) {
     classes <- new_classes(codes[classes], model$levels)
   }
-  folds <- as_folds(folds, table$rows, classes, call)
+  folds <- as_folds(folds, input, classes, call)
   validate <- if (model$method == "simca") validate_simca else validate_discriminant
   sizes <- class_sizes(classes, folds)
   verdicts <- validate(model, table, classes, sizes, folds, call)
@@ -224,7 +162,7 @@ confusion_table <- function(observed, predicted, has_none) {
   }
   cells <- as.integer(observed) + length(levels) * (column - 1L)
   counts <- tabulate(cells, prod(lengths(names)))
-  with_class(matrix(counts, length(levels), dimnames = names), "table")
+  structure(matrix(counts, length(levels), dimnames = names), class = "table")
 }
 
 #' @rdname pca_validate

@@ -32,29 +32,10 @@ resolve_components <- function(fit, components, default = 2L, most = default, ca
 }
 
 # "PC1 (62.0%)". The share is of all the variance, whatever the fit kept.
-axis_titles <- function(fit, components, prefix = "PC") {
+axis_titles <- function(fit, components) {
   shares <- variance_shares(fit)[components]
-  paste0(prefix, components, ifelse(is.na(shares), "", paste0(" (", format_share(shares), ")")))
-}
-
-format_share <- function(share) {
-  small <- !is.na(share) & share > 0 & share < 0.001
-  text <- format_percent(share)
-  text[small] <- paste0(vapply(100 * share[small], format, "", digits = 2, scientific = 3), "%")
-  text
-}
-
-format_level <- function(level) {
-  paste0(format(100 * level, digits = 6), "%")
-}
-
-# Text as it is drawn: valid, on one line, and short enough to leave room for the plot.
-display_text <- function(x, width = 32L) {
-  x <- gsub("[[:cntrl:]]+", " ", as_text(x))
-  x[is.na(x)] <- "NA"
-  long <- nchar(x) > width
-  x[long] <- paste0(substr(x[long], 1L, width - 3L), "...")
-  x
+  shares <- ifelse(is.na(shares), "", paste0(" (", format_share(shares), ")"))
+  paste0(labels_of_components(fit)[components], shares)
 }
 
 # The labels at some positions, or the positions themselves where there are no labels.
@@ -66,22 +47,23 @@ variable_labels <- function(fit, positions = seq_len(nrow(fit$rotation))) {
   display_text(labels_of_variables(fit)[positions])
 }
 
-# The positions of the `count` largest values, largest first.
-largest <- function(values, count) {
-  positions <- which(!is.na(values))
-  if (count == 0L) {
-    return(integer())
-  }
-  if (length(positions) > count) {
-    least <- -sort(-values[positions], partial = count)[count]
-    positions <- positions[values[positions] >= least]
-  }
-  utils::head(positions[order(values[positions], decreasing = TRUE)], count)
+# The rows that a plot is of: their number `rows`, their `row_names`, and the columns that were set
+# `aside`, of which `id` are labels. They are the fit's own, or those of `newdata`.
+own_subjects <- function(fit, call = caller_env()) {
+  scores <- fit_scores(fit, call = call)
+  about <- list(aside = fit$details$aside, id = fit$details$blueprint$id)
+  c(matrix_table(scores)[c("rows", "row_names")], about)
 }
 
-# One value for each row: a set-aside column that `x` names, or `x` itself.
-row_values <- function(fit, x, rows, arg, call) {
-  aside <- fit$details$aside
+new_subjects <- function(fit, newdata, rows, row_names) {
+  aside <- if (is.data.frame(newdata)) newdata
+  list(rows = rows, row_names = row_names, aside = aside, id = fit$details$blueprint$id)
+}
+
+# One value for each of the `subjects`: a set-aside column that `x` names, or `x` itself.
+row_values <- function(subjects, x, arg, call) {
+  aside <- subjects$aside
+  rows <- subjects$rows
   if (rlang::is_string(x) && x %in% names(aside)) {
     x <- aside[[x]]
   } else if (rlang::is_string(x) && rows > 1L) {
@@ -97,25 +79,39 @@ row_values <- function(fit, x, rows, arg, call) {
   if (inherits(x, "POSIXlt")) {
     x <- as.POSIXct(x)
   }
-  if (!is.atomic(x) || is.complex(x) || is.raw(x) || length(x) != rows) {
+  usable <- is.atomic(x) && !is.complex(x) && !is.raw(x) && length(x) == NROW(x)
+  if (!usable || length(x) != rows && !any(names(x) %in% subjects$row_names)) {
     expected <- paste("a column's name, or a vector of", count_of(rows, "value"))
     abort_argument(x, expected, arg, call)
   }
-  if (is.array(x)) c(x) else x
+  x <- by_row(x, subjects, arg, call)
+  unname(
+    if (is_variable(x)) {
+      c(plain_values(x, in_r = TRUE))
+    } else if (is.array(x)) {
+      c(x)
+    } else {
+      x
+    }
+  )
 }
 
 # How to colour rows: `values`, a factor or numbers, with their `title` and the `column` they are
-# from; or a `fixed` colour. `expression` is the user's code for `colour`.
-resolve_colour <- function(fit, colour, rows, expression, call) {
-  colour <- colour %||% natural_grouping(fit) %||% FALSE
+# from; or a `fixed` colour. `expression` is the user's code for `colour`, which may also be such a
+# result with the class `ferropca_colour`.
+resolve_colour <- function(subjects, colour, expression, call) {
+  if (inherits(colour, "ferropca_colour")) {
+    return(unclass(colour))
+  }
+  colour <- colour %||% natural_grouping(subjects) %||% FALSE
   if (isFALSE(colour)) {
     return(list(fixed = plot_colours[["main"]]))
   }
-  column <- if (rlang::is_string(colour) && colour %in% names(fit$details$aside)) colour
+  column <- if (rlang::is_string(colour) && colour %in% names(subjects$aside)) colour
   if (is.null(column) && is_colour_name(colour)) {
     return(list(fixed = colour))
   }
-  values <- row_values(fit, colour, rows, "colour", call)
+  values <- row_values(subjects, colour, "colour", call)
   list(
     values = if (is_continuous(values)) values else as_groups(values),
     title = display_text(column %||% expression_title(expression)),
@@ -155,11 +151,11 @@ expression_title <- function(expression) {
 }
 
 # The first set-aside column that divides the rows into a few groups.
-natural_grouping <- function(fit) {
-  aside <- fit$details$aside
-  for (name in setdiff(names(aside), fit$details$id)) {
+natural_grouping <- function(subjects) {
+  aside <- subjects$aside
+  for (name in setdiff(names(aside), subjects$id)) {
     column <- aside[[name]]
-    if ((is.factor(column) || is.character(column)) && is.null(dim(column))) {
+    if (is_category(column) && is.null(dim(column))) {
       groups <- sum(!is.na(unique(column)))
       if (groups >= 2L && groups <= min(length(group_palette), length(column) / 2)) {
         return(name)
@@ -170,7 +166,9 @@ natural_grouping <- function(fit) {
 }
 
 # The `text` of the rows' labels, NULL for their numbers, and the `most` to draw.
-resolve_labels <- function(fit, label, names, rows, max_labels, call) {
+resolve_labels <- function(subjects, label, max_labels, call) {
+  names <- subjects$row_names
+  rows <- subjects$rows
   check_count(max_labels, min = 0, null = TRUE, arg = "max_labels", call = call)
   if (isFALSE(label) || (is.null(label) && is.null(names) && is.null(max_labels))) {
     return(list(text = names, most = 0L))
@@ -178,7 +176,7 @@ resolve_labels <- function(fit, label, names, rows, max_labels, call) {
   text <- if (is.null(label) || isTRUE(label)) {
     names
   } else {
-    row_values(fit, label, rows, "label", call)
+    row_values(subjects, label, "label", call)
   }
   default <- if (rows <= 60L) {
     rows
@@ -255,7 +253,5 @@ point_style <- function(count) {
   )
 }
 
-# `frame[rows, ]` without row names, which are slow for many rows.
-frame_rows <- function(frame, rows) {
-  list2DF(lapply(frame, function(column) column[rows]))
-}
+# No page has room for more, and the search for places is quadratic.
+most_labels <- 400L

@@ -6,7 +6,7 @@
 #   cells     the density, drawn instead of most points; or NULL
 #   all       x, y, colour and weight of every row of the fit that has scores
 #   colour    as from `resolve_colour()`
-#   retained  for a robust fit, whether it rests on each row
+#   retained  whether the fit rests on each row, if it left some out as outlying
 #   notes     sentences that say what was left out
 # With one component, x is the row's number and y its score.
 rows_view <- function(
@@ -24,31 +24,28 @@ rows_view <- function(
 ) {
   check_count(max_points, arg = "max_points", call = call)
   new <- if (!is.null(newdata)) new_scores(fit, newdata, components, call)
-  own <- if (is.null(new) || !is.null(fit[["x"]])) fit_scores(fit, call = call)
-  if (is.null(own)) {
-    # The new rows are all there is to draw, so they take the part of the fit's own.
-    fit$details[c("aside", "weights", "robust")] <- list(
-      if (is.data.frame(newdata)) newdata,
-      NULL,
-      NULL
-    )
-    own <- new
-    new <- NULL
+  # Without scores of its own, the fit's new rows take their part.
+  fitted <- is.null(new) || !is.null(fit[["x"]])
+  subjects <- if (fitted) {
+    own_subjects(fit, call)
+  } else {
+    new_subjects(fit, newdata, nrow(new), rownames(new))
   }
-  rows <- nrow(own)
-  colour <- resolve_colour(fit, colour, rows, colour_code, call)
-  labels <- resolve_labels(fit, label, rownames(own), rows, max_labels, call)
-  all <- score_positions(own, components, units)
+  rows <- subjects$rows
+  colour <- resolve_colour(subjects, colour, colour_code, call)
+  labels <- resolve_labels(subjects, label, max_labels, call)
+  all <- score_positions(if (fitted) fit$x else new, components, units)
   all$colour <- colour$values
-  all$weight <- fit$details$weights
+  all$weight <- if (fitted) fit$details$weights
   view <- choose_rows(all, labels, max_points, density, equal = length(components) > 1L)
   view$points$role <- rep("Fitted rows", nrow(view$points))
   view$points$role[view$points$weight == 0] <- "Supplementary rows"
   view$points$weight <- NULL
-  view$points <- with_aside(view$points, fit$details$aside, rownames(fit$rotation))
-  view$colour <- colour
-  view$retained <- fit$details$robust$retained
-  if (is.null(new)) {
+  view$points <- with_aside(view$points, subjects$aside, rownames(fit$rotation))
+  view[c("colour", "subjects")] <- list(colour, subjects)
+  shaping <- if (fitted) shaping_sample(fit)$weights
+  view$retained <- if (!identical(shaping, all$weight)) shaping > 0
+  if (is.null(new) || !fitted) {
     return(view)
   }
   positions <- score_positions(new, components, units, first = rows + 1L)

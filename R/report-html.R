@@ -95,10 +95,6 @@ with_png <- function(file, width, height, code) {
   code
 }
 
-format_fixed <- function(x, digits = 2L) {
-  ifelse(is.na(x), "", formatC(round(x, digits) + 0, format = "f", digits = digits))
-}
-
 # A column of numbers with one number of decimals, enough for four digits of the largest.
 format_column <- function(x) {
   size <- max(abs(x), 0, na.rm = TRUE)
@@ -107,8 +103,4 @@ format_column <- function(x) {
   }
   digits <- max(3 - floor(log10(size)), 0)
   ifelse(is.na(x), "", formatC(x, format = "f", digits = digits, big.mark = ","))
-}
-
-format_significant <- function(x) {
-  ifelse(is.na(x), "", vapply(x, format, "", digits = 3L, big.mark = ",", scientific = 3L))
 }

@@ -1,35 +1,17 @@
 # The sections of the report. Each takes a `report_study()`, and returns its `body` and `findings`.
 
-scaling_finding <- function(fit) {
-  hint <- dominance_hint(fit)
-  if (length(hint) > 0L) {
-    sub("`(.*)`(.*)`(scale = TRUE)`", "\\1\\2\\3", trimws(paste(hint, collapse = " ")))
-  }
-}
-
 no_data_reason <- "This needs the data in memory, and a fit keeps no copy of it."
 
 # How the rows that the checks use differ from those of the fit.
-unweighted_caveat <- function(fit) {
-  details <- fit$details
-  gaps <- isTRUE(details$missing$cells > 0)
-  weighted <- !is.null(details$robust) ||
-    isTRUE(details$n_effective < details$n) ||
-    isTRUE(length(details$weights) > details$n + (details$missing$rows %||% 0))
-  c(
-    if (gaps) "Only complete rows take part in this.",
-    if (weighted) "All rows count alike here, unlike in the fit."
-  )
+complete_rows_caveat <- function(fit) {
+  if (isTRUE(fit$details$missing$cells > 0)) "Only complete rows take part in this."
 }
 
 suitability_section <- function(study) {
-  if (is.null(study$variables)) {
+  if (is.null(study$input)) {
     return(list(body = html_absent(no_data_reason)))
   }
-  found <- try_on_variables(pca_suitability, study$fit, study$variables)
-  if (inherits(found, "error")) {
-    stop(found)
-  }
+  found <- suitability_of(fit_all_correlations(study$input, study$options, NULL), "data", NULL)
   test <- found$sphericity
   p_value <- if (test$p.value < 0.001) "p < 0.001" else paste("p =", signif(test$p.value, 2L))
   verdict <- if (test$p.value < 0.05) {
@@ -40,9 +22,9 @@ suitability_section <- function(study) {
   adequacy <- if (!is.na(found$kmo)) {
     paste0(
       "The Kaiser-Meyer-Olkin measure is ",
-      format_fixed(found$kmo),
-      if (found$kmo < 0.6) ", under" else ", which meets",
-      " the usual minimum of 0.6."
+      format_kmo(found$kmo),
+      if (found$kmo < kmo_minimum) ", under" else ", which meets",
+      paste0(" the minimum of ", kmo_minimum, ": Kaiser calls it ", kmo_grade(found$kmo), ".")
     )
   }
   list(
@@ -58,7 +40,7 @@ suitability_section <- function(study) {
         ),
         adequacy,
         "A variable with a low measure shares little with the rest.",
-        unweighted_caveat(study$fit)
+        complete_rows_caveat(study$fit)
       ),
       if (!is.na(found$kmo)) {
         html_figure(
@@ -87,7 +69,7 @@ retention_section <- function(study) {
   list(
     findings = findings,
     body = list(
-      html_paragraph(findings, if (ruled) unweighted_caveat(fit)),
+      html_paragraph(findings, if (ruled) complete_rows_caveat(fit)),
       html_figure(scree, "Scree plot", 4.2),
       html_table(
         list(
@@ -206,15 +188,9 @@ scores_section <- function(study) {
   fit_scores(fit)
   colour <- study$colour
   grouped <- is.factor(colour$values)
-  given <- colour$values %||% if (!identical(colour$fixed, plot_colours[["main"]])) colour$fixed
-  if (!is.null(colour$values)) {
-    # As a set-aside column, the values give their title to the legend.
-    fit$details$aside <- stats::setNames(list(colour$values), colour$title)
-    given <- colour$title
-  }
   plane <- ncol(fit$rotation) >= 2L
   ellipse <- plane && grouped && nlevels(colour$values) <= length(group_palette)
-  scores <- pca_plot_scores(fit, colour = given %||% FALSE, ellipse = ellipse)
+  scores <- pca_plot_scores(fit, colour = colour, ellipse = ellipse)
   list(
     findings = if (grouped) group_finding(fit, colour, study$k),
     body = list(
@@ -225,7 +201,7 @@ scores_section <- function(study) {
           html_paragraph(
             "In the biplot, a row lies far along an arrow if it is high on that variable."
           ),
-          html_figure(pca_plot_biplot(fit, colour = given %||% FALSE), "Biplot", 5.8)
+          html_figure(pca_plot_biplot(fit, colour = colour), "Biplot", 5.8)
         )
       }
     )

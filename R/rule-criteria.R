@@ -1,21 +1,5 @@
 # The rules of `pca_retain()` that search for the least of a criterion: holding out, partialling.
 
-# Operations that a rule may spend by default, unless its least work takes more.
-retention_budget <- 3e10
-
-# Roughly the operations in finding the variances once.
-decomposition_work <- function(study) {
-  short <- as.double(study$count)
-  as.double(study$n) * study$table$columns * (short + 60) + 12 * short^3
-}
-
-# The preprocessing and seed for the engine. Only the centre is estimated again in a replicate.
-resampling_plan <- function(study, ...) {
-  fit <- study$fit
-  center <- if (has_mean_center(fit)) TRUE else fit_center(fit)
-  list(center = center, scale = fit_scale(fit), seed = study$seed, ...)
-}
-
 rule_cross_validation <- function(study) {
   n <- study$n
   folds <- min(n, 10)

@@ -1,26 +1,5 @@
 # The rules of `pca_retain()` that read the variances alone.
 
-all_variances <- function(study) {
-  if (length(study$variances) < study$count) {
-    not_applicable("Needs every variance, and only ", study$max_k, " were found: see `max_k`.")
-  }
-  study$variances
-}
-
-# Above, by more than rounding.
-exceeds <- function(values, thresholds) {
-  values > thresholds * (1 + 1e-10)
-}
-
-cut_short_note <- "At least: raise `max_k` to look further."
-
-# The result of keeping components for as long as they have `passed`.
-leading_run <- function(passed, study, table = NULL, ...) {
-  k <- min(sum(cumprod(passed)), study$rank)
-  cut_short <- k == length(passed) && k < study$count
-  rule_result(k, table, if (cut_short) cut_short_note, ...)
-}
-
 rule_cumulative <- function(study) {
   reached <- cumsum(study$variances) / study$total >= study$share - 1e-13
   if (!any(reached)) {

@@ -92,20 +92,8 @@ accepted_factors <- function(table, study) {
   result
 }
 
-skip_unless_asked <- function(study, most_variables) {
-  if (!study$asked && study$table$columns > most_variables) {
-    not_applicable("Skipped above ", most_variables, " variables: name it in `rules`.")
-  }
-}
-
-# All the components of the correlation matrix, fitted once for the rules that need them.
-correlation_fit <- function(study) {
-  details <- study$fit$details
-  if (details$scaling == "unit" && details$centering == "mean" && has_all_components(study$fit)) {
-    return(study$fit)
-  }
-  if (is.null(study$correlation_fit)) {
-    study$correlation_fit <- refit_study(study, scale = TRUE)
-  }
-  study$correlation_fit
+# Bartlett (1950). The determinant itself underflows with a few hundred variables.
+sphericity_statistic <- function(fit) {
+  p <- nrow(fit$rotation)
+  max(-(fit_sample_size(fit) - 1 - (2 * p + 5) / 6) * 2 * sum(log(fit$sdev)), 0)
 }

@@ -10,10 +10,26 @@ plan_stream <- function(names, numeric, text, options, call) {
       call = call
     )
   }
-  id <- locate_columns(options$id, names, length(names), "id", call)
-  weights <- locate_stream_weights(options$weights, names, numeric, call)
-  free <- !seq_along(names) %in% c(id, weights)
-  variables <- names[free & numeric]
+  if (!is.null(options$weights) && !is.character(options$weights)) {
+    expected <- "the name of a column, for data read in batches"
+    abort_argument(options$weights, expected, "weights", call)
+  }
+  if (is.data.frame(options$supplementary)) {
+    abort_ferropca(
+      "A fit of data read in batches keeps no rows for a sheet to describe.",
+      call = call
+    )
+  }
+  header <- list(names = names, count = length(names), numeric = numeric)
+  roles <- assign_roles(header, options$formula, options, NULL, "x", call)
+  if (is.null(roles$chosen)) {
+    match_names(setdiff(all.vars(options$formula), "."), names, "data", call)
+    abort_computed_formula(call)
+  }
+  id <- roles$id
+  weights <- roles$weights
+  free <- seq_along(names) %in% roles$chosen
+  variables <- names[roles$chosen[numeric[roles$chosen]]]
   if (length(variables) == 0L) {
     abort_ferropca(
       c(
@@ -38,30 +54,13 @@ plan_stream <- function(names, numeric, text, options, call) {
   match_preprocessing(options, plan, call)
   size <- as.double(plan$columns)
   call_engine(engine_reserve_moments, size, plan$piece_rows, advice = plan$advice, call = call)
-  announce_aside(names, which(free & !numeric))
+  announce_aside(names[free & !numeric])
   plan
 }
 
 # About 64 MB, and enough rows that merging their summary costs little beside making it.
 piece_rows <- function(columns) {
   max(2^23 %/% columns, 8 * columns)
-}
-
-locate_stream_weights <- function(weights, names, numeric, call) {
-  if (is.null(weights)) {
-    return(integer())
-  }
-  if (!is.character(weights)) {
-    abort_argument(weights, "the name of a column, for data read in batches", "weights", call)
-  }
-  position <- match(weights, names)
-  if (!isTRUE(numeric[position])) {
-    abort_ferropca(
-      "{.arg weights} must name a numeric column of {.arg x}, which {quote_names(weights)} is not.",
-      call = call
-    )
-  }
-  position
 }
 
 # The summary of a source. `walk(visit)` must call `visit(piece)` on each piece in turn: a data
@@ -111,7 +110,7 @@ summarise_piece <- function(piece, plan, before, call) {
   }
   positions <- match(plan$read, names(piece))
   found <- if (is.data.frame(piece)) {
-    table <- frame_table(frame_columns(piece, positions[seq_len(plan$columns)]), "x", call)
+    table <- as_table(frame_columns(piece, positions[seq_len(plan$columns)]), "x", call)
     table$na_codes <- plan$na_codes
     weights <- if (plan$weighted) {
       decode_gaps(as.double(piece[[positions[plan$columns + 1L]]]), plan$na_codes)

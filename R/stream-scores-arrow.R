@@ -1,12 +1,12 @@
 # Scores as a query on Arrow data.
 
 #' @export
-predict_rows.ArrowObject <- function(newdata, fit, k, call) {
+score_stream.ArrowObject <- function(newdata, map, call) {
   # nolint: object_name_linter.
   newdata <- as_arrow_rows(newdata, "newdata", call)
   check_installed("dplyr", "to score Arrow data", call)
   fields <- arrow_fields(arrow::infer_schema(newdata), call)
-  model <- lazy_model(fit, k, fields$names, fields$numeric, call)
+  model <- lazy_model(map, fields$names, fields$numeric, call)
   kept <- fields$names[model$kept]
   scored <- with_source_errors(
     {
@@ -30,7 +30,7 @@ predict_rows.ArrowObject <- function(newdata, fit, k, call) {
 }
 
 #' @export
-predict_rows.arrow_dplyr_query <- predict_rows.ArrowObject # nolint: object_name_linter.
+score_stream.arrow_dplyr_query <- score_stream.ArrowObject # nolint: object_name_linter.
 
 # The query with its `kept` columns and these new ones.
 replace_columns <- function(query, kept, columns) {

@@ -1,11 +1,11 @@
 # Scores as a query on a dbplyr table.
 
 #' @export
-predict_rows.tbl_lazy <- function(newdata, fit, k, call) {
+score_stream.tbl_lazy <- function(newdata, map, call) {
   # nolint: object_name_linter.
   source <- describe_database(newdata, "newdata", call)
   connection <- source$connection
-  model <- lazy_model(fit, k, source$names, source$numeric, call)
+  model <- lazy_model(map, source$names, source$numeric, call)
   columns <- quote_identifiers(connection, source$names)
   centred <- centred_sql(columns[model$variables], model, DBI::dbDataType(connection, 0.5))
   prefix <- "z"

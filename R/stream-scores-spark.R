@@ -2,10 +2,10 @@
 # a sum with a term for each loading once there are thousands.
 
 #' @export
-predict_rows.tbl_spark <- function(newdata, fit, k, call) {
+score_stream.tbl_spark <- function(newdata, map, call) {
   # nolint: object_name_linter.
   source <- describe_spark(newdata, "newdata", call)
-  model <- lazy_model(fit, k, source$names, source$numeric, call)
+  model <- lazy_model(map, source$names, source$numeric, call)
   scored <- with_source_errors(
     sparklyr::sdf_register(score_spark_frame(source, model)),
     "Spark can't compute the scores.",

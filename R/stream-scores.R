@@ -1,10 +1,16 @@
 # What scoring a lazy table takes, wherever it is held.
 
-# Matches a fit to a table's columns. The score is the sum of `(variable - center) * weights`.
-# `variables` and `kept` are positions, and `scores` are the names of the new columns.
-lazy_model <- function(fit, k, names, numeric, call) {
-  model <- engine_model(fit, k, call)
-  if (is.null(model$names)) {
+# The scores of a lazy table, as a table of the same kind. The `map` holds the fit's `blueprint`, and
+# the `center` and `weights` such that a score is the sum of `(variable - center) * weights`.
+score_stream <- function(newdata, map, call) {
+  UseMethod("score_stream")
+}
+
+# The map, matched to a table's columns. `variables` and `kept` are positions, and `scores` are the
+# names of the new columns.
+lazy_model <- function(map, names, numeric, call) {
+  blueprint <- map$blueprint
+  if (is.null(blueprint$names)) {
     abort_ferropca(
       c(
         "Can't match the columns of {.arg newdata}, because the fit's variables have no names.",
@@ -13,8 +19,20 @@ lazy_model <- function(fit, k, names, numeric, call) {
       call = call
     )
   }
-  check_plain_terms(fit$details$terms, model$names, call)
-  variables <- match_names(model$names, names, "newdata", call)
+  computed <- if (!is.null(blueprint$terms)) {
+    setdiff(blueprint$names, attr(blueprint$terms, "required"))
+  }
+  if (length(computed) > 0L) {
+    abort_ferropca(
+      c(
+        "Can't compute the formula's {quote_names(computed)} in a lazy table.",
+        i = "Make {cli::qty(computed)}{?it/them} with {.fn dplyr::mutate} before you fit, or
+          {.fn dplyr::collect} the rows."
+      ),
+      call = call
+    )
+  }
+  variables <- match_names(blueprint$names, names, "newdata", call)
   other <- variables[!numeric[variables]]
   if (length(other) > 0L) {
     abort_ferropca(
@@ -23,8 +41,8 @@ lazy_model <- function(fit, k, names, numeric, call) {
       call = call
     )
   }
-  kept <- setdiff_positions(seq_along(names), variables)
-  scores <- component_names(k)
+  kept <- setdiff(seq_along(names), variables)
+  scores <- colnames(map$weights)
   # Most databases ignore the case of a name.
   taken <- kept[toupper(as_text(names[kept])) %in% scores]
   if (length(taken) > 0L) {
@@ -40,36 +58,10 @@ lazy_model <- function(fit, k, names, numeric, call) {
     variables = variables,
     kept = kept,
     scores = scores,
-    center = model$center,
-    weights = unname(score_weights(fit, k, call) / model$scale),
-    na_codes = fit$details$na_codes
+    center = map$center,
+    weights = unname(map$weights),
+    na_codes = blueprint$na_codes
   )
-}
-
-# What a complete, standardised row is multiplied by to give its scores.
-score_weights <- function(fit, k, call) {
-  loadings <- leading_columns(fit$rotation, k)
-  if (is.null(fit$details$gap_rule$overlaps)) {
-    return(loadings)
-  }
-  # NIPALS corrects each score for the earlier ones. Scoring the loadings shows by how much.
-  fit[c("center", "scale")] <- FALSE
-  corrected <- project_rows(fit, as_table(t(loadings)), k, call = call)$scores
-  loadings %*% solve(crossprod(loadings), corrected)
-}
-
-check_plain_terms <- function(terms, variables, call) {
-  computed <- if (!is.null(terms)) setdiff(variables, attr(terms, "required"))
-  if (length(computed) > 0L) {
-    abort_ferropca(
-      c(
-        "Can't compute the formula's {quote_names(computed)} in a lazy table.",
-        i = "Make {cli::qty(computed)}{?it/them} with {.fn dplyr::mutate} before you fit, or
-          {.fn dplyr::collect} the rows."
-      ),
-      call = call
-    )
-  }
 }
 
 # Adds up terms in pairs, with `add` taking two vectors or lists of them. Query engines limit the

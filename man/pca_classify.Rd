@@ -15,8 +15,7 @@ pca_classify(
   prior = NULL,
   center = TRUE,
   scale = FALSE,
-  level = 0.95,
-  id = NULL
+  level = 0.95
 )
 
 \method{predict}{ferropca_classify}(object, newdata = NULL, ...)
@@ -27,13 +26,14 @@ pca_classify(
 \item{formula}{A formula such as \code{class ~ a + log(b)} or \code{class ~ .}. The response is a factor,
 text, logicals or whole numbers, and levels without rows are dropped.}
 
-\item{data}{A data frame or matrix in which to find the formula's variables. With \code{y ~ .} it may
-be a sparse matrix.}
+\item{data}{A data frame or matrix in which to find the formula's variables. It may be a
+sparse matrix.}
 
 \item{k}{\code{NULL} to use the predictors themselves, or a whole number of components. SIMCA requires
 it, and also takes one number for each class.}
 
-\item{...}{Must be empty, except in \code{print()}, which ignores it.}
+\item{...}{The \link[=pca_input]{input options}, such as \code{id}, \code{supplementary} and \code{na_codes}. In the
+methods it must be empty, but \code{print()} ignores it.}
 
 \item{method}{\code{"lda"}, \code{"qda"} or \code{"simca"}.}
 
@@ -45,8 +45,6 @@ each class. Named values, here and in \code{k}, are matched to the classes by na
 
 \item{level}{For SIMCA: the share, between 0 and 1, of its own new rows that a class is to
 accept.}
-
-\item{id}{\code{NULL}, or the names or positions of columns that label the rows.}
 
 \item{object, x}{A model from \code{pca_classify()}.}
 

@@ -11,15 +11,15 @@ pca_cluster(
   linkage = "ward.D2",
   k = NULL,
   scale = FALSE,
-  center = !isFALSE(scale),
-  id = NULL
+  center = !isFALSE(scale)
 )
 }
 \arguments{
-\item{x}{A numeric matrix, data frame or sparse matrix; or a fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=prcomp]{prcomp()}} or
+\item{x}{A numeric matrix, data frame, sparse matrix or formula;
+or a fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=prcomp]{prcomp()}} or
 \code{\link[=princomp]{princomp()}}, whose scores are clustered.}
 
-\item{...}{Must be empty.}
+\item{...}{For data, the \link[=pca_input]{input options}, such as \code{select} and \code{id}.}
 
 \item{distance}{One of:
 \itemize{
@@ -36,8 +36,6 @@ have a covariance matrix that is not singular; otherwise give a fit and \code{k}
 
 \item{scale, center}{How to treat the columns of data, as in \code{\link[=pca_fit]{pca_fit()}}. Centring changes only
 correlations between rows, so by default it is done only together with scaling.}
-
-\item{id}{For data: \code{NULL}, or the names or positions of columns that label the rows.}
 }
 \value{
 An object of class \link{hclust}, for \code{\link[=cutree]{cutree()}}, \code{plot()}, \code{\link[=cophenetic]{cophenetic()}} and the like.

@@ -7,7 +7,7 @@
 pca_cov(cov, k = NULL, ..., center = NULL, scale = FALSE, n = NULL)
 }
 \arguments{
-\item{cov}{A symmetric, non-negative definite numeric matrix, or a list as from \code{\link[=cov.wt]{cov.wt()}}, which
+\item{cov}{A symmetric numeric matrix or data frame, or a list as from \code{\link[=cov.wt]{cov.wt()}}, which
 also gives the defaults of \code{center} and \code{n}, and with weights the effective sample size.}
 
 \item{k}{\code{NULL} for all components, or a whole number of them. More than the data has is capped,
@@ -33,6 +33,11 @@ the largest; smaller ones were lost when the matrix was rounded.
 To score new rows the fit needs the means, as \code{center}. With a correlation matrix it also needs
 the standard deviations: pass them as \code{scale}. A matrix with ones on its diagonal is taken to be
 scaled already, so \code{scale} then applies only to new rows.
+
+A matrix that was rounded for print, or made from pairs of observations, may have small negative
+eigenvalues. They are set to zero, with a warning. The other components, and their shares of the
+matrix's total variance, are those of the matrix as given. A negative eigenvalue of over a
+quarter of the largest is an error.
 }
 \examples{
 fit <- pca_cov(cov(USArrests), k = 2, center = colMeans(USArrests), scale = TRUE, n = 50)

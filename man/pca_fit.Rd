@@ -15,6 +15,8 @@ pca_fit(x, ...)
   center = TRUE,
   scale = FALSE,
   variance = NULL,
+  select = NULL,
+  supplementary = NULL,
   id = NULL,
   weights = NULL,
   missing = "error",
@@ -44,6 +46,13 @@ one positive number per variable. Named numbers, here and in \code{center}, are 
 \item{variance}{\code{NULL}, or a share in (0, 1] to use instead of \code{k}: the fewest components that
 reach it are kept.}
 
+\item{select}{\code{NULL} for all columns; or the names, positions or logicals of the variables to
+use. Negative positions leave columns out. In a formula, it is what \code{.} stands for.}
+
+\item{supplementary}{\code{NULL}; the names or positions of columns that describe the rows and are
+not to be fitted; or a data frame of such columns, such as a sample sheet. Plots,
+\code{\link[=pca_groups]{pca_groups()}} and \code{\link[=pca_variables]{pca_variables()}} can use them by name.}
+
 \item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
 
 \item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
@@ -61,8 +70,7 @@ the data before a formula transforms it, and to new rows too.}
 
 \item{scores}{\code{TRUE} or \code{FALSE}: whether to compute the scores.}
 
-\item{data}{A data frame in which to find the formula's variables. \code{predict()} reapplies the
-formula's terms to new rows.}
+\item{data}{The data frame or matrix in which to find the variables of a formula.}
 }
 \value{
 A plain list of class \code{ferropca}, which \code{\link[=saveRDS]{saveRDS()}} can store and which holds no copy of
@@ -84,8 +92,7 @@ chooses the cheapest solver for the shape of the data and the number of componen
 }
 \details{
 Factor, text and date columns are set aside, with a message, and kept in the fit to colour and
-label plots. A text column that is mostly numbers is an error unless it is listed in \code{id},
-because it usually means that a file was misread.
+label plots. \link{pca_input} has the rules by which every function reads its data.
 }
 \section{Solvers}{
 One rule picks the route from the shape, the sparsity and \code{k}, and \code{print()} shows which it was:
@@ -112,7 +119,8 @@ value, has \code{NA} scores.
 \code{NA}, \code{NaN} and the \code{na_codes} are gaps; the zeros of a sparse matrix are not. \code{print()} shows
 how many there were.
 \itemize{
-\item \code{"omit"} fits the complete rows. The others keep their place, with \code{NA} scores.
+\item \code{"omit"} fits the complete rows. The others keep their place, with \code{NA} scores. It says so if
+they are the majority, and stops if too few rows are left for \code{k} components.
 \item \code{"mean"} fits the data with each gap at its column's mean, which weakens correlations. Scales
 and shares of variance are those of the data so filled.
 \item \code{"nipals"} finds one component after another by least squares on the observed cells, and keeps
@@ -124,7 +132,7 @@ Husson, 2012).
 \code{"em"} is the better choice unless you need to match other NIPALS software. For both, scales come
 from each column's observed cells, and the cumulative share of \code{j} components is one minus the
 part of the observed sum of squares that \code{fitted(fit, k = j)} leaves. Without gaps both give the
-exact fit. Except under \code{"omit"}, each column needs two observed values and each row one. NIPALS
+exact fit. Except under \code{"omit"}, each column needs two observed values. NIPALS
 warns if rows with too little observed have inflated its components.
 }
 

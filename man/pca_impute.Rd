@@ -11,9 +11,7 @@ pca_impute(
   missing = "em",
   center = TRUE,
   scale = FALSE,
-  id = NULL,
-  weights = NULL,
-  na_codes = NULL
+  weights = NULL
 )
 }
 \arguments{
@@ -22,7 +20,7 @@ are observed values.}
 
 \item{k}{A whole number of components. It is not needed for \code{missing = "mean"}.}
 
-\item{...}{Must be empty.}
+\item{...}{The \link[=pca_input]{input options}, such as \code{select}, \code{id} and \code{na_codes}.}
 
 \item{missing}{\code{"em"}, \code{"nipals"} or \code{"mean"}: the method, as \code{\link[=pca_fit]{pca_fit()}} describes it.}
 
@@ -31,17 +29,13 @@ are observed values.}
 \item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots; or
 one positive number per variable. Named numbers, here and in \code{center}, are matched by name.}
 
-\item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
-
 \item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
 holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
 of weight zero is supplementary: it is scored, but does not shape the fit.}
-
-\item{na_codes}{\code{NULL}, or numbers that stand for a missing value, such as \code{-99}.}
 }
 \value{
 \code{x}, with its class and attributes, and with the gaps in its numeric columns filled.
-Observed cells, \code{id} columns and columns that are not numeric are untouched. Integers and
+Observed cells, empty rows and columns that are not variables are untouched. Integers and
 logicals become doubles where they had gaps.
 }
 \description{

@@ -12,9 +12,9 @@
 \usage{
 pca_line(x, ...)
 
-\method{pca_line}{default}(x, k = NULL, ..., center = TRUE, scale = FALSE, id = NULL)
+\method{pca_line}{default}(x, k = NULL, ..., center = TRUE, scale = FALSE)
 
-\method{pca_line}{formula}(x, data = NULL, ..., center = TRUE, scale = FALSE, id = NULL)
+\method{pca_line}{formula}(x, data = NULL, ..., center = TRUE, scale = FALSE)
 
 \method{coef}{ferropca_line}(object, ...)
 
@@ -28,7 +28,7 @@ pca_line(x, ...)
 \item{x}{A numeric matrix or data frame of two or more variables, or a formula such as \code{y ~ x} or
 \code{z ~ x + y}. For \code{print()}, a result of \code{pca_line()}.}
 
-\item{...}{For a formula, the options below. Otherwise empty.}
+\item{...}{The \link[=pca_input]{input options}, such as \code{select} and \code{id}. In the methods, empty.}
 
 \item{k}{\code{NULL} for one less than the number of variables, or a whole number of dimensions: 1 for
 a line, 2 for a plane.}
@@ -36,8 +36,6 @@ a line, 2 for a plane.}
 \item{center}{\code{TRUE} for a fit through the means, \code{FALSE} for one through the origin, or a point.}
 
 \item{scale}{The units in which distances are measured, as in \code{\link[=pca_fit]{pca_fit()}}.}
-
-\item{id}{\code{NULL}, or the names or positions of columns that label the rows.}
 
 \item{data}{A data frame in which to find the formula's variables.}
 

@@ -6,7 +6,7 @@
 \alias{residuals.ferropca}
 \title{Rebuild rows from their components}
 \usage{
-pca_reconstruct(fit, k = NULL, ..., newdata = NULL)
+pca_reconstruct(fit, k = NULL, ..., newdata = NULL, scores = NULL)
 
 \method{fitted}{ferropca}(object, newdata = NULL, ..., k = NULL)
 
@@ -22,6 +22,10 @@ pca_reconstruct(fit, k = NULL, ..., newdata = NULL)
 
 \item{newdata}{\code{NULL} for the fit's own rows, or rows as for \code{\link[=predict.ferropca]{predict.ferropca()}}. A fit keeps no
 data, so \code{residuals()} needs it unless the fit has all components, scores and no filled gap.}
+
+\item{scores}{\code{NULL}, or scores to turn back into data: a matrix or data frame, or a vector for
+one row. Columns named \code{PC1}, \code{PC2} and so on are matched by name, and others are then ignored;
+without such names they are the leading components. A component that is absent counts as zero.}
 }
 \value{
 A numeric matrix in the original units, with a column for each of the fit's variables.
@@ -35,4 +39,7 @@ gaps, the first two give a value for every cell, and \code{residuals()} is missi
 fit <- pca_fit(USArrests, k = 2, scale = TRUE)
 head(pca_reconstruct(fit))
 head(residuals(fit, USArrests))
+
+# What a state two standard deviations either way along the first component would look like
+pca_reconstruct(fit, scores = cbind(PC1 = c(-2, 2) * fit$sdev[1]))
 }

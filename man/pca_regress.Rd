@@ -17,8 +17,7 @@ pca_regress(
   center = TRUE,
   scale = FALSE,
   folds = NULL,
-  max_k = NULL,
-  id = NULL
+  max_k = NULL
 )
 
 \method{predict}{ferropca_regress}(object, newdata = NULL, ..., k = NULL)
@@ -33,17 +32,18 @@ pca_regress(
 }
 \arguments{
 \item{formula}{A formula such as \code{y ~ a + log(b)}, \code{y ~ .} or \code{cbind(y1, y2) ~ .}. A predictor
-may be a matrix column, such as a set of spectra. Predictors that are not numeric are set
-aside, with a message.}
+may be a matrix column, such as a set of spectra. A factor that the formula names is
+coded as in \code{\link[=lm]{lm()}}; one that only \code{.} stands for is set aside, with a message.}
 
-\item{data}{A data frame or matrix in which to find the formula's variables. With \code{y ~ .} it may
-be a sparse matrix.}
+\item{data}{A data frame or matrix in which to find the formula's variables. It may be a
+sparse matrix.}
 
 \item{k}{\code{NULL} to choose by cross-validation, or a whole number of components. More than the
 predictors have is capped, with a message. In the methods, \code{NULL} for the model's own number,
 or a smaller one.}
 
-\item{...}{Must be empty, except in \code{print()}, which ignores it.}
+\item{...}{The \link[=pca_input]{input options}, such as \code{id}, \code{supplementary} and \code{na_codes}. In the
+methods it must be empty, but \code{print()} ignores it.}
 
 \item{center, scale}{How to treat the predictors before their components are found, as in
 \code{\link[=pca_fit]{pca_fit()}}.}
@@ -53,8 +53,6 @@ or a smaller one.}
 
 \item{max_k}{\code{NULL}, or the most components to try in choosing \code{k}. The default is all that the
 folds allow, up to 100.}
-
-\item{id}{\code{NULL}, or the names or positions of columns that label the rows.}
 
 \item{object, x}{A model from \code{pca_regress()}, or for \code{print()} its summary.}
 

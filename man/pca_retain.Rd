@@ -14,16 +14,16 @@ pca_retain(
   level = 0.95,
   variance = 0.8,
   max_k = NULL,
-  id = NULL,
+  weights = NULL,
   missing = "error",
-  na_codes = NULL,
   constant = "error"
 )
 }
 \arguments{
-\item{x}{A numeric or logical matrix, a data frame, or a sparse matrix of the Matrix package.}
+\item{x}{A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, or
+a one-sided formula.}
 
-\item{...}{Must be empty.}
+\item{...}{The \link[=pca_input]{input options}, such as \code{select}, \code{id} and \code{na_codes}.}
 
 \item{rules}{\code{NULL} for all the rules, or the names of some. Without \code{"parallel"}, the first that
 applies gives the recommendation.}
@@ -45,11 +45,11 @@ of the tests.}
 them, but 50 if both sides of the data exceed 3000, or 1000 if it is sparse. Rules that need
 all the variances may then be \code{NA}.}
 
-\item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
+\item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
+holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
+of weight zero is supplementary: it is scored, but does not shape the fit.}
 
 \item{missing}{\code{"error"}, or \code{"omit"} to leave out rows that have missing values.}
-
-\item{na_codes}{\code{NULL}, or numbers that stand for a missing value, such as \code{-99}.}
 
 \item{constant}{\code{"error"} or \code{"drop"}: what to do with constant columns when scaling.}
 }

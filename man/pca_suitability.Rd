@@ -10,28 +10,27 @@ pca_suitability(
   center = TRUE,
   scale = FALSE,
   n = NULL,
-  id = NULL,
+  weights = NULL,
   missing = "error",
-  na_codes = NULL,
   constant = "error"
 )
 }
 \arguments{
-\item{x}{A numeric or logical matrix, a data frame, or a sparse matrix of the Matrix package; or,
+\item{x}{A numeric or logical matrix, or any other data that \code{\link[=pca_fit]{pca_fit()}} takes; or,
 with \code{n}, a correlation or covariance matrix.}
 
-\item{...}{Must be empty.}
+\item{...}{The \link[=pca_input]{input options}, such as \code{select}, \code{id} and \code{na_codes}.}
 
 \item{center, scale}{As in \code{\link[=pca_fit]{pca_fit()}}, so that one set of options serves a whole analysis. They
 do not change the result, which depends on the correlations alone.}
 
 \item{n}{\code{NULL} if \code{x} is data, or the whole number of rows behind a correlation matrix.}
 
-\item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
+\item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
+holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
+of weight zero is supplementary: it is scored, but does not shape the fit.}
 
 \item{missing}{\code{"error"}, or \code{"omit"} to leave out rows that have missing values.}
-
-\item{na_codes}{\code{NULL}, or numbers that stand for a missing value, such as \code{-99}.}
 
 \item{constant}{\code{"error"} or \code{"drop"}: what to do with constant columns when scaling.}
 }

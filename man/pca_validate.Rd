@@ -21,7 +21,8 @@ they must be the same rows in the same order.}
 \item \code{"loo"}, to leave out one row at a time.
 \item A whole number of folds, drawn from R's random stream, so that \code{\link[=set.seed]{set.seed()}} repeats them.
 Each class is spread evenly over them.
-\item A vector with each row's fold. Use it to keep replicates or batches together.
+\item A vector with each row's fold, matched as \link{pca_input} says.
+Use it to keep replicates or batches together.
 }}
 
 \item{x}{A result of \code{pca_validate()}.}

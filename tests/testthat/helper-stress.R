@@ -108,6 +108,7 @@ stress_options <- function(data) {
 stress_variances <- function(values, options) {
   weights <- options$weights %||% rep(1, nrow(values))
   counted <- weights > 0 & (!identical(options$missing, "omit") | stats::complete.cases(values))
+  counted <- counted & rowSums(!is.na(values)) > 0
   values <- values[counted, , drop = FALSE]
   weights <- weights[counted] / sum(weights[counted])
   means <- apply(values, 2, stats::weighted.mean, weights, na.rm = TRUE)

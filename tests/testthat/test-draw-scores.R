@@ -137,7 +137,7 @@ test_that("ellipses follow the weights, and leave out what a robust fit left out
   x[1:8, ] <- x[1:8, ] + 30
   robust <- pca_fit(x, 2, robust = TRUE)
   outline <- drawn(pca_plot_scores(robust, ellipse = TRUE), "GeomPath")[[1]]
-  kept <- robust$x[robust$details$robust$retained, ]
+  kept <- robust$x[robust$details$kind$retained, ]
   expect_equal(outline_distances(outline, colMeans(kept), cov(kept)), rep(qchisq(0.95, 2), 121))
   expect_false(any(1:8 %in% pca_plot_contributions(robust, of = "rows")$data$index))
 })

@@ -91,15 +91,13 @@ test_that("too little observed is an error that names the row or column", {
   for (method in c("mean", "nipals", "em")) {
     fit <- function(x, ...) pca_fit(x, 2, missing = method, ...)
     expect_ferropca_error(fit(replace(x, 52:100, NA)), "fewer than two observed values: `Assault`")
-    expect_ferropca_error(fit(replace(x, 51:100, NA)), "`Assault`")
     empty_row <- replace(x, row(x) == 3, NA)
-    expect_ferropca_error(fit(empty_row), "Row 3 \\(`Arizona`\\) has no observed value")
     supplementary <- fit(empty_row, weights = as.numeric(seq_len(50) != 3))
     expect_identical(which(is.na(supplementary$x[, 1])), c(Arizona = 3L))
     expect_ferropca_error(fit(replace(x, 1:2, c(NA, Inf))), "Row 2 .* `Murder` is Inf")
   }
   expect_ferropca_error(
-    pca_fit(replace(x, 51:100, NA), missing = "omit"),
+    pca_fit(replace(x, c(1, 52:100), NA), missing = "omit"),
     "`Assault` lacks the most"
   )
 })

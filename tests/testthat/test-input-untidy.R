@@ -30,6 +30,9 @@ test_that("harmless untidiness gives the clean fit", {
   files <- list(
     lines,
     paste0(lines, "\r"),
+    c(lines, ",,,,"),
+    paste0(lines, ","),
+    paste0(c("", seq_len(12)), ",", lines),
     c(lines[1:4], "", lines[-(1:4)], ""),
     csv_lines(cells, " , "),
     csv_lines(latin1),
@@ -50,11 +53,10 @@ test_that("harmful untidiness is named", {
       fit_file(csv_lines(with_cell("see note")), read),
       "`Assault`.*\n.*see note"
     )
-    expect_ferropca_error(fit_file(c(lines, ",,,,"), read), "Row 13.*\n.*whole row is empty")
-    expect_ferropca_error(fit_file(paste0(lines, ","), read), "whole column is empty")
     expect_ferropca_error(fit_file(c("Arrests by state,,,,", lines), read), "title")
     total <- paste(c("Total", colSums(clean)), collapse = ",")
     expect_ferropca_error(fit_file(c(lines, total), read), "Row 13, \"Total\"")
+    expect_ferropca_error(fit_file(c(lines, total, ",,,,"), read), "Row 13, \"Total\"")
     expect_ferropca_error(fit_file(csv_lines(cells, ";"), read), "separator")
   }
 })

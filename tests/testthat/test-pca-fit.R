@@ -3,7 +3,7 @@ test_that("a full fit is prcomp's five fields and private details", {
   expect_s3_class(fit, c("ferropca", "prcomp"), exact = TRUE)
   expect_named(fit, c("sdev", "rotation", "center", "scale", "x", "details"))
   expect_identical(unclass(fit)[1:5], unclass(fast_prcomp(USArrests, scale = TRUE)))
-  expect_identical(fit$details$format, 1L)
+  expect_identical(fit$details$format, 2L)
 })
 
 test_that("only a fit with all components and scores is a prcomp", {

@@ -43,7 +43,7 @@ test_that("rows without scores are left out, also among many", {
 test_that("bad groups are named", {
   fit <- suppressMessages(pca_fit(iris))
   expect_ferropca_error(pca_groups(fit), "`by` is absent")
-  expect_ferropca_error(pca_groups(fit, "{kind}"), "It set aside `Species`")
+  expect_ferropca_error(pca_groups(fit, "{kind}"), "It kept `Species`")
   expect_ferropca_error(pca_groups(fit, 1:3), "150 rows, not 3")
   expect_ferropca_error(pca_groups(fit, as.list(1:150)), "`by` must be")
   expect_ferropca_error(pca_groups(pca_cov(diag(2)), 1:3), "no scores")

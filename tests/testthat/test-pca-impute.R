@@ -89,7 +89,7 @@ test_that("bad input is named", {
   expect_ferropca_error(pca_impute(airquality, 2, missing = "omit"), "one of")
   expect_ferropca_error(pca_impute(airquality, 2, robust = TRUE), "robust")
   expect_ferropca_error(pca_impute(k = 2), "`x` is absent")
-  error <- expect_ferropca_error(pca_impute(rbind(airquality, NA), 2), "Row 154")
+  error <- expect_ferropca_error(pca_impute(rbind(airquality, Inf), 2), "Row 154")
   expect_identical(conditionCall(error)[[1]], quote(pca_impute))
 })
 

@@ -55,7 +55,7 @@ test_that("bad input is refused by name", {
   expect_ferropca_error(pca_line(cars[1]), "at least 2 variables")
   expect_ferropca_error(pca_line(cars, 2), "from 1 to 1")
   expect_ferropca_error(pca_line(cbind(1:5, 2:6, 3:7)), "at most 1")
-  expect_ferropca_error(pca_line(airquality[1:2]), "Row 5 of column `Ozone`")
+  expect_ferropca_error(pca_line(airquality[1:3]), "Row 5 of column `Ozone`")
 })
 
 test_that("it prints", {

@@ -116,6 +116,6 @@ test_that("bad input names its cause", {
   expect_ferropca_error(car_recipe(options = list(scale. = TRUE)), "`options` must be a list")
   expect_error(recipes::prep(step_ferropca(recipes::recipe(~., iris), Species)), "Species")
   expect_error(recipes::prep(car_recipe(scale = TRUE, data = cbind(mtcars, z = 1))), "`z`")
-  expect_error(recipes::prep(step_ferropca(recipes::recipe(~., airquality), Ozone)), "`options`")
+  expect_error(recipes::prep(step_ferropca(recipes::recipe(~., airquality), 1:3)), "`options`")
   expect_error(recipes::bake(recipes::prep(car_recipe()), mtcars[-4]), "hp")
 })

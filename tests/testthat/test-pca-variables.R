@@ -85,8 +85,8 @@ test_that("supplementary variables may have gaps, be vectors, or be id columns",
     subset(pca_variables(fit, patchy), variable == "patchy")$correlation,
     c(cor(patchy, fit$x, use = "complete"))
   )
-  expect_ferropca_error(pca_variables(fit, 1:5), "each of the fit's 32 rows")
-  expect_ferropca_error(pca_variables(fit, "hp"), "did not set aside")
+  expect_ferropca_error(pca_variables(fit, 1:5), "each of the 32 rows")
+  expect_ferropca_error(pca_variables(fit, "hp"), "not among the columns")
   expect_ferropca_error(pca_variables(fit, cbind(a = c(Inf, 2:32))), "Row 1 of column `a`")
   expect_ferropca_error(pca_variables(pca_cov(cov(mtcars)), mtcars), "no scores")
 })

@@ -112,6 +112,6 @@ test_that("the template renders, and names in its data stay text", {
 
 test_that("a covariance fit without a centre is reported with its data", {
   study <- report_study(pca_cov(cor(USArrests)), USArrests, 2, call = NULL)
-  expect_identical(study$variables, USArrests)
+  expect_identical(study$input$table$names, names(USArrests))
   expect_null(study$fit$x)
 })

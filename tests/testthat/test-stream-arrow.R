@@ -65,7 +65,7 @@ test_that("weights, codes and labels are found by name", {
   x <- x[1:4]
   expect_ferropca_error(pca_fit(as_reader(uneven_parts(x))), "`v1` is missing .* in row 50")
   expect_ferropca_error(pca_fit(arrow::arrow_table(x), weights = x$w), "name of a column")
-  expect_ferropca_error(pca_fit(arrow::arrow_table(x), weights = "u"), "`u` is not")
+  expect_ferropca_error(pca_fit(arrow::arrow_table(x), weights = "u"), "0 are called `u`")
   expect_ferropca_error(pca_fit(arrow::arrow_table(x), weights = "v2"), "row 1 is -0.6")
   x$v3[70] <- Inf
   expect_ferropca_error(pca_fit(arrow::arrow_table(x), missing = "omit"), "`v3` is Inf in row 70")

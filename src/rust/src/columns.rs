@@ -25,6 +25,18 @@ fn engine_column_means(table: List, session: List) -> Robj {
     })
 }
 
+// The positions of the `rows` and `columns` that have no value.
+#[extendr]
+fn engine_empty_lines(table: List, session: List) -> Robj {
+    respond(|| {
+        let data = Data::new(&table)?;
+        let table = data.table()?;
+        let found = Runner::new(&session).run(0.0, |context| data::empty_lines(context, &table))?;
+        let from_one = |at: Vec<usize>| at.into_iter().map(|at| at as i32 + 1).collect::<Vec<_>>();
+        Ok(list!(rows = from_one(found.rows), columns = from_one(found.columns)))
+    })
+}
+
 // The cells of the first columns, one for each of the `factors`, times those.
 #[extendr]
 fn engine_scale_columns(values: Robj, factors: Robj, _session: List) -> Robj {
@@ -70,6 +82,7 @@ fn engine_symmetrise(values: Robj, _session: List) -> Robj {
 extendr_module! {
     mod columns;
     fn engine_column_means;
+    fn engine_empty_lines;
     fn engine_scale_columns;
     fn engine_signs;
     fn engine_symmetrise;

@@ -1,6 +1,7 @@
 //! Borrowed data, and standardised blocks and products of it on demand.
 
 mod dense_product;
+mod empty;
 mod oriented;
 mod project;
 mod sample;
@@ -10,6 +11,7 @@ mod summary;
 mod table;
 
 pub use dense_product::is_plain;
+pub use empty::{empty_lines, EmptyLines};
 pub use oriented::Oriented;
 pub use project::{project, reconstruct, subtract_scores, Reconstruction};
 pub use sample::{Divisor, Gaps, Sample, Weights};

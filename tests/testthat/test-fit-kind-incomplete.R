@@ -233,11 +233,10 @@ test_that("new rows that can't be scored are named", {
   gappy <- with_gaps(as.matrix(USArrests))
   fits <- lapply(c("mean", "nipals", "em"), function(method) pca_fit(gappy, 2, missing = method))
   for (fit in c(fits, list(pca_fit(USArrests), pca_fit(USArrests, 2)))) {
-    expect_ferropca_error(predict(fit, rows), "Row 2 \\(`Alaska`\\) has no observed value")
+    expect_message(scores <- predict(fit, rows), "1 row without any value")
+    expect_identical(unname(is.na(scores[, 1])), c(FALSE, TRUE, FALSE))
     infinite <- replace(as.matrix(USArrests), c(1, 53), c(NA, -Inf))
     expect_ferropca_error(predict(fit, infinite), "Row 3 .* `Assault` is -Inf")
     expect_identical(dim(predict(fit, USArrests[0, ])), c(0L, ncol(fit$rotation)))
   }
-  omitting <- pca_fit(gappy, 2, missing = "omit")
-  expect_identical(unname(is.na(predict(omitting, rows)[, 1])), c(FALSE, TRUE, FALSE))
 })

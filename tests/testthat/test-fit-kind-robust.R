@@ -41,7 +41,7 @@ test_that("it finds the known outliers of the octane and hbk data", {
   skip_if_not_installed("robustbase")
   utils::data("octane", package = "rrcov", envir = environment())
   fit <- pca_fit(octane[-1], 2, robust = TRUE)
-  expect_equal(which(!fit$details$robust$retained), c(25, 26, 36:39))
+  expect_equal(which(!fit$details$kind$retained), c(25, 26, 36:39))
   expect_equal(which(pca_outliers(fit, level = 0.99)$outlier), c(25, 26, 36:39))
   for (k in 2:4) {
     expect_equal(
@@ -96,7 +96,7 @@ test_that("a few cells of any size are harmless", {
       robust = TRUE,
       scale = scale
     )
-    retained <- fit$details$robust$retained
+    retained <- fit$details$kind$retained
     expect_false(any(retained[1:3]))
     expect_gte(sum(retained), 116)
     # The two differ only by the correction for trimming.
@@ -110,9 +110,9 @@ test_that("ties and exact relations are handled", {
   flat <- factor_data(noise = 0)
   flat[1:10, 1] <- flat[1:10, 1] + 0.01
   for (k in c(3, 5)) {
-    expect_false(any(pca_fit(flat, k, robust = TRUE)$details$robust$retained[1:10]))
+    expect_false(any(pca_fit(flat, k, robust = TRUE)$details$kind$retained[1:10]))
   }
-  expect_equal(which(!pca_fit(cbind(c(1:20, 500)), 1, robust = TRUE)$details$robust$retained), 21)
+  expect_equal(which(!pca_fit(cbind(c(1:20, 500)), 1, robust = TRUE)$details$kind$retained), 21)
   expect_ferropca_error(
     pca_fit(rbind(matrix(1, 20, 3), diag(3)), 2, robust = TRUE),
     "20 of the 23 rows"

@@ -1,4 +1,5 @@
-# Reading the fits of stats as `ferropca` objects.
+# The fits of stats and of the twins. They record neither their variables' variances nor their rows'
+# residuals.
 
 from_prcomp <- function(fit) {
   scores <- fit[["x"]]
@@ -33,7 +34,7 @@ from_prcomp <- function(fit) {
 
 # NULL if there are gaps.
 complete_means <- function(scores) {
-  table <- as_table(scores, call = NULL)
+  table <- matrix_table(scores)
   means <- call_engine(
     engine_column_means,
     table,
@@ -80,17 +81,17 @@ from_princomp <- function(fit) {
   result$details$centering <- if (known) "mean" else "unknown"
   # A `covmat` is used as given, and cov() and cov.wt() divide by n - 1.
   result$details$divide_by_n <- from_data
-  result$details$refined <- refined
+  result$details$resolution <- if (accurate || refined) exact_resolution else covariance_resolution
   result
 }
 
 # princomp() decomposes the covariance matrix, which loses small components in rounding. Its scores
 # are the data turned round, and still hold them.
 refine_princomp <- function(fit) {
-  table <- as_table(fit$scores, call = NULL)
+  table <- matrix_table(fit$scores)
   table$weights <- if (anyNA(fit$scores)) as.double(!is.na(fit$scores[, 1L]))
   options <- list(center = TRUE, scale = FALSE, divide_by_n = TRUE, solver = "exact")
-  found <- call_engine(engine_fit, table, options, table = table, call = NULL)
+  found <- solve_classical(table, options, call = NULL)
   fit$sdev <- found$sdev
   fit$loadings <- unclass(fit$loadings) %*% found$rotation
   fit$scores <- fit$scores %*% found$rotation
@@ -98,33 +99,59 @@ refine_princomp <- function(fit) {
 }
 
 foreign_fit <- function(sdev, rotation, center, scale, scores, n, total_sd, solver) {
-  fit <- list(sdev = sdev, rotation = rotation, center = center, scale = scale, x = scores)
+  found <- list(sdev = sdev, rotation = rotation, center = center, scale = scale, x = scores)
+  found[c("total_sd", "solver", "kind")] <- list(total_sd, solver, new_kind("foreign"))
   # Scaling to unit variance is the only likely way for the variances to add up to their number.
-  unit <- isTRUE(abs(total_sd^2 / nrow(rotation) - 1) < 1e-8)
-  details <- list(
-    format = fit_format,
-    n = n,
-    total_sd = total_sd,
-    solver = solver,
-    centering = if (isFALSE(center)) "none" else "mean",
-    scaling = if (isFALSE(scale)) {
-      "none"
-    } else if (unit) {
-      "unit"
-    } else {
-      "given"
-    }
-  )
+  unit <- !isFALSE(scale) && isTRUE(abs(total_sd^2 / nrow(rotation) - 1) < 1e-8)
   if (!isFALSE(center)) {
-    details$means <- unname(center)
-    standardised_sds <- if (ncol(rotation) == length(sdev)) {
+    found$means <- unname(center)
+    standardised <- if (has_all_components(found)) {
       sqrt(drop(rotation^2 %*% sdev^2))
-    } else if (details$scaling == "unit") {
+    } else if (unit) {
       1
     }
-    details$sds <- if (!is.null(standardised_sds)) unname(standardised_sds * abs(fit_scale(fit)))
+    found$sds <- if (!is.null(standardised)) unname(standardised * abs(fit_scale(found)))
   }
-  fit$details <- details
-  class(fit) <- "ferropca"
-  fit
+  options <- list(center = !isFALSE(center), scale = if (unit) TRUE else scale)
+  new_ferropca(found, options, n, new_blueprint(rownames(rotation), nrow(rotation)))
+}
+
+#' @export
+variable_spreads.foreign_kind <- function(fit) {
+  if (!is.null(fit$details$sds)) {
+    return(NextMethod())
+  }
+  spreads_from_components(fit, any(fit$details$centering == c("mean", "unknown")))
+}
+
+spreads_from_components <- function(fit, centred) {
+  count <- nrow(fit$rotation)
+  if (!has_all_components(fit)) {
+    inform_ferropca(c(
+      "Correlations and cos2 are {.code NA}, as the fit does not record its variables' variances.",
+      i = "Use {.fn pca_fit}, or give the data as {.arg supplementary}."
+    ))
+    return(list(about_center = rep(NA_real_, count)))
+  }
+  about_center <- fit$sdev[1L] * sqrt(drop(fit$rotation^2 %*% (fit$sdev / fit$sdev[1L])^2))
+  if (centred) {
+    return(list(about_center = about_center))
+  }
+  n <- fit_sample_size(fit)
+  offset <- if (is.null(fit[["x"]])) {
+    rep(NA_real_, count)
+  } else {
+    drop(fit$rotation %*% colMeans(fit$x, na.rm = TRUE)) * sqrt(n / max(n - 1, 1))
+  }
+  sd <- about_center * sqrt(pmax(1 - (offset / about_center)^2, 0))
+  list(sd = replace(sd, sd == 0, NA), about_center = about_center, offset = offset)
+}
+
+# Their variances are rebuilt from the components, so even a constant has some.
+#' @export
+swamped_variables.foreign_kind <- function(fit) {
+  if (!has_all_components(fit)) {
+    return(integer())
+  }
+  intersect(NextMethod(), which(variable_spreads(fit)$about_center / fit$sdev[1L] > 4e-15))
 }

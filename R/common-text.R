@@ -1,0 +1,91 @@
+# Names and numbers as text, for messages, printouts and plots.
+
+# Text that is safe to print or search, whatever bytes it holds.
+as_text <- function(x) {
+  iconv(enc2utf8(as.character(x)), "UTF-8", "UTF-8", sub = "byte")
+}
+
+# "`a`, `b`, and `c`": names in backticks, or positions where there are none. A long list is cut.
+quote_names <- function(names, positions = seq_along(names)) {
+  count <- length(positions)
+  shown <- positions[if (count > 8L) c(1:6, count - 1L, count) else seq_len(count)]
+  text <- as_text(names[shown] %||% character(length(shown)))
+  quoted <- ifelse(is.na(text) | !nzchar(text), sprintf("%.0f", shown), paste0("`", text, "`"))
+  if (count > 8L) {
+    quoted <- append(quoted, "...", 6L)
+  }
+  gsub("[\t\n\v\f\r]+", " ", join_words(quoted, if (count > 2L) ", and " else " and "))
+}
+
+# "a, b and c".
+join_words <- function(words, before_last = " and ") {
+  last <- length(words)
+  if (last < 2L) words else paste0(paste(words[-last], collapse = ", "), before_last, words[last])
+}
+
+# Text as it is drawn: valid, on one line, and short enough to leave room for the plot.
+display_text <- function(x, width = 32L) {
+  x <- gsub("[[:cntrl:]]+", " ", as_text(x))
+  x[is.na(x)] <- "NA"
+  long <- nchar(x) > width
+  x[long] <- paste0(substr(x[long], 1L, width - 3L), "...")
+  x
+}
+
+# R code as text, with no backticks around a bare name.
+code_text <- function(code) {
+  if (is.name(code)) as.character(code) else deparse1(code, backtick = TRUE)
+}
+
+# Variables without names are called V1, V2 and so on, as in a data frame.
+names_or_numbers <- function(names, count) {
+  names %||% sprintf("V%d", seq_len(count))
+}
+
+component_names <- function(k) {
+  sprintf("PC%d", seq_len(k))
+}
+
+format_count <- function(count) {
+  text <- sprintf("%.0f", count)
+  if (any(nchar(text) > 3L)) gsub("(?<=\\d)(?=(\\d{3})+$)", ",", text, perl = TRUE) else text
+}
+
+count_of <- function(count, noun) {
+  paste0(format_count(count), " ", noun, if (count != 1) "s")
+}
+
+format_percent <- function(share) {
+  sprintf("%.1f%%", 100 * share)
+}
+
+format_share <- function(share) {
+  small <- !is.na(share) & share > 0 & share < 0.001
+  text <- format_percent(share)
+  text[small] <- paste0(vapply(100 * share[small], format, "", digits = 2, scientific = 3), "%")
+  text
+}
+
+format_level <- function(level) {
+  paste0(format(100 * level, digits = 6), "%")
+}
+
+format_fixed <- function(x, digits = 2L) {
+  ifelse(is.na(x), "", formatC(round(x, digits) + 0, format = "f", digits = digits))
+}
+
+format_significant <- function(x) {
+  ifelse(is.na(x), "", vapply(x, format, "", digits = 3L, big.mark = ",", scientific = 3L))
+}
+
+format_bytes <- function(bytes) {
+  format(structure(bytes, class = "object_size"), units = "auto", standard = "SI")
+}
+
+# Prints the first rows of a matrix, and counts the rest.
+print_head <- function(x, most, digits) {
+  print(x[seq_len(min(nrow(x), most)), , drop = FALSE], digits = digits)
+  if (nrow(x) > most) {
+    writeLines(paste("... and", format_count(nrow(x) - most), "more"))
+  }
+}

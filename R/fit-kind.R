@@ -1,0 +1,112 @@
+# The questions that a fit answers for itself. Verbs ask these, and never guess from a fit's fields
+# whether its loadings are orthonormal, its moments exact or its rows alike.
+#
+# A kind is a list of what its methods need, with a class for each thing that it is. The default
+# methods are those of a classical fit, so a new kind is one file with the answers that differ.
+
+new_kind <- function(kinds, ...) {
+  kind <- list(...)
+  class(kind) <- paste0(kinds, "_kind")
+  kind
+}
+
+# Any kind of fit may also be a weighted one.
+with_weighting <- function(kind, details) {
+  if (!is.null(details$weights) && details$n_effective < (1 - 1e-9) * details$n) {
+    class(kind) <- union("weighted_kind", class(kind))
+  }
+  kind
+}
+
+# Projection
+
+# The `scores` of a table's rows on `k` components and, if asked, their `residual_ss`. If some rows
+# have gaps, `cells` counts the cells of each row, and `observed` those that its residual is over.
+project_rows <- function(fit, table, k = NULL, residuals = FALSE, call = caller_env()) {
+  UseMethod("project_rows", fit$details$kind)
+}
+
+# How the engine is to score a row with gaps.
+gap_rule <- function(fit) {
+  UseMethod("gap_rule", fit$details$kind)
+}
+
+# What a complete, standardised row is multiplied by to give its first `k` scores.
+score_weights <- function(fit, k, call) {
+  UseMethod("score_weights", fit$details$kind)
+}
+
+# Whether the scores and loadings give back the data itself.
+holds_rows <- function(fit) {
+  UseMethod("holds_rows", fit$details$kind)
+}
+
+# The fit's kind, once its components have been multiplied by these `signs`.
+flipped_kind <- function(fit, signs) {
+  UseMethod("flipped_kind", fit$details$kind)
+}
+
+# Shares and correlations
+
+# Each component's share of the total variance; NA where the solver did not compute it.
+variance_shares <- function(fit) {
+  UseMethod("variance_shares", fit$details$kind)
+}
+
+# The `loading`, `coordinate`, `correlation`, `cos2` and `contribution` of all the variables on one
+# component, and then on the next.
+variable_table <- function(fit, k, call) {
+  UseMethod("variable_table", fit$details$kind)
+}
+
+# In the fit's units: each variable's `sd`; its root mean square `about_center`; and, unless the
+# centre is the mean, the `offset` that makes up the difference.
+variable_spreads <- function(fit) {
+  UseMethod("variable_spreads", fit$details$kind)
+}
+
+# The variables that vary, but by too little beside the others for any component to show it.
+swamped_variables <- function(fit) {
+  UseMethod("swamped_variables", fit$details$kind)
+}
+
+# The rows that shaped the fit: their `weights`, or NULL if all count alike; their effective number
+# `n`; and the `inflation` of the fit's standard deviations over the usual ones of those rows.
+shaping_sample <- function(fit) {
+  UseMethod("shaping_sample", fit$details$kind)
+}
+
+# Limits
+
+# A function of `level`, and of the `weights` of the fit's own rows, that gives the limit of T2.
+t2_rule <- function(fit, k, new) {
+  UseMethod("t2_rule", fit$details$kind)
+}
+
+# A function of `level` and `rows` that gives the limit of Q.
+q_rule <- function(fit, k, new, q_method, own, call) {
+  UseMethod("q_rule", fit$details$kind)
+}
+
+# The part of the residual of each of these `rows` that is due to how the fit scores a row with
+# gaps; NULL if none is.
+row_looseness <- function(fit, table, rows, call) {
+  UseMethod("row_looseness", fit$details$kind)
+}
+
+# Whether `joint_limits()` applies to the fit's new rows, and differs from testing T2 and Q apart.
+needs_joint_limits <- function(fit) {
+  UseMethod("needs_joint_limits", fit$details$kind)
+}
+
+# The most components on which the fit's rows can differ in T2.
+most_distance_components <- function(fit) {
+  UseMethod("most_distance_components", fit$details$kind)
+}
+
+# Printing
+
+# Lines that say what is special about the fit.
+describe_kind <- function(fit) {
+  UseMethod("describe_kind", fit$details$kind)
+}

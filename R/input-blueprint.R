@@ -1,0 +1,158 @@
+# A blueprint says how to find a fit's variables in new rows. It holds no data. It is a list of:
+#   names, count      of the variables; `names` may be NULL
+#   positions, width  for variables without names: where they stood among that many columns
+#   id                the names of the columns that label the rows
+#   na_codes          numbers that stand for a missing value
+#   classes           prototypes of the columns that have units, or are dates
+#   terms, levels, contrasts   for a formula that computes
+
+new_blueprint <- function(
+  names,
+  count,
+  positions = NULL,
+  width = count,
+  id = NULL,
+  na_codes = NULL,
+  classes = NULL
+) {
+  list(
+    names = names,
+    count = count,
+    positions = if (is.null(names)) positions %||% seq_len(count),
+    width = width,
+    id = if (length(id) > 0L) id,
+    na_codes = na_codes,
+    classes = classes
+  )
+}
+
+# The blueprint without the variables at these positions.
+narrow_blueprint <- function(blueprint, dropped) {
+  blueprint[c("names", "positions")] <- list(
+    blueprint$names[-dropped],
+    blueprint$positions[-dropped]
+  )
+  blueprint$count <- blueprint$count - length(dropped)
+  blueprint
+}
+
+# The table of new rows, with its columns in the blueprint's order.
+read_new_rows <- function(blueprint, newdata, arg = "newdata", call = caller_env()) {
+  source_table(blueprint, open_new_rows(blueprint, newdata, arg, call), arg, call)
+}
+
+open_new_rows <- function(blueprint, newdata, arg, call) {
+  if (is_loose(newdata)) {
+    return(loose_source(newdata))
+  }
+  # A vector is a row, unless the fit has one variable and the vector does not name it.
+  wanted <- attr(blueprint$terms, "required") %||% blueprint$names
+  is_vector <- is_variable(newdata) && is.null(dim(newdata))
+  one_row <- is_vector && (blueprint$count > 1L || any(wanted %in% names(newdata)))
+  open_source(if (one_row) t(plain_values(newdata, in_r = TRUE)) else newdata, arg, call)
+}
+
+source_table <- function(blueprint, source, arg, call) {
+  variables <- with_fitted_units(source, blueprint$classes, arg, call)
+  if (!is.null(blueprint$terms)) {
+    variables <- with_formula_errors(reapply_terms(blueprint, variables, arg, call), call)
+  } else if (is.null(source$rows)) {
+    variables <- gather_parts(variables, blueprint, arg, call)
+  }
+  table <- match_variables(variables, blueprint, arg, call)
+  if (length(blueprint$id) > 0L && all(blueprint$id %in% source$names)) {
+    labels <- row_labels(source$columns(match(blueprint$id, source$names)))
+    table["row_names"] <- list(if (length(labels) == table$rows) labels)
+  }
+  # A formula's terms were computed from values that had been decoded.
+  table$na_codes <- if (is.null(blueprint$terms)) blueprint$na_codes
+  with_own_names(table)
+}
+
+with_fitted_units <- function(source, classes, arg, call) {
+  measured <- which(source$names %in% names(classes))
+  if (length(measured) == 0L) {
+    return(source)
+  }
+  columns <- source$columns(seq_len(source$count))
+  for (position in measured) {
+    name <- source$names[position]
+    columns[[position]] <- in_fitted_units(columns[[position]], classes[[name]], name, arg, call)
+  }
+  if (is.null(source$rows)) {
+    loose_source(columns)
+  } else {
+    list_source(columns, source$rows, source$row_names)
+  }
+}
+
+# The parts of a list or an environment that hold variables, as a source with rows.
+gather_parts <- function(source, blueprint, arg, call) {
+  parts <- source$columns(seq_len(source$count))
+  holds <- function(name) is.matrix(parts[[name]]) && any(startsWith(c(blueprint$names, ""), name))
+  parts <- parts[names(parts) %in% blueprint$names | vapply(names(parts), holds, NA)]
+  rows <- unique(vapply(parts, NROW, 0L))
+  if (length(rows) > 1L || length(source$names) == 0L) {
+    abort_ferropca(
+      "{.arg {arg}} must be a data frame, or have named parts of one length.",
+      call = call
+    )
+  }
+  list_source(parts, c(rows, 0L)[1L])
+}
+
+match_variables <- function(source, blueprint, arg, call) {
+  names <- blueprint$names
+  check_not_transposed(source, blueprint, arg, call)
+  if (is.null(names)) {
+    table <- numeric_table(source, seq_len(source$count), arg, call)
+    if (!table$columns %in% c(blueprint$width, blueprint$count)) {
+      abort_ferropca(
+        "{.arg {arg}} must have {blueprint$count} column{?s}, as the fit has, not {table$columns}.",
+        call = call
+      )
+    }
+    positions <- if (table$columns == blueprint$width) blueprint$positions
+  } else {
+    if (is.null(source$names) && source$count > 0L) {
+      abort_ferropca(
+        c("{.arg {arg}} has no column names.", i = "The fit's variables are {quote_names(names)}."),
+        call = call
+      )
+    }
+    # Any numeric column may be a matrix, whose variables are named after it.
+    usable <- source$numeric
+    usable[!usable] <- source$names[!usable] %in% names
+    table <- numeric_table(source, which(usable), arg, call)
+    positions <- match_names(names, table$names, arg, call)
+  }
+  in_order <- is.null(positions) || identical(positions, seq_len(table$columns))
+  if (in_order) table else select_columns(table, positions)
+}
+
+check_not_transposed <- function(source, blueprint, arg, call) {
+  names <- blueprint$names
+  if (identical(source$names, names) && !is.null(names) || any(names %in% source$names)) {
+    return(invisible())
+  }
+  other <- which(!source$numeric)
+  label <- other[vapply(source$columns(other), function(text) all(names %in% text), NA)]
+  fix <- if (is.null(names)) {
+    widths <- c(blueprint$count, blueprint$width)
+    if (source$rows %in% widths && !source$count %in% widths) paste0("t(", arg, ")")
+  } else if (all(names %in% source$row_names)) {
+    paste0("t(", arg, ")")
+  } else if (length(label) > 0L) {
+    sprintf("t(data.frame(%s, row.names = %d))", arg, label[1L])
+  }
+  if (!is.null(fix)) {
+    abort_ferropca(
+      c(
+        "{.arg {arg}} has the fit's {count_of(blueprint$count, 'variable')} in its rows, not in its
+         columns.",
+        i = "Use {.code {fix}}."
+      ),
+      call = call
+    )
+  }
+}

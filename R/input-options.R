@@ -1,0 +1,50 @@
+# The options that every function that takes data has. Those functions pass their dots here, so an
+# option that is added here and to the reader reaches them all.
+
+input_options <- function(
+  data = NULL,
+  ...,
+  select = NULL,
+  supplementary = NULL,
+  id = NULL,
+  na_codes = NULL,
+  call
+) {
+  check_dots_empty(..., call = call)
+  if (!is.null(na_codes) && (!is.numeric(na_codes) || anyNA(na_codes))) {
+    abort_argument(na_codes, "numbers, none of them `NA`", "na_codes", call)
+  }
+  list(
+    data = data,
+    select = select,
+    supplementary = supplementary,
+    id = id,
+    na_codes = if (length(na_codes) > 0L) unique(as.double(na_codes))
+  )
+}
+
+# The `data` and `formula`, from the first argument of a function and its options, and the name of
+# the argument that holds the data.
+data_and_formula <- function(x, options, call) {
+  check_present(x, "x", call)
+  if (inherits(x, "formula")) {
+    return(list(data = options$data, formula = x, arg = "data"))
+  }
+  if (!is.null(options$data)) {
+    abort_ferropca(
+      c(
+        "An argument has no name, or {.arg data} was given without a formula.",
+        i = "Options must be given by their full names."
+      ),
+      call = call
+    )
+  }
+  list(data = x, arg = "x")
+}
+
+# `options`, with the input options among the dots of a function that takes no others there.
+with_input_options <- function(options, ..., call) {
+  input <- input_options(..., call = call)
+  options[names(input)] <- input
+  options
+}

@@ -1,0 +1,161 @@
+# Formulas that compute, through R's terms.
+
+# The objects that these `names` stand for, ready for R to compute with: columns of the source, or
+# else what is found from `home`.
+formula_values <- function(names, source, home, na_codes) {
+  positions <- match(names, source$names)
+  found <- lapply(stats::setNames(nm = names[is.na(positions)]), get0, envir = home)
+  values <- c(
+    if (!all(is.na(positions))) source$columns(positions[!is.na(positions)]),
+    Filter(function(value) is_variable(value) && length(value) > 1L, found)
+  )
+  lapply(values, function(value) if (is_variable(value)) decode_gaps(value, na_codes) else value)
+}
+
+# Evaluates a one-sided formula, whose dot stands for the columns at `offered`. Returns the `source`
+# of its terms, and the `recipe` that makes them again from new rows. With `code`, categories that
+# the formula names are coded as by `lm()`; any others pass through, to be set aside.
+evaluate_terms <- function(formula, source, offered, options, code, call) {
+  named <- all.vars(formula)
+  dot <- if ("." %in% named) source$names[offered]
+  check_terms_readable(formula, source, dot, options, call)
+  home <- environment(formula) %||% baseenv()
+  values <- formula_values(union(setdiff(named, "."), dot), source, home, options$na_codes)
+  header <- if (length(dot) > 0L) as_frame(values[dot], 0L)
+  terms <- stats::terms(formula, data = header, simplify = TRUE)
+  check_terms_usable(terms, code, call)
+  frame <- stats::model.frame(terms, values, na.action = stats::na.pass, drop.unused.levels = TRUE)
+  terms <- attr(frame, "terms")
+  factors <- attr(terms, "factors")
+  other <- !are_variables(frame, nrow(frame)) & rowSums(factors) > 0
+  passed <- other & (!code | names(frame) %in% setdiff(dot, named))
+  kept <- colSums(factors[passed, , drop = FALSE]) == 0
+  if (any(attr(terms, "order")[!kept] > 1L)) {
+    abort_ferropca(
+      "An interaction needs numeric columns, unlike {quote_names(names(frame), which(passed))}.",
+      call = call
+    )
+  }
+  check_text_columns(.subset(frame, other & !passed), call, advice = NULL)
+  columns <- .subset(frame, passed)
+  recipe <- NULL
+  if (any(kept)) {
+    terms <- keep_terms(terms, kept)
+    coded <- Filter(is_category, .subset(frame, other & !passed))
+    recipe <- list(
+      terms = detach_terms(terms, source$names, nrow(frame)),
+      levels = lapply(coded, function(column) unshared(levels(as.factor(column))))
+    )
+    design <- term_columns(frame, terms, recipe$levels)
+    recipe$contrasts <- attr(design, "contrasts")
+    columns <- c(design, columns)
+  }
+  list(source = term_source(columns, nrow(frame), source), recipe = recipe)
+}
+
+check_terms_readable <- function(formula, source, dot, options, call) {
+  if (!is.null(options$na_codes) && any(c("$", "[[", "@") %in% all.names(formula))) {
+    abort_ferropca(
+      c(
+        "Can't apply {.arg na_codes} to columns that the formula extracts from an object.",
+        i = "Give that object as {.arg data}, and use the names of its columns."
+      ),
+      call = call
+    )
+  }
+  if (isTRUE(source$sparse) && length(dot) > 0L) {
+    abort_ferropca(
+      "On sparse data a formula with a dot can only add and remove columns.",
+      call = call
+    )
+  }
+}
+
+check_terms_usable <- function(terms, model, call) {
+  fault <- if (!is.null(attr(terms, "offset"))) {
+    "have an offset"
+  } else if (model && attr(terms, "intercept") == 0L) {
+    "remove the intercept"
+  } else if (length(attr(terms, "term.labels")) == 0L) {
+    if (model) "be without predictors" else "be without variables"
+  }
+  if (!is.null(fault)) {
+    abort_ferropca("The formula can't {fault}.", call = call)
+  }
+}
+
+# Only the `kept` terms and what they use, so that new rows need not have the rest.
+keep_terms <- function(terms, kept) {
+  factors <- attr(terms, "factors")
+  if (all(rowSums(factors[, kept, drop = FALSE]) > 0)) {
+    return(terms)
+  }
+  fewer <- stats::terms(stats::reformulate(colnames(factors)[kept], env = environment(terms)))
+  variables <- match(rownames(attr(fewer, "factors")), rownames(factors))
+  attr(fewer, "predvars") <- attr(terms, "predvars")[c(1L, variables + 1L)]
+  fewer
+}
+
+# The list of columns that `terms` stand for in a model frame. Plain terms are not copied.
+term_columns <- function(frame, terms = attr(frame, "terms"), levels = NULL, contrasts = NULL) {
+  factors <- attr(terms, "factors")
+  evaluated <- rownames(attr(attr(frame, "terms"), "factors"))
+  columns <- .subset(frame, match(rownames(factors), evaluated))
+  numeric <- are_variables(columns, nrow(frame))
+  used <- match(colnames(factors), rownames(factors))
+  if (!anyNA(used) && all(numeric[used]) && length(levels) == 0L) {
+    return(columns[used])
+  }
+  columns[numeric] <- lapply(columns[numeric], function(column) {
+    unclass(decode_gaps(column, NULL)) + 0
+  })
+  for (name in names(levels)) {
+    if (!identical(levels(columns[[name]]), levels[[name]])) {
+      columns[[name]] <- factor(as.character(columns[[name]]), levels[[name]])
+    }
+  }
+  attr(terms, "intercept") <- 1L
+  frame <- structure(as_frame(columns, nrow(frame)), terms = terms)
+  design <- stats::model.matrix(terms, frame, contrasts.arg = contrasts)
+  rownames(design) <- NULL
+  columns <- lapply(seq_len(ncol(design))[-1L], function(j) design[, j])
+  names(columns) <- without_backticks(colnames(design)[-1L])
+  structure(columns, contrasts = attr(design, "contrasts"))
+}
+
+# R's terms quote an odd name. A variable has the same name whatever else is in the formula.
+without_backticks <- function(names) {
+  sub("^`([^`]*)`([^:]*)$", "\\1\\2", names)
+}
+
+# The rows are those of the data, unless the terms came from elsewhere.
+term_source <- function(columns, rows, data) {
+  list_source(columns, rows, if (isTRUE(data$rows == rows)) data$row_names, separator = "")
+}
+
+# The source of a blueprint's terms in new rows.
+reapply_terms <- function(blueprint, source, arg, call) {
+  terms <- blueprint$terms
+  required <- attr(terms, "required")
+  match_names(required, source$names, arg, call)
+  values <- formula_values(required, source, emptyenv(), blueprint$na_codes)
+  frame <- stats::model.frame(terms, values, na.action = stats::na.pass)
+  for (name in names(blueprint$levels)) {
+    known <- blueprint$levels[[name]]
+    unseen <- setdiff(as.character(frame[[name]]), c(known, NA))
+    if (length(unseen) > 0L) {
+      abort_ferropca(
+        c(
+          "{quote_names(name)} has {length(unseen)} level{?s} in {.arg {arg}} that the model has
+           not seen: {quote_names(unseen)}.",
+          i = "It knows {quote_names(known)}."
+        ),
+        call = call
+      )
+    }
+  }
+  uncoded <- vapply(frame, is_category, NA) & !names(frame) %in% names(blueprint$levels)
+  check_numeric(.subset(frame, uncoded), arg, call)
+  columns <- term_columns(frame, terms, blueprint$levels, blueprint$contrasts)
+  term_source(columns, nrow(frame), source)
+}

@@ -1,0 +1,50 @@
+#' How data is read
+#'
+#' Every function that takes data reads it by the same rules, and takes the options below. So a
+#' table gives one result as a matrix, a data frame, a sparse matrix or through a formula.
+#'
+#' @details
+#' # Which columns are variables
+#' Numeric and logical columns are. A matrix inside a data frame, such as a set of spectra, gives a
+#' variable for each of its columns. These are set aside, with a message:
+#' * Factor, text and date columns. The fit keeps them, to colour and label plots.
+#' * A column that only counts the rows and is named like an index, such as the `X` that
+#'   [write.csv()] adds, `...1`, `id` or `row_id`. Name it in `select` to fit it all the same.
+#' * Columns and rows without any value. An empty row keeps its place, with `NA` scores.
+#'
+#' A text column that is mostly numbers is an error, because it usually means that a file was
+#' misread. So is a last row that totals the others, and a correlation matrix: see [pca_cov()].
+#'
+#' # A column is what its class says
+#' Values are read through [is.na()] and [as.double()], so SPSS's user-defined missing values are
+#' missing. New rows that have other units than the fitted ones are converted.
+#'
+#' # Names are matched
+#' Weights, groups, folds, colours, labels and sample sheets have a value for each row. If their
+#' names include all the row names of the data, they are matched by name, in any order. If they have
+#' only some of those names, that is an error. Otherwise they go by position. A sheet may hold the
+#' names as its row names, in the `id` columns, or in a column of text.
+#'
+#' # Formulas
+#' `~ a + b` and `~ . - a` pick columns. Other terms, such as `log(a)` or `poly(a, 2)`, are
+#' computed, and computed again for new rows. In a model, a factor that the formula names is coded
+#' as [lm()] codes it; one that only `.` stands for is set aside.
+#'
+#' @param data The data frame or matrix in which to find the variables of a formula.
+#' @param select `NULL` for all columns; or the names, positions or logicals of the variables to
+#'   use. Negative positions leave columns out. In a formula, it is what `.` stands for.
+#' @param supplementary `NULL`; the names or positions of columns that describe the rows and are
+#'   not to be fitted; or a data frame of such columns, such as a sample sheet. Plots,
+#'   [pca_groups()] and [pca_variables()] can use them by name.
+#' @param id `NULL`, or the names or positions of columns that label the rows and are not variables.
+#' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`. They apply to
+#'   the data before a formula transforms it, and to new rows too.
+#' @examples
+#' fit <- pca_fit(mtcars, select = 1:7, supplementary = c("cyl", "gear"), scale = TRUE)
+#' pca_groups(fit, "gear", k = 1)
+#'
+#' # A sample sheet is matched by name, whatever its order
+#' sheet <- data.frame(state = rev(state.name), region = rev(state.region))
+#' pca_groups(pca_fit(USArrests, k = 1, scale = TRUE, supplementary = sheet), "region")
+#' @name pca_input
+NULL

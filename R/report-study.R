@@ -1,0 +1,108 @@
+# What a report is about: a list of
+#   fit, k       the fit, and the number of its components to describe
+#   input        its variables, weighted as they shaped it; NULL if the data is not in memory
+#   options      with which the checks read them as the fit did
+#   retention    the result of the rules, or the error that stopped them
+
+report_study <- function(x, data, k, ..., call) {
+  study <- if (is_fit(x)) {
+    study_of_fit(x, data, k, ..., call = call)
+  } else {
+    study_of_data(x, data, k, ..., call = call)
+  }
+  fit <- study$fit
+  if (!is.null(study$input)) {
+    placeable <- fit$details$centering != "unknown"
+    if (placeable && (is.null(fit[["x"]]) || own_rows(fit)$residuals_unknown)) {
+      fit <- study$fit <- with_training_rows(fit, study$input$table, call, "data")
+    }
+    study$input$table$weights <- shaping_sample(fit)$weights
+    study$options <- check_options(fit, call)
+    study$retention <- tryCatch(
+      suppressMessages(retention_of(study$input, study$options, call = call)),
+      ferropca_error = identity
+    )
+  }
+  k <- study$k %||% report_k(fit, study$retention)
+  if (k > ncol(fit$rotation) && !is.null(study$refit)) {
+    study$fit <- suppressMessages(study$refit(k))
+  }
+  study$k <- min(k, ncol(study$fit$rotation))
+  study
+}
+
+study_of_fit <- function(x, data, k, ..., call) {
+  if (...length() > 0L) {
+    abort_ferropca("Options of {.fn pca_fit} can't be used, because {.arg x} is already a fit.")
+  }
+  fit <- as_fit(x)
+  study <- list(fit = fit, k = if (!is.null(k) || !has_all_components(fit)) resolve_k(fit, k))
+  if (!is.null(data) && !is_stream(data)) {
+    table <- new_rows_table(fit, data, "data", call)
+    if (!is.null(fit[["x"]]) && (!is.null(fit$details$weights) || table$rows == nrow(fit$x))) {
+      positions <- match_rows(table$row_names, table$rows, matrix_table(fit$x), "data", call)
+      table <- if (identical(positions, seq_len(table$rows))) {
+        table
+      } else {
+        select_rows(table, positions)
+      }
+    }
+    study$input <- list(table = table, blueprint = fit$details$blueprint, named = TRUE)
+  }
+  study
+}
+
+study_of_data <- function(x, data, k, ..., call) {
+  if (!inherits(x, "formula") && !is.null(data)) {
+    abort_ferropca("{.arg data} is only for a formula or a fit, but {.arg x} is the data.")
+  }
+  # For these, the number of components changes the components themselves.
+  given <- list(...)
+  fixed <- !is.null(given[["variance"]]) ||
+    isTRUE(given[["robust"]]) ||
+    is_iterative(given[["missing"]])
+  options <- fit_options(if (fixed) k, data = data, ..., call = call)
+  if (is_summarised(data %||% x)) {
+    fit <- fit_data(x, options, call)
+    return(list(fit = fit, k = if (fixed) ncol(fit$rotation) else k))
+  }
+  input <- read_input(x, options, call)
+  options$scores <- TRUE
+  refit <- function(k) fit_input(input, replace(options, "k", list(k)), call)
+  large <- min(input$table$rows, input$table$columns) > 200L
+  fit <- refit(
+    if (fixed) {
+      k
+    } else if (large) {
+      max(k, 12L)
+    }
+  )
+  dropped <- fit$details$dropped
+  table <- if (is.null(dropped)) input$table else select_columns(input$table, -dropped)
+  list(
+    fit = fit,
+    k = if (fixed || !is.null(k)) as.integer(min(k, ncol(fit$rotation))),
+    input = list(table = table, blueprint = fit$details$blueprint, named = TRUE),
+    refit = refit
+  )
+}
+
+check_options <- function(fit, call) {
+  details <- fit$details
+  fit_options(
+    center = switch(details$centering, none = FALSE, given = fit$center, TRUE),
+    scale = switch(details$scaling, none = FALSE, unit = TRUE, pareto = "pareto", abs(fit$scale)),
+    missing = "omit",
+    constant = "drop",
+    scores = FALSE,
+    call = call
+  )
+}
+
+report_k <- function(fit, retention) {
+  if (inherits(retention, "ferropca_retention") && !is.na(retention$k)) {
+    return(max(retention$k, 1L))
+  }
+  short <- sum(pca_variance(fit)$cumulative < 0.8, na.rm = TRUE)
+  min(short + 1L, ncol(fit$rotation))
+}
