@@ -93,7 +93,7 @@ announce_aside <- function(
   }
   lines <- c(
     if (length(other) > 0L) paste("Set aside", that(other, "is not numeric", "are not numeric")),
-    i = advice,
+    advice,
     if (length(counters) > 0L) {
       paste("Set aside", that(counters, "only counts the rows", "only count the rows"))
     },
@@ -102,6 +102,6 @@ announce_aside <- function(
   )
   if (length(lines) > 0L) {
     # The lines hold names from the data, so they are not read as templates.
-    rlang::inform(lines, class = "ferropca_message", use_cli_format = FALSE)
+    rlang::inform(paste(lines, collapse = "\n"), class = "ferropca_message")
   }
 }

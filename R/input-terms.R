@@ -22,7 +22,15 @@ evaluate_terms <- function(formula, source, offered, options, code, call) {
   home <- environment(formula) %||% baseenv()
   values <- formula_values(union(setdiff(named, "."), dot), source, home, options$na_codes)
   header <- if (length(dot) > 0L) as_frame(values[dot], 0L)
-  terms <- stats::terms(formula, data = header, simplify = TRUE)
+  terms <- withCallingHandlers(
+    stats::terms(formula, data = header, simplify = TRUE),
+    # R warns about its own bookkeeping when a formula has a dot and a column that it leaves out.
+    warning = function(warning) {
+      if (grepl("EncodeVars", conditionMessage(warning), fixed = TRUE)) {
+        invokeRestart("muffleWarning")
+      }
+    }
+  )
   check_terms_usable(terms, code, call)
   frame <- stats::model.frame(terms, values, na.action = stats::na.pass, drop.unused.levels = TRUE)
   terms <- attr(frame, "terms")

@@ -1,14 +1,15 @@
-# Saves one fit of each kind, with what it predicts, as this version's fixture. Run it once for
+# Saves one fit of each kind, with what it answers, as this version's fixture. Run it once for
 # each release: tests/testthat/test-saved-fits.R opens the fixtures of every version.
 
 library(ferropca)
+source("tests/testthat/helper-saved.R")
 set.seed(1)
 flowers <- iris[seq(1, 150, by = 5), ]
 gaps <- replace(flowers[1:4], cbind(c(3, 8, 20), c(1, 2, 4)), NA)
 noise <- matrix(rnorm(70 * 64), 70)
 
 entry <- function(fit, rows) {
-  list(fit = fit, rows = rows, predicted = predict(fit, rows))
+  list(fit = fit, rows = rows)
 }
 
 saved <- suppressMessages(list(
@@ -28,6 +29,9 @@ saved <- suppressMessages(list(
   regression = entry(pca_regress(Sepal.Length ~ . - Species, flowers, k = 2), flowers),
   lda = entry(pca_classify(Species ~ ., flowers, k = 2), flowers),
   simca = entry(pca_classify(Species ~ ., flowers, k = 1, method = "simca"), flowers),
-  moments = list(fit = pca_moments(flowers), rows = flowers, predicted = pca_fit(flowers)$x)
+  moments = entry(pca_moments(flowers), flowers)
 ))
-saveRDS(saved, sprintf("tests/testthat/saved/%s.rds", packageVersion("ferropca")), compress = "xz")
+answers <- lapply(saved, function(entry) saved_answers(entry$fit, entry$rows))
+file <- paste0(packageVersion("ferropca"), ".rds")
+saveRDS(saved, file.path("tests/testthat/saved", file), compress = "xz")
+saveRDS(answers, file.path("tests/testthat/saved/answers", file), compress = "xz")

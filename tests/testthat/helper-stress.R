@@ -1,7 +1,21 @@
-# Seeded random calls. Each must give a right answer or a `ferropca_error`.
+# Seeded random calls. Each must give a right answer, or a `ferropca_error` if `may_refuse()` has
+# been given a reason for one.
+
+stress_state <- new.env()
+
+may_refuse <- function(when = TRUE) {
+  stress_state$excused <- stress_state$excused || isTRUE(when)
+}
 
 pick <- function(...) {
   ...elt(sample(...length(), 1))
+}
+
+# Few rows with ties may have a column that is constant, or that follows from others.
+tied <- function(values) {
+  may_refuse(nrow(values) < 10 * ncol(values) + 60)
+  stress_state$tied <- TRUE
+  values
 }
 
 # A numeric matrix, as `values`, and the same data in some container, as `x`.
@@ -9,20 +23,23 @@ stress_data <- function() {
   n <- pick(0, 1, 2, 3, 5, 9, 17, 30, 30, 40, 40, 70, 70, 130, 400)
   p <- pick(0, 1, 2, 2, 3, 3, 4, 4, 5, 7, 9, 12, 12, 33, 80)
   values <- matrix(rnorm(n * p), n, p) + tcrossprod(rnorm(n), rnorm(p))
+  may_refuse(n < 17 || p < 2)
   values <- pick(
     values,
     values,
     values + 1e6,
-    round(3 * values),
-    (values > 0) + 0,
-    values * (abs(values) > 1),
+    tied(round(3 * values)),
+    tied((values > 0) + 0),
+    tied(values * (abs(values) > 1)),
     values * 1e-100,
     values * 1e100
   )
   if (length(values) > 0 && runif(1) < 0.4) {
     cells <- sample(length(values), pick(1, ceiling(length(values) / 10)))
+    damage <- sample(7, 1)
+    may_refuse(damage > 2)
     switch(
-      sample(7, 1),
+      damage,
       values[cells] <- NA,
       values[cells] <- NA,
       values[cells[1]] <- pick(Inf, -Inf, NaN, 1e9),
@@ -50,6 +67,7 @@ stress_data <- function() {
 }
 
 junk <- function() {
+  may_refuse()
   pick(
     NULL,
     NA,
@@ -84,6 +102,10 @@ some_of <- function(...) {
   structure(arguments, spoilt = !is.null(spoilt))
 }
 
+is_one_of <- function(x, choices) {
+  is.atomic(x) && isTRUE(x %in% choices)
+}
+
 stress_options <- function(data) {
   n <- nrow(data$values)
   p <- ncol(data$values)
@@ -100,6 +122,17 @@ stress_options <- function(data) {
   )
   if (is.null(options$k) && runif(1) < 0.5) {
     options$k <- pick(1, 2)
+  }
+  robust <- isTRUE(options$robust)
+  fills <- is_one_of(options$missing, c("mean", "nipals", "em"))
+  iterates <- robust || fills && !identical(options$missing, "mean")
+  may_refuse(iterates && !is_one_of(options$k, 1:3))
+  may_refuse(robust && (fills || !is.null(options$weights) || stress_state$tied))
+  if (anyNA(data$values)) {
+    may_refuse(
+      !fills && (is.null(options$missing) || sum(stats::complete.cases(data$values)) < p + 20)
+    )
+    may_refuse(identical(options$missing, "nipals"))
   }
   options
 }
@@ -142,6 +175,19 @@ check_stress_fit <- function(fit, data, options) {
   }
 }
 
+needs_scores <- function(fit) {
+  may_refuse(is.null(fit$x))
+}
+
+needs_spare_rows <- function(fit) {
+  may_refuse(ncol(fit$rotation) > fit$details$n / 2)
+}
+
+# With gaps, or with few rows for its columns, data does not suit every analysis.
+needs_complete <- function(data, rows_a_column = 0) {
+  may_refuse(anyNA(data$values) || nrow(data$values) <= rows_a_column * (ncol(data$values) + 2))
+}
+
 # Each makes one call on a fit, and checks what must hold of its answer.
 stress_verbs <- list(
   function(fit, data) {
@@ -159,6 +205,7 @@ stress_verbs <- list(
   },
   function(fit, data) utils::capture.output(print(fit), summary(fit)),
   function(fit, data) {
+    needs_scores(fit)
     stopifnot(
       ncol(do.call(pca_reconstruct, c(list(fit), some_of(k = 1, newdata = data$x)))) ==
         nrow(fit$rotation)
@@ -166,39 +213,62 @@ stress_verbs <- list(
   },
   function(fit, data) stopifnot(nrow(residuals(fit, data$x)) == nrow(data$values)),
   function(fit, data) {
-    table <- do.call(pca_variables, c(list(fit), some_of(k = 1, supplementary = data$x)))
+    needs_scores(fit)
+    table <- do.call(pca_variables, c(list(fit), some_of(k = 1, supplementary = data$values)))
     stopifnot(!isTRUE(any(table$contribution > 100 + 1e-9, table$cos2 > 1 + 1e-9)))
   },
   function(fit, data) {
+    needs_scores(fit)
     table <- do.call(pca_individuals, c(list(fit), some_of(k = 1, newdata = data$x)))
     stopifnot(!isTRUE(any(table$cos2 < 0, table$cos2 > 1 + 1e-9)))
   },
-  function(fit, data) pca_groups(fit, pick(rep_len(1:3, nrow(data$values)), "label", junk())),
   function(fit, data) {
+    needs_scores(fit)
+    pca_groups(
+      fit,
+      pick(rep_len(1:3, nrow(data$values)), if ("label" %in% names(data$x)) "label" else junk())
+    )
+  },
+  function(fit, data) {
+    needs_scores(fit)
+    needs_spare_rows(fit)
     table <- do.call(pca_outliers, c(list(fit), some_of(k = 1, newdata = data$x, level = 0.99)))
     stopifnot(!isTRUE(any(table$t2 < 0, table$q < 0, table$t2_limit <= 0)))
   },
   function(fit, data) {
+    needs_spare_rows(fit)
     stopifnot(!isTRUE(any(pca_explain(fit, data$x, pick(NULL, 1, junk()))[c("t2", "q")] < 0)))
   },
-  function(fit, data) do.call(pca_rotate, c(list(fit), some_of(k = 2, method = "promax"))),
+  function(fit, data) {
+    options <- some_of(k = 2, method = "promax")
+    kept <- ncol(fit$rotation)
+    may_refuse(if (is.null(options$k)) kept == length(fit$sdev) || kept > 3 else kept < 2)
+    may_refuse(!is.null(options$method))
+    do.call(pca_rotate, c(list(fit), options))
+  },
   function(fit, data) {
     stopifnot(is_close(
       pca_align(fit, pick(-fit$rotation, -fit$rotation, junk()))$sdev[1],
       fit$sdev[1]
     ))
   },
-  function(fit, data) stopifnot(inherits(pca_cluster(fit), "hclust"))
+  function(fit, data) {
+    may_refuse(is.null(fit$x) || anyNA(fit$x))
+    stopifnot(inherits(pca_cluster(fit), "hclust"))
+  }
 )
 
 # A data frame for a model of `y` on everything else.
 with_response <- function(data, y) {
-  cbind(as.data.frame(data$values), y = y)
+  # The checks of a model's predictions have no place for empty rows.
+  cbind(as.data.frame(data$values), y = y)[rowSums(!is.na(data$values)) > 0, , drop = FALSE]
 }
 
 # Each makes one call on data.
 stress_analyses <- list(
   function(data) {
+    needs_complete(data)
+    may_refuse("label" %in% names(data$x))
     options <- some_of(center = FALSE, scale. = TRUE, rank. = 2, tol = 0.1, retx = FALSE)
     fit <- do.call(fast_prcomp, c(list(data$x), options))
     stopifnot(
@@ -211,6 +281,8 @@ stress_analyses <- list(
     )
   },
   function(data) {
+    needs_complete(data, 1)
+    may_refuse("label" %in% names(data$x))
     do.call(
       fast_princomp,
       c(
@@ -220,6 +292,8 @@ stress_analyses <- list(
     )
   },
   function(data) {
+    needs_complete(data)
+    may_refuse(ncol(data$values) > 50)
     do.call(
       pca_cov,
       c(
@@ -229,6 +303,7 @@ stress_analyses <- list(
     )
   },
   function(data) {
+    needs_complete(data)
     fit <- pca_fit(c(
       pca_moments(data$x),
       do.call(pca_moments, c(list(data$x), some_of(missing = "omit", na_codes = -99)))
@@ -237,24 +312,37 @@ stress_analyses <- list(
     stopifnot(anyNA(data$values) || is_close(fit$sdev^2, truth$values, truth$noise))
   },
   function(data) {
+    needs_complete(data)
     options <- some_of(scale = TRUE, replicates = 20, rules = "map", level = 0.9)
     stopifnot(do.call(pca_retain, c(list(data$x), options))$k %in% c(NA, 0:ncol(data$values)))
   },
-  function(data) do.call(pca_suitability, c(list(data$x), some_of(scale = TRUE, missing = "omit"))),
+  function(data) {
+    needs_complete(data, 1)
+    do.call(pca_suitability, c(list(data$x), some_of(scale = TRUE, missing = "omit")))
+  },
   function(data) {
     filled <- do.call(pca_impute, c(list(data$x, 1), some_of(missing = "nipals", scale = TRUE)))
-    stopifnot(!anyNA(filled), identical(dim(filled), dim(data$x)))
+    seen <- !is.na(data$values)
+    lines <- list(rowSums(seen) > 0, colSums(seen) > 0)
+    stopifnot(!anyNA(filled[lines[[1]], which(lines[[2]])]), identical(dim(filled), dim(data$x)))
   },
-  function(data) do.call(pca_line, c(list(data$x), some_of(k = 1, scale = TRUE))),
   function(data) {
+    needs_complete(data, 1)
+    do.call(pca_line, c(list(data$x), some_of(k = 1, scale = TRUE)))
+  },
+  function(data) {
+    needs_complete(data)
     options <- some_of(linkage = "single", distance = "euclidean")
     tree <- do.call(pca_cluster, c(list(data$x), options))
     stopifnot(
       !identical(options$linkage, "single") ||
+        anyNA(data$values) ||
         is_close(tree$height, hclust(dist(data$values), "single")$height)
     )
   },
   function(data) {
+    needs_complete(data, 1)
+    may_refuse(stress_state$tied)
     do.call(
       pca_cluster,
       c(
@@ -264,6 +352,7 @@ stress_analyses <- list(
     )
   },
   function(data) {
+    needs_complete(data)
     frame <- with_response(data, rnorm(nrow(data$values)))
     model <- do.call(
       pca_regress,
@@ -275,12 +364,22 @@ stress_analyses <- list(
     )
   },
   function(data) {
+    needs_complete(data, 4)
     frame <- with_response(data, rep_len(c("a", "b"), nrow(data$values)))
+    options <- some_of(
+      k = pick(1, 2),
+      method = pick("qda", "simca"),
+      scale = TRUE,
+      prior = c(0.3, 0.7)
+    )
+    may_refuse(
+      identical(options$method, "simca") && (is.null(options$k) || !is.null(options$prior))
+    )
     model <- do.call(
       pca_classify,
       c(
         list(y ~ ., frame),
-        some_of(k = pick(1, 2), method = pick("qda", "simca"), scale = TRUE, prior = c(0.3, 0.7))
+        options
       )
     )
     stopifnot(
@@ -291,6 +390,7 @@ stress_analyses <- list(
 )
 
 stress_once <- function() {
+  stress_state$excused <- stress_state$tied <- FALSE
   data <- stress_data()
   if (runif(1) < 0.02) {
     return(pick(
@@ -312,7 +412,7 @@ stress_once <- function() {
   sample(stress_verbs, 1)[[1]](fit, data)
 }
 
-# "answered", "refused", or what went wrong.
+# "answered", "refused" with a reason, or what went wrong.
 stress_outcome <- function(seed) {
   fault <- function(condition) {
     paste0(
@@ -330,7 +430,7 @@ stress_outcome <- function(seed) {
       "answered"
     },
     ferropca_internal = fault,
-    ferropca_error = function(error) "refused",
+    ferropca_error = function(error) if (stress_state$excused) "refused" else fault(error),
     error = fault,
     warning = fault
   )

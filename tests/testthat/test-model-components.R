@@ -66,3 +66,28 @@ test_that("formulas that would mislead are refused", {
   expect_ferropca_error(pca_regress(1:3 ~ wt, mtcars), "32 rows, not 3")
   expect_ferropca_error(pca_regress(mpg ~ ., "mtcars"), "`data` must be")
 })
+
+test_that("a category that the formula names is coded as lm() codes it", {
+  cars <- transform(
+    mtcars,
+    gears = letters[gear],
+    size = cut(disp, 3, ordered_result = TRUE)
+  )
+  formulas <- c(mpg ~ wt + factor(cyl), mpg ~ wt * gears, mpg ~ size + log(hp) + I(am == 1))
+  for (formula in formulas) {
+    expected <- lm(formula, cars)
+    model <- pca_regress(formula, cars, k = length(coef(expected)) - 1)
+    expect_equal(unname(coef(model)), unname(coef(expected)))
+    expect_equal(predict(model, cars[5, ]), predict(expected, cars[5, ]))
+  }
+  expect_named(coef(pca_regress(formulas[[2]], cars, 2)), names(coef(lm(formulas[[2]], cars))))
+  expect_ferropca_error(
+    predict(pca_regress(formulas[[1]], cars, 2), transform(cars, cyl = 5)),
+    "`5`"
+  )
+  expect_message(
+    model <- pca_regress(mpg ~ . + gears, cars[c("mpg", "wt", "gears", "size")], 3),
+    "`size`"
+  )
+  expect_equal(coef(model), coef(lm(mpg ~ wt + gears, cars)))
+})

@@ -56,3 +56,14 @@ test_that("the means reveal a column that is constant up to rounding", {
   fit <- pca_cov(cor(USArrests), center = rep(1e20, 4), scale = TRUE)
   expect_equal(fit$sdev, prcomp(USArrests, scale. = TRUE)$sdev)
 })
+
+test_that("a rounded or pairwise matrix gives its leading components, and says what was repaired", {
+  pairwise <- cor(with_gaps(as.matrix(longley), 0.2), use = "pairwise")
+  for (r in list(round(cor(longley), 2), pairwise)) {
+    truth <- eigen(r, symmetric = TRUE)
+    expect_warning(fit <- pca_cov(r, 2, n = 16), "negative eigenvalue", class = "ferropca_repaired")
+    expect_equal(pca_variance(fit)$proportion, truth$values[1:2] / 7)
+    expect_equal(unname(fit$rotation), signed_like(truth$vectors[, 1:2], fit$rotation))
+    expect_output(print(fit), sprintf("Repaired: %d negative", sum(truth$values < 0)))
+  }
+})

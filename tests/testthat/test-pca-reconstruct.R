@@ -30,3 +30,20 @@ test_that("a fit that filled its gaps gives no residual for them", {
   expect_ferropca_error(residuals(fit, k = 2), "newdata")
   expect_identical(is.na(residuals(fit, x, k = 2)), is.na(x))
 })
+
+test_that("any scores are turned back into data", {
+  fit <- pca_fit(USArrests, scale = TRUE)
+  expect_equal(pca_reconstruct(fit, scores = fit$x[, 4:1]), as.matrix(USArrests))
+  expect_equal(pca_reconstruct(fit, 2, scores = data.frame(fit$x, note = "a")), fitted(fit, k = 2))
+  expect_equal(
+    unname(pca_reconstruct(fit, scores = unname(fit$x[, 1:3]))),
+    unname(fitted(fit, k = 3))
+  )
+  expect_equal(
+    pca_reconstruct(fit, scores = c(PC2 = 3))[1, ],
+    fit$center + 3 * fit$rotation[, 2] * fit$scale
+  )
+  expect_ferropca_error(pca_reconstruct(fit, scores = matrix(0, 1, 5)), "4 components")
+  expect_ferropca_error(pca_reconstruct(fit, scores = c(PC1 = 1, PC9 = 1)), "4 components")
+  expect_ferropca_error(pca_reconstruct(fit, scores = fit$x, newdata = USArrests), "not both")
+})

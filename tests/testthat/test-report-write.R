@@ -115,3 +115,17 @@ test_that("a covariance fit without a centre is reported with its data", {
   expect_identical(study$input$table$names, names(USArrests))
   expect_null(study$fit$x)
 })
+
+test_that("the checks see the rows as the fit weighed them", {
+  x <- rbind(random_matrix(100, 8), 20 * factor_data(30, 8, rank = 2, noise = 0))
+  weights <- rep(1:0, c(100, 30))
+  withr::local_seed(1)
+  studies <- list(
+    report_study(x, NULL, NULL, scale = TRUE, weights = weights, call = NULL),
+    report_study(pca_fit(x, scale = TRUE, weights = weights), x, NULL, call = NULL)
+  )
+  for (study in studies) {
+    expect_identical(study$retention$k, 0L)
+    expect_match(suitability_section(study)$findings, "no evidence")
+  }
+})
