@@ -15,10 +15,12 @@ fit_input <- function(input, options, call) {
   if (!isTRUE(input$named)) {
     check_not_correlations(table, input$aside, call)
   }
-  options <- match_preprocessing(options, table, call, input$left_out)
+  if (is.numeric(options$center) || is.numeric(options$scale)) {
+    options <- match_preprocessing(options, table, call, input$left_out)
+  }
   options$scores <- options$scores %||% TRUE
   check_some_weight(table, call)
-  constant <- unscaled_constants(table, options, call)
+  constant <- if (is.numeric(options$scale)) unscaled_constants(table, options, call)
   if (length(constant) > 0L) {
     return(fit_without_constants(input, options, constant, call))
   }
@@ -50,7 +52,7 @@ fit_input <- function(input, options, call) {
 
 # The columns whose scale was given as zero. They must be constant.
 unscaled_constants <- function(table, options, call) {
-  zero <- if (is.numeric(options$scale)) which(options$scale == 0)
+  zero <- which(options$scale == 0)
   varies <- function(column) {
     values <- table_column(table, column)[(table$weights %||% 1) > 0]
     length(unique(values[!is.na(values)])) > 1L

@@ -39,7 +39,7 @@ new_ferropca <- function(found, options, n, blueprint, details = NULL, like_prco
   }
   record <- list(
     format = fit_format,
-    kind = found$kind %||% new_kind("classical"),
+    kind = found$kind %||% classical_kind,
     blueprint = blueprint,
     n = n,
     means = found$means,
@@ -56,15 +56,17 @@ new_ferropca <- function(found, options, n, blueprint, details = NULL, like_prco
   fit <- list(
     sdev = found$sdev,
     rotation = found$rotation,
-    center = if (isFALSE(options$center)) FALSE else found$center,
-    scale = if (isFALSE(options$scale)) FALSE else found$scale,
+    center = if (identical(options$center, FALSE)) FALSE else found$center,
+    scale = if (identical(options$scale, FALSE)) FALSE else found$scale,
     x = found[["x"]],
     details = record
   )
-  whole <- is.null(options$variance) && has_all_components(fit) && !is.null(fit$x)
+  whole <- is.null(options$variance) && !is.null(fit$x) && has_all_components(fit)
   class(fit) <- c("ferropca", if (whole && like_prcomp) "prcomp")
   fit
 }
+
+classical_kind <- structure(list(), class = "classical_kind")
 
 exact_resolution <- 1e-12
 
@@ -111,7 +113,7 @@ divisor_ratio <- function(fit) {
 }
 
 has_all_components <- function(fit) {
-  ncol(fit$rotation) == length(fit$sdev)
+  dim(fit$rotation)[2L] == length(fit$sdev)
 }
 
 # The number of components that a verb is to use: `k`, or all that the fit kept.

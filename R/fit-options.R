@@ -15,17 +15,27 @@ fit_options <- function(
   call
 ) {
   input <- input_options(..., call = call)
-  check_size(k, variance, call)
+  if (!is.null(k) || !is.null(variance)) {
+    check_size(k, variance, call)
+  }
   check_preprocessing(center, scale, call)
   check_choice(constant, c("error", "drop"), "constant", call)
-  check_flag(scores %||% TRUE, "scores", call)
-  check_weights(weights, call)
+  if (!is.null(scores)) {
+    check_flag(scores, "scores", call)
+  }
+  if (!is.null(weights)) {
+    check_weights(weights, call)
+  }
   check_choice(missing, missing_methods, "missing", call)
   check_flag(robust, "robust", call)
-  check_method(k, variance, missing, robust, call)
+  if (robust || missing != "error") {
+    check_method(k, variance, missing, robust, call)
+  }
   solver <- getOption("ferropca.solver")
   passes <- getOption("ferropca.max_passes")
-  check_solver_options(solver, passes, call)
+  if (!is.null(solver) || !is.null(passes)) {
+    check_solver_options(solver, passes, call)
+  }
   fitting <- list(
     k = k,
     variance = variance,

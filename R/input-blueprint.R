@@ -70,7 +70,7 @@ source_table <- function(blueprint, source, arg, call) {
 }
 
 with_fitted_units <- function(source, classes, arg, call) {
-  measured <- which(source$names %in% names(classes))
+  measured <- if (!is.null(classes)) which(source$names %in% names(classes))
   if (length(measured) == 0L) {
     return(source)
   }
@@ -103,6 +103,12 @@ gather_parts <- function(source, blueprint, arg, call) {
 
 match_variables <- function(source, blueprint, arg, call) {
   names <- blueprint$names
+  if (!is.null(names) && identical(source$names, names) && all(source$numeric)) {
+    table <- source$table(seq_len(source$count))
+    if (table$columns == blueprint$count) {
+      return(table)
+    }
+  }
   check_not_transposed(source, blueprint, arg, call)
   if (is.null(names)) {
     table <- numeric_table(source, seq_len(source$count), arg, call)
@@ -132,7 +138,7 @@ match_variables <- function(source, blueprint, arg, call) {
 
 check_not_transposed <- function(source, blueprint, arg, call) {
   names <- blueprint$names
-  if (identical(source$names, names) && !is.null(names) || any(names %in% source$names)) {
+  if (any(names %in% source$names)) {
     return(invisible())
   }
   other <- which(!source$numeric)

@@ -5,15 +5,24 @@
 # a formula's dot; those `chosen` as variables, or NULL if the formula computes; and those that the
 # user `named` as variables. The columns of a `response` are none of these.
 assign_roles <- function(source, formula, options, response = NULL, arg, call) {
-  locate <- function(name) locate_columns(options[[name]], source$names, source$count, name, call)
+  everything <- seq_len(source$count)
+  unassigned <- is.null(c(options$id, options$select)) && is.null(options$supplementary)
+  if (unassigned && is.null(formula) && !is.character(options$weights)) {
+    return(list(offered = everything, chosen = everything))
+  }
+  locate <- function(name) {
+    if (!is.null(options[[name]])) {
+      locate_columns(options[[name]], source$names, source$count, name, call)
+    }
+  }
   roles <- list(
     id = locate("id"),
     supplementary = if (!is.data.frame(options$supplementary)) locate("supplementary"),
-    weights = locate_weights(options$weights, source, arg, call)
+    weights = if (is.character(options$weights)) locate_weights(options$weights, source, arg, call)
   )
   describing <- c(roles$id, roles$supplementary)
   claimed <- c(describing, roles$weights, match(response, source$names, 0L))
-  offered <- if (is.null(options$select)) seq_len(source$count) else locate("select")
+  offered <- if (is.null(options$select)) everything else locate("select")
   offered <- offered[!offered %in% claimed]
   by_exclusion <- is.numeric(options$select) && all(options$select < 0)
   named <- if (!is.null(options$select) && !by_exclusion) offered
@@ -58,14 +67,19 @@ index_names <- c(
 
 # The positions of the columns that have an index's name. `V1` is one only if it stands alone.
 index_columns <- function(names) {
-  alone <- c("V1", "X1")[!c("V2", "X2") %in% names]
-  which(names %in% c(index_spellings, alone) & (nzchar(names) | seq_along(names) == 1L))
+  if (all(is.na(match(index_spellings, names)))) {
+    return(integer())
+  }
+  found <- which(names %in% index_spellings)
+  spelt <- names[found]
+  in_series <- spelt == "V1" & "V2" %in% names | spelt == "X1" & "X2" %in% names
+  found[!in_series & (nzchar(spelt) | found == 1L)]
 }
 
 index_spellings <- local({
   capitalised <- paste0(toupper(substr(index_names, 1L, 1L)), substring(index_names, 2L))
   # A small x is more often a coordinate, and R itself writes a capital.
-  setdiff(c(index_names, toupper(index_names), capitalised, "RowID", "Row_ID"), "x")
+  setdiff(c(index_names, toupper(index_names), capitalised, "RowID", "Row_ID", "V1", "X1"), "x")
 })
 
 # Whether `values` are the row numbers in any order, or what is left of them under these row names.

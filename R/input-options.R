@@ -10,7 +10,9 @@ input_options <- function(
   na_codes = NULL,
   call
 ) {
-  check_dots_empty(..., call = call)
+  if (...length() > 0L) {
+    check_dots_empty(..., call = call)
+  }
   if (!is.null(na_codes) && (!is.numeric(na_codes) || anyNA(na_codes))) {
     abort_argument(na_codes, "numbers, none of them `NA`", "na_codes", call)
   }

@@ -6,7 +6,7 @@
 #   aside       a data frame of the columns that describe the rows, or NULL
 #   empty_rows  the positions of the rows that have no value; their weight is zero
 #   left_out    the positions, among the variables offered, of those that were empty or counters
-#   positions   of the columns of the data that the variables came from, unless they were computed
+#   positions   of the columns that the variables came from
 #   named       whether the user named the variables
 #   response, outcome   for a model: the values of its response, and how to find them again
 
@@ -23,7 +23,10 @@ read_input <- function(x, options, call, model = FALSE) {
   right <- if (model) formula[-2L] else formula
   roles <- assign_roles(source, right, options, response, given$arg, call)
   found <- find_variables(source, right, roles, options, model, call)
-  input <- tidy_variables(found, roles, source, options, given$arg, call)
+  input <- tidy_variables(found, options, given$arg, call)
+  input <- describe_input_rows(input, source, roles, options, call)
+  input$blueprint <- draw_blueprint(input, found$recipe, source, options)
+  input$named <- length(found$named) > 0L
   if (model) with_response(input, formula, source, call) else input
 }
 
@@ -74,70 +77,61 @@ find_variables <- function(source, formula, roles, options, model, call) {
   found
 }
 
-# Sets aside what is no variable, and adds what describes the rows.
-tidy_variables <- function(found, roles, data, options, arg, call) {
+# The `table` of the variables, less those `left_out`; the columns set `aside`; the `empty_rows`; and
+# the `positions` in the source that the table was made from.
+tidy_variables <- function(found, options, arg, call) {
   source <- found$source
-  numeric <- found$chosen[source$numeric[found$chosen]]
-  other <- source$columns(found$chosen[!source$numeric[found$chosen]])
+  is_numeric <- source$numeric[found$chosen]
+  other <- if (!all(is_numeric)) source$columns(found$chosen[!is_numeric])
   check_text_columns(other, call)
-  if (length(numeric) == 0L && source$rows > 0L && source$count > 0L) {
+  if (!any(is_numeric) && source$rows > 0L && source$count > 0L) {
     abort_no_variables(other, arg, call)
   }
-  table <- source$table(numeric)
-  check_not_empty(table, arg, call, rows = !isTRUE(options$part))
+  positions <- found$chosen[is_numeric]
+  table <- source$table(positions)
+  part <- !is.null(options$part)
+  check_not_empty(table, arg, call, rows = !part)
   table$na_codes <- if (is.null(found$recipe)) options$na_codes
   counters <- find_counters(table, source$names[found$named])
   # What is empty in one block may not be so in the next.
-  empty <- if (!isTRUE(options$part)) tidy_empty_lines(table, counters, arg, call)
-  left_out <- sort(c(counters, empty$columns))
-  extra <- describing_columns(data, roles, source$rows, call)
-  aside <- c(table_source(table)$columns(counters), other[!names(other) %in% names(extra)], extra)
+  empty <- if (!part) find_empty_lines(table, counters, arg, call)
+  left_out <- c(counters, empty$columns)
+  input <- list(table = table, aside = other, empty_rows = empty$rows, positions = positions)
+  if (length(other) + length(left_out) + length(empty$rows) == 0L) {
+    return(input)
+  }
   announce_aside(
     names(other),
     table$names[counters],
     names_or_numbers(table$names, table$columns)[empty$columns],
     length(empty$rows),
-    if (length(other) > length(numeric)) answers_advice(other)
+    if (length(other) > length(positions)) answers_advice(other)
   )
   if (length(left_out) > 0L) {
-    table <- select_columns(table, -left_out)
+    input$aside <- c(table_source(table)$columns(counters), other)
+    input$table <- select_columns(table, -left_out)
+    input$left_out <- left_out
   }
-  id <- data$columns(roles$id)
-  table["row_names"] <- list(if (length(id) > 0L) row_labels(id) else table$row_names)
-  table <- with_own_names(table)
-  if (is.data.frame(options$supplementary)) {
-    sheet <- sheet_columns(options$supplementary, table, names(id), "supplementary", call)
-    aside <- c(aside[!names(aside) %in% names(sheet)], sheet)
-  }
-  weights <- if (length(roles$weights) == 0L) {
-    options$weights
-  } else {
-    unname(decode_gaps(data$columns(roles$weights)[[1L]], options$na_codes))
-  }
-  table$weights <- as_row_weights(weights, table, empty$rows, call)
-  check_no_total_row(table, aside, empty$rows, call)
-  list(
-    table = table,
-    blueprint = draw_blueprint(table, found, numeric, data, names(id), options),
-    aside = if (length(aside) > 0L) as_frame(unshared(aside), table$rows),
-    empty_rows = empty$rows,
-    left_out = left_out,
-    positions = if (is.null(found$recipe)) numeric,
-    named = length(found$named) > 0L
-  )
+  input
 }
 
 find_counters <- function(table, named) {
   suspects <- if (table$columns > 1L) index_columns(table$names)
-  counts <- function(column) is_counter(table_column(table, column), table$row_names)
-  Filter(counts, suspects[!table$names[suspects] %in% named])
+  counts <- function(column) {
+    !table$names[column] %in% named && is_counter(table_column(table, column), table$row_names)
+  }
+  if (length(suspects) > 0L) suspects[vapply(suspects, counts, NA)]
 }
 
 # The empty `rows` and `columns`. A row that has only its number is empty.
-tidy_empty_lines <- function(table, counters, arg, call) {
-  rest <- setdiff(seq_len(table$columns), counters)
-  empty <- empty_lines(if (length(counters) > 0L) select_columns(table, rest) else table, call)
-  if (length(empty$columns) == length(rest) && length(rest) > 0L) {
+find_empty_lines <- function(table, counters, arg, call) {
+  rest <- seq_len(table$columns)
+  if (length(counters) > 0L) {
+    rest <- rest[-counters]
+    table <- select_columns(table, rest)
+  }
+  empty <- empty_lines(table, call)
+  if (length(empty$columns) == length(rest)) {
     abort_ferropca(
       "{.arg {arg}} has no values: all of its numbers are missing.",
       class = "ferropca_too_few_observed",
@@ -147,28 +141,56 @@ tidy_empty_lines <- function(table, counters, arg, call) {
   list(rows = empty$rows, columns = rest[empty$columns])
 }
 
-# The labels and supplementary columns of the data. Those that a formula does not mention can still
-# colour a plot.
-describing_columns <- function(data, roles, rows, call) {
-  positions <- c(roles$id, roles$supplementary)
-  if (!isTRUE(data$rows == rows)) {
-    columns <- data$columns(positions)
-    return(lapply(columns, by_row, list(rows = rows), "id", call))
+# Gives the rows their labels and weights, and adds to `aside` what else describes them. Labels that
+# a formula does not mention can still colour a plot.
+describe_input_rows <- function(input, data, roles, options, call) {
+  table <- input$table
+  aside <- input$aside
+  describing <- !data$numeric & identical(data$rows, table$rows)
+  describing[c(roles$id, roles$supplementary)] <- TRUE
+  if (any(describing)) {
+    columns <- lapply(data$columns(which(describing)), by_row, table["rows"], "id", call)
+    aside <- c(aside[!names(aside) %in% names(columns)], columns)
   }
-  data$columns(sort(union(positions, which(!data$numeric))))
+  if (length(roles$id) > 0L) {
+    id <- data$columns(roles$id)
+    input$id <- unshared(names(id))
+    table$row_names <- row_labels(id)
+  }
+  table <- with_own_names(table)
+  if (inherits(options$supplementary, "data.frame")) {
+    sheet <- sheet_columns(options$supplementary, table, input$id, "supplementary", call)
+    aside <- c(aside[!names(aside) %in% names(sheet)], sheet)
+  }
+  weights <- if (length(roles$weights) == 0L) {
+    options$weights
+  } else {
+    unname(decode_gaps(data$columns(roles$weights)[[1L]], options$na_codes))
+  }
+  if (!is.null(weights) || length(input$empty_rows) > 0L) {
+    table$weights <- as_row_weights(weights, table, input$empty_rows, call)
+  }
+  check_no_total_row(table, aside, input$empty_rows, call)
+  input$table <- table
+  input$aside <- if (length(aside) > 0L) as_frame(unshared(aside), table$rows)
+  input
 }
 
-draw_blueprint <- function(table, found, numeric, data, id, options) {
-  terms <- found$recipe$terms
-  columns <- if (is.null(terms)) numeric else match(attr(terms, "required"), data$names, 0L)
+draw_blueprint <- function(input, recipe, data, options) {
+  table <- input$table
+  used <- if (is.null(recipe)) {
+    input$positions
+  } else {
+    which(data$names %in% attr(recipe$terms, "required"))
+  }
   blueprint <- new_blueprint(
     table$names,
     table$columns,
     positions = table$selection,
     width = data$count,
-    id = unshared(id),
+    id = input$id,
     na_codes = options$na_codes,
-    classes = data$prototypes(columns)
+    classes = data$prototypes(used)
   )
-  c(blueprint, found$recipe)
+  c(blueprint, recipe)
 }

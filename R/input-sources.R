@@ -86,7 +86,7 @@ list_source <- function(columns, rows, row_names = NULL, separator = ".") {
   table <- function(positions) {
     values <- .subset(columns, positions)
     names <- names(values)
-    odd <- which(positions %in% unusual)
+    odd <- if (length(unusual) > 0L) which(positions %in% unusual)
     if (length(odd) > 0L) {
       names <- as.list(names)
       names[odd] <- Map(variable_names, values[odd], names[odd], separator)
@@ -111,7 +111,7 @@ list_source <- function(columns, rows, row_names = NULL, separator = ".") {
     table = table,
     columns = function(positions) .subset(columns, positions),
     prototypes = function(positions) {
-      column_prototypes(.subset(columns, unusual[unusual %in% positions]))
+      if (length(unusual) > 0L) column_prototypes(.subset(columns, intersect(unusual, positions)))
     }
   )
 }
@@ -151,7 +151,10 @@ as_table <- function(x, arg = "x", call = caller_env()) {
 }
 
 numeric_table <- function(source, positions, arg, call) {
-  check_numeric(source$columns(positions[!source$numeric[positions]]), arg, call)
+  other <- positions[!source$numeric[positions]]
+  if (length(other) > 0L) {
+    refuse_non_numeric(source$columns(other), arg, call)
+  }
   source$table(positions)
 }
 

@@ -163,7 +163,9 @@ reapply_terms <- function(blueprint, source, arg, call) {
     }
   }
   uncoded <- vapply(frame, is_category, NA) & !names(frame) %in% names(blueprint$levels)
-  check_numeric(.subset(frame, uncoded), arg, call)
+  if (any(uncoded)) {
+    refuse_non_numeric(.subset(frame, uncoded), arg, call)
+  }
   columns <- term_columns(frame, terms, blueprint$levels, blueprint$contrasts)
   term_source(columns, nrow(frame), source)
 }

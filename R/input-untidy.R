@@ -129,12 +129,12 @@ total_labels <- local({
 
 # Refuses a last row that is labelled as a total or a mean, and is one.
 check_no_total_row <- function(table, aside, empty_rows, call) {
-  last <- table$rows - sum(rev(empty_rows) == table$rows - seq_along(empty_rows) + 1L)
+  last <- table$rows - sum(empty_rows == table$rows - length(empty_rows) + seq_along(empty_rows))
   labels <- table$row_names[last]
   for (column in aside) {
     if (is_category(column)) labels <- c(labels, as.character(column[last]))
   }
-  if (last < 3L || is.null(labels) || !any(labels %in% total_labels)) {
+  if (last < 3L || is.null(labels) || all(is.na(match(total_labels, labels)))) {
     return(invisible())
   }
   cells <- table_cells(table, seq_len(last), seq_len(min(table$columns, 5L)))
@@ -227,11 +227,7 @@ abort_text_matrix <- function(x, arg, call) {
   )
 }
 
-# Refuses these columns, if there are any, because they are not numeric.
-check_numeric <- function(columns, arg, call) {
-  if (length(columns) == 0L) {
-    return(invisible())
-  }
+refuse_non_numeric <- function(columns, arg, call) {
   check_text_columns(columns, call, advice = NULL)
   answers <- answers_advice(columns)
   abort_ferropca(

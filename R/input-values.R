@@ -12,7 +12,11 @@ is_category <- function(column) {
 # Which of a list of columns, each with `rows` rows, are variables.
 are_variables <- function(columns, rows, unusual = engine_unusual_columns(columns, rows)) {
   usable <- function(column) is_variable(column) && NROW(column) == rows
-  replace(rep(TRUE, length(columns)), unusual, vapply(.subset(columns, unusual), usable, NA))
+  numeric <- rep.int(TRUE, length(columns))
+  if (length(unusual) > 0L) {
+    numeric[unusual] <- vapply(.subset(columns, unusual), usable, NA)
+  }
+  numeric
 }
 
 has_method <- function(x, generics) {
@@ -54,9 +58,8 @@ decode_gaps <- function(x, na_codes) {
 
 # An empty vector like each of the columns whose numbers mean nothing without their class or units.
 column_prototypes <- function(columns) {
-  measured <- function(column) inherits(column, c("units", "difftime", "Date", "POSIXct"))
-  found <- lapply(Filter(measured, columns), function(column) unshared(column[0L]))
-  if (length(found) > 0L) found
+  measured <- vapply(columns, inherits, NA, c("units", "difftime", "Date", "POSIXct"))
+  if (any(measured)) lapply(columns[measured], function(column) unshared(column[0L]))
 }
 
 # A new column in the units of the fitted one. Bare numbers are taken to be in those already.

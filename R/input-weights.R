@@ -11,17 +11,17 @@ is_weight_vector <- function(x) {
   is_variable(x) && length(x) == NROW(x)
 }
 
-# The position of the column that `weights` names, if it names one.
+# The position of the column that `weights` names.
 locate_weights <- function(weights, source, arg, call) {
-  position <- if (is.character(weights)) which(source$names == weights)
-  if (is.character(weights) && length(position) != 1L) {
+  position <- which(source$names == weights)
+  if (length(position) != 1L) {
     abort_ferropca(
       "{.arg weights} must name one column of {.arg {arg}},
        but {length(position)} are called {quote_names(weights)}.",
       call = call
     )
   }
-  if (!all(source$numeric[position])) {
+  if (!source$numeric[position]) {
     abort_ferropca(
       "{.arg weights} must name a numeric column, which {quote_names(weights)} is not.",
       call = call

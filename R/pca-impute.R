@@ -49,7 +49,7 @@ pca_impute <- function(
   )
   options <- with_input_options(options, ..., call = call)
   input <- read_input(x, options, call)
-  if (is.null(input$positions)) {
+  if (!is.null(input$blueprint$terms)) {
     abort_ferropca(
       "Can't fill a formula's computed terms. It may only name columns of a data frame."
     )
