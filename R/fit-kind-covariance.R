@@ -115,14 +115,13 @@ repair_eigenvalues <- function(roots, k, call) {
     )
   }
   negative <- -roots[roots < 0]^2
-  trusted <- sum(roots > -min(roots))
+  trusted <- min(k, sum(roots > -min(roots)))
   warn_ferropca(
     c(
       "Set {length(negative)} negative eigenvalue{?s} of the matrix to zero; the lowest was
        {signif(min(negative), 2)}.",
       i = "Rounded entries, or correlations taken from different rows, cause this.",
-      i = "The first {count_of(min(k, trusted), 'component')} of the matrix as given
-           {cli::qty(min(k, trusted))}{?is/are} larger than that error."
+      i = paste("That error is smaller than the first", paste0(count_of(trusted, "component"), "."))
     ),
     class = "ferropca_repaired"
   )

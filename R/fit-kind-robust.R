@@ -1,6 +1,6 @@
-# Fits that resist outliers. Their kind holds the rows `retained`, if the fit has scores; their number
-# `n`; the `inflation` of the standard deviations, which makes up for the tails that were trimmed;
-# and the distribution of Q's cube root for the fit's own rows and for new ones.
+# Fits that resist outliers. Their kind holds the rows `retained`, if the fit has scores; their
+# number `n`; the `inflation` of the standard deviations, which makes up for the tails that were
+# trimmed; and the distribution of Q's cube root for the fit's own rows and for new ones.
 
 # The rows that the engine needs, beyond one for each component.
 robust_spare_rows <- 6L

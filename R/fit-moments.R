@@ -56,7 +56,8 @@ fit_moments <- function(moments, options, call) {
   columns <- length(moments$means)
   omitted <- moments$omitted[1L]
   if (omitted > 0) {
-    fix <- "Leave out the emptiest columns, or fit the data in memory with {.code missing = \"em\"}."
+    fix <- "Leave out the emptiest columns, or fit the data in memory with
+      {.code missing = \"em\"}."
     check_omission(moments$n + omitted, moments$n, min(options$k %||% 1, columns), NULL, fix, call)
   } else if (moments$n == 0) {
     abort_ferropca(

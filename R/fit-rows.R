@@ -54,8 +54,8 @@ aside_columns <- function(fit, names, arg, call) {
   if (length(absent) > 0L) {
     abort_ferropca(
       c(
-        "{.arg {arg}} names {quote_names(names, absent)}, which is not among the columns that the fit
-         kept.",
+        "{.arg {arg}} names {quote_names(names, absent)}, which is not among the columns that the
+         fit kept.",
         i = if (!is.null(aside)) "It kept {quote_names(names(aside))}.",
         i = "List it in {.arg supplementary} when you fit, or give a value for each row."
       ),

@@ -85,11 +85,11 @@ index_spellings <- local({
 # Whether `values` are the row numbers in any order, or what is left of them under these row names.
 is_counter <- function(values, row_names = NULL) {
   counted <- values[!is.na(values)]
-  length(counted) > 2L &&
-    all(counted == trunc(counted)) &&
-    (isTRUE(diff(range(counted)) == length(counted) - 1L) &&
-      !anyDuplicated(counted) ||
-      !is.null(row_names) && identical(exact_text(values), row_names))
+  if (length(counted) < 3L || any(counted != trunc(counted))) {
+    return(FALSE)
+  }
+  consecutive <- isTRUE(diff(range(counted)) == length(counted) - 1L) && !anyDuplicated(counted)
+  consecutive || !is.null(row_names) && identical(exact_text(values), row_names)
 }
 
 # One message for all that the reader left out unasked. `other` are the names of the columns that

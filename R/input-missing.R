@@ -27,7 +27,8 @@ omit_incomplete <- function(table, gaps, k, call) {
     format_count(max(gaps$by_column)),
     format_count(before)
   )
-  fix <- "Remove the emptiest columns, or keep every row with {.code missing = \"em\"} and a {.arg k}."
+  fix <- "Remove the emptiest columns, or keep every row with
+    {.code missing = \"em\"} and a {.arg k}."
   check_omission(before, counted_rows(table), min(k %||% 1, table$columns), emptiest, fix, call)
   table
 }

@@ -77,8 +77,8 @@ find_variables <- function(source, formula, roles, options, model, call) {
   found
 }
 
-# The `table` of the variables, less those `left_out`; the columns set `aside`; the `empty_rows`; and
-# the `positions` in the source that the table was made from.
+# The `table` of the variables, less those `left_out`; the columns set `aside`; the `empty_rows`;
+# and the `positions` in the source that the table was made from.
 tidy_variables <- function(found, options, arg, call) {
   source <- found$source
   is_numeric <- source$numeric[found$chosen]

@@ -47,6 +47,7 @@ as_row_weights <- function(weights, table, empty, call) {
          but that of row {quote_row(table, row)} is {weights[row]}.",
         i = "To leave a row out of the fit, give it the weight 0."
       ),
+      row = row,
       call = call
     )
   }

@@ -9,8 +9,8 @@
 #' starts. Ctrl-C returns at once, but linking that has begun runs on in the background before it
 #' frees them.
 #'
-#' Each linkage treats the distances as [stats::hclust()] does. `"ward.D2"` squares them itself, and so
-#' refuses `"squared_euclidean"`; `"ward.D"`, `"centroid"` and `"median"` do not, and have their
+#' Each linkage treats the distances as [stats::hclust()] does. `"ward.D2"` squares them itself, and
+#' so refuses `"squared_euclidean"`; `"ward.D"`, `"centroid"` and `"median"` do not, and have their
 #' usual meaning only with `"squared_euclidean"`. Where distances tie, more than one tree is right,
 #' and programs may differ in which they give.
 #'
@@ -28,7 +28,8 @@
 #' @param k For a fit: `NULL` for all of its components, or a whole number of them.
 #' @param scale,center How to treat the columns of data, as in [pca_fit()]. Centring changes only
 #'   correlations between rows, so by default it is done only together with scaling.
-#' @return An object of class [stats::hclust], for [cutree()], `plot()`, [cophenetic()] and the like.
+#' @return An object of class [stats::hclust], for [cutree()], `plot()`, [cophenetic()] and the
+#'   like.
 #' @examples
 #' tree <- pca_cluster(USArrests, scale = TRUE)
 #' plot(tree, cex = 0.6)

@@ -4,7 +4,8 @@
 #'
 #' @inheritParams pca_variables
 #' @param by The name of a set-aside or supplementary column, or a factor or vector with a value
-#'   for each of the fit's rows, matched as [pca_input] says. A row whose value is missing belongs to no group.
+#'   for each of the fit's rows, matched as [pca_input] says. A row whose value is missing belongs
+#'   to no group.
 #' @return A data frame with a row for each component and group. Groups are in the order of a
 #'   factor's levels, or else of their first rows.
 #'   * `group`, `component`.

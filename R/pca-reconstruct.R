@@ -112,7 +112,8 @@ given_scores <- function(fit, scores, call) {
   foreign <- grepl("^PC[0-9]+$", source$names) & !source$names %in% labels
   if (!table$columns %in% seq_along(labels) || anyDuplicated(components[columns]) || any(foreign)) {
     abort_ferropca(
-      "{.arg scores} must have one column each for some of the fit's {length(labels)} component{?s}.",
+      "{.arg scores} must have one column each for some of the fit's
+       {length(labels)} component{?s}.",
       call = call
     )
   }

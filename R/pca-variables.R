@@ -10,8 +10,8 @@
 #' @inheritParams pca_variance
 #' @param supplementary `NULL`, or numeric variables that took no part in the fit: a matrix, data
 #'   frame or vector with a value for each of the fit's rows, matched as [pca_input] says, or the
-#'   names of the fit's `supplementary` columns. Each is correlated with the scores over the rows in which it is not missing,
-#'   and which a robust fit did not leave out.
+#'   names of the fit's `supplementary` columns. Each is correlated with the scores over the rows in
+#'   which it is not missing, and which a robust fit did not leave out.
 #' @param ... Must be empty.
 #' @param k `NULL` for all of the fit's components, or a whole number of them.
 #' @return A data frame with a row for each component and variable. Supplementary variables follow

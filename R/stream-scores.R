@@ -1,7 +1,7 @@
 # What scoring a lazy table takes, wherever it is held.
 
-# The scores of a lazy table, as a table of the same kind. The `map` holds the fit's `blueprint`, and
-# the `center` and `weights` such that a score is the sum of `(variable - center) * weights`.
+# The scores of a lazy table, as a table of the same kind. The `map` holds the fit's `blueprint`,
+# and the `center` and `weights` such that a score is the sum of `(variable - center) * weights`.
 score_stream <- function(newdata, map, call) {
   UseMethod("score_stream")
 }

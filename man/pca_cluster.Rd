@@ -38,7 +38,8 @@ have a covariance matrix that is not singular; otherwise give a fit and \code{k}
 correlations between rows, so by default it is done only together with scaling.}
 }
 \value{
-An object of class \link[stats:hclust]{stats::hclust}, for \code{\link[=cutree]{cutree()}}, \code{plot()}, \code{\link[=cophenetic]{cophenetic()}} and the like.
+An object of class \link[stats:hclust]{stats::hclust}, for \code{\link[=cutree]{cutree()}}, \code{plot()}, \code{\link[=cophenetic]{cophenetic()}} and the
+like.
 }
 \description{
 Measures the distances between rows and links them, as \code{hclust(dist(x))} does, in one call that
@@ -50,8 +51,8 @@ accurate. They take \code{4 * nrow(x)^2} bytes, and a job too large for memory i
 starts. Ctrl-C returns at once, but linking that has begun runs on in the background before it
 frees them.
 
-Each linkage treats the distances as \code{\link[stats:hclust]{stats::hclust()}} does. \code{"ward.D2"} squares them itself, and so
-refuses \code{"squared_euclidean"}; \code{"ward.D"}, \code{"centroid"} and \code{"median"} do not, and have their
+Each linkage treats the distances as \code{\link[stats:hclust]{stats::hclust()}} does. \code{"ward.D2"} squares them itself, and
+so refuses \code{"squared_euclidean"}; \code{"ward.D"}, \code{"centroid"} and \code{"median"} do not, and have their
 usual meaning only with \code{"squared_euclidean"}. Where distances tie, more than one tree is right,
 and programs may differ in which they give.
 }

@@ -10,7 +10,8 @@ pca_groups(fit, by, ..., k = NULL)
 \item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
 
 \item{by}{The name of a set-aside or supplementary column, or a factor or vector with a value
-for each of the fit's rows, matched as \link{pca_input} says. A row whose value is missing belongs to no group.}
+for each of the fit's rows, matched as \link{pca_input} says. A row whose value is missing belongs
+to no group.}
 
 \item{...}{Must be empty.}
 

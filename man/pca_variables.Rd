@@ -11,8 +11,8 @@ pca_variables(fit, supplementary = NULL, ..., k = NULL)
 
 \item{supplementary}{\code{NULL}, or numeric variables that took no part in the fit: a matrix, data
 frame or vector with a value for each of the fit's rows, matched as \link{pca_input} says, or the
-names of the fit's \code{supplementary} columns. Each is correlated with the scores over the rows in which it is not missing,
-and which a robust fit did not leave out.}
+names of the fit's \code{supplementary} columns. Each is correlated with the scores over the rows in
+which it is not missing, and which a robust fit did not leave out.}
 
 \item{...}{Must be empty.}
 

@@ -259,7 +259,7 @@ stress_verbs <- list(
 )
 
 # A data frame for a model of `y` on everything else.
-with_response <- function(data, y) {
+stress_frame <- function(data, y) {
   # The checks of a model's predictions have no place for empty rows.
   cbind(as.data.frame(data$values), y = y)[rowSums(!is.na(data$values)) > 0, , drop = FALSE]
 }
@@ -353,7 +353,7 @@ stress_analyses <- list(
   },
   function(data) {
     needs_complete(data)
-    frame <- with_response(data, rnorm(nrow(data$values)))
+    frame <- stress_frame(data, rnorm(nrow(data$values)))
     model <- do.call(
       pca_regress,
       c(list(y ~ ., frame), some_of(k = pick(1, 3), scale = TRUE, folds = 3))
@@ -365,7 +365,7 @@ stress_analyses <- list(
   },
   function(data) {
     needs_complete(data, 4)
-    frame <- with_response(data, rep_len(c("a", "b"), nrow(data$values)))
+    frame <- stress_frame(data, rep_len(c("a", "b"), nrow(data$values)))
     options <- some_of(
       k = pick(1, 2),
       method = pick("qda", "simca"),

@@ -1,4 +1,4 @@
-test_that("every file is in a layer, calls go down only, and no files call each other in a circle", {
+test_that("every file is in a layer, calls go down only, and none go in a circle", {
   skip_if_not_installed("codetools")
   skip_if(is.na(source_folder()), "The sources are not at hand.")
   files <- list.files(source_folder(), full.names = TRUE)
