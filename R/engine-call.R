@@ -4,10 +4,25 @@
 # fix that suits the caller. Kinds that `recover` lists are returned instead of raised.
 call_engine <- function(routine, ..., table = NULL, advice = NULL, recover = NULL, call) {
   result <- routine(..., engine_session(call))
-  if (is.object(result) && inherits(result, "ferropca_failure") && !result$kind %in% recover) {
+  if (!is.object(result)) {
+    return(result)
+  }
+  # R's garbage may be what fills memory. A function that supplies data may not do so twice.
+  if (is_failure(result, "memory") && !any(rapply(list(...), is.function))) {
+    gc()
+    result <- routine(..., engine_session(call))
+  }
+  if (is_failure(result, "jump")) {
+    .External(resume_jump, result$jump)
+  }
+  if (inherits(result, "ferropca_failure") && !is_failure(result, recover)) {
     raise_failure(result, table, advice, call)
   }
   result
+}
+
+is_failure <- function(result, kinds) {
+  inherits(result, "ferropca_failure") && result$kind %in% kinds
 }
 
 engine_session <- function(call) {
@@ -20,7 +35,7 @@ engine_session <- function(call) {
 
 progress_state <- new.env(parent = emptyenv())
 
-# Called about ten times a second once work has lasted two, and with no arguments when it ends.
+# Called about twenty times a second once work has lasted two, and with no arguments when it ends.
 # `total` is zero when the number of steps is not known.
 show_progress <- function(stage = NULL, done = 0, total = 0) {
   if (!isTRUE(getOption("ferropca.progress", !isTRUE(getOption("knitr.in.progress"))))) {

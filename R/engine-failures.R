@@ -12,12 +12,9 @@ quote_row <- function(table, row) {
 }
 
 raise_failure <- function(failure, table, advice, call) {
-  if (failure$kind == "interrupted") {
-    rlang::interrupt()
-  }
   class(failure) <- paste0("ferropca_", failure$kind)
   problem <- explain_failure(failure, table)
-  fix <- advice[[failure$kind]]
+  fix <- advice[[failure$kind]] %||% if (failure$kind == "memory") memory_advice
   # These lines already hold names from the data, so they are not read as templates again.
   rlang::abort(
     c(problem, i = if (!is.null(fix)) cli::format_inline(fix)),
@@ -38,11 +35,6 @@ explain_failure.default <- function(failure, table) {
     "The engine stopped unexpectedly. This is a fault in ferropca, not in your data.",
     x = as_text(failure$text)
   )
-}
-
-#' @export
-explain_failure.ferropca_interrupted <- function(failure, table) {
-  "Interrupted."
 }
 
 #' @export
@@ -96,5 +88,5 @@ explain_failure.ferropca_memory <- function(failure, table) {
   } else {
     paste("and only", format_bytes(max(failure$available, 0)), "is available")
   }
-  paste0("This needs ", format_bytes(failure$needed), " of memory, ", limit, ".")
+  paste0("This needs at least ", format_bytes(failure$needed), " of memory, ", limit, ".")
 }

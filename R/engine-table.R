@@ -78,3 +78,8 @@ with_own_names <- function(table) {
   table[c("names", "row_names")] <- unshared(list(table$names, table$row_names))
   table
 }
+
+# The positions of the columns that are not bare vectors of `rows` numbers.
+unusual_columns <- function(columns, rows) {
+  call_engine(engine_unusual_columns, columns, rows, call = NULL)
+}

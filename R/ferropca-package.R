@@ -10,12 +10,18 @@
 #'   random state alone; functions that resample follow [set.seed()].
 #' * **Memory.** A matrix or data frame is read in place, and a sparse matrix is never made dense.
 #'   Only parallel analysis of a few leading components, as of data that is large on both sides,
-#'   holds a shuffled copy. A job that cannot fit in memory is refused before it starts.
+#'   holds a shuffled copy.
 #' * **Errors** have the class `ferropca_error`, and name the column, row or argument at fault.
-#'   Ctrl-C stops a pass over the data within a second; one dense decomposition may finish first.
+#' * **Too little memory** is such an error, of class `ferropca_memory`. The limits that count are
+#'   the machine's, `ulimit`, [mem.maxVSize()] and, on Linux, those of the container, SLURM job or
+#'   other control group. Linux can still end a process whose memory is taken by another program, or
+#'   by R's own copies of the data, because it grants memory before it has any.
+#' * **Ctrl-C** is an ordinary interrupt, and [setTimeLimit()] raises its usual error. Either stops
+#'   a pass over the data within a second; one dense decomposition may finish first.
 #'
 #' @section Options:
-#' * `ferropca.threads`: the number of threads. By default, the cores available, and two under
+#' * `ferropca.threads`: the number of threads. By default, the cores available, but no more than
+#'   the environment variables `OMP_NUM_THREADS` and `OMP_THREAD_LIMIT` say, or two under
 #'   `R CMD check`.
 #' * `ferropca.progress`: whether work that lasts over two seconds shows its progress. By default it
 #'   does, except while knitting.

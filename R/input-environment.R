@@ -36,7 +36,7 @@ lean_environment <- function(names, home, seen = list()) {
     if (identical(owner, emptyenv()) || identical(owner, top) && !identical(top, globalenv())) {
       next
     }
-    value <- tryCatch(get(name, owner, inherits = FALSE), error = function(error) NULL)
+    value <- try_or(get(name, owner, inherits = FALSE), function(error) NULL)
     if (is.function(value) && !is.primitive(value) && !isNamespace(environment(value))) {
       if (any(vapply(seen, identical, NA, value))) {
         next

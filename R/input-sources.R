@@ -82,7 +82,7 @@ table_source <- function(table) {
 
 # The variables in a matrix column are named after it and their own names, with a `separator`.
 list_source <- function(columns, rows, row_names = NULL, separator = ".") {
-  unusual <- engine_unusual_columns(columns, rows)
+  unusual <- unusual_columns(columns, rows)
   table <- function(positions) {
     values <- .subset(columns, positions)
     names <- names(values)

@@ -10,7 +10,7 @@ is_category <- function(column) {
 }
 
 # Which of a list of columns, each with `rows` rows, are variables.
-are_variables <- function(columns, rows, unusual = engine_unusual_columns(columns, rows)) {
+are_variables <- function(columns, rows, unusual = unusual_columns(columns, rows)) {
   usable <- function(column) is_variable(column) && NROW(column) == rows
   numeric <- rep.int(TRUE, length(columns))
   if (length(unusual) > 0L) {

@@ -125,7 +125,7 @@ predict_discriminant <- function(normal, table, call) {
 }
 
 with_best_class <- function(verdicts) {
-  best <- engine_best_columns(verdicts$posterior, 1, 0)
+  best <- call_engine(engine_best_columns, verdicts$posterior, 1, 0, call = NULL)
   c(list(class = new_classes(best, dimnames(verdicts$posterior)[[2L]])), verdicts)
 }
 

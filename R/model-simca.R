@@ -101,7 +101,7 @@ predict_simca <- function(fits, limits, table, call) {
 }
 
 simca_verdicts <- function(found) {
-  nearest <- engine_best_columns(found$distance, -1, -1)
+  nearest <- call_engine(engine_best_columns, found$distance, -1, -1, call = NULL)
   list(
     class = new_classes(nearest, dimnames(found$distance)[[2L]]),
     posterior = NULL,

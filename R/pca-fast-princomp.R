@@ -77,7 +77,7 @@ fast_princomp.formula <- function(formula, data = NULL, subset, na.action, ...) 
 
 subset_rows <- function(x, subset, call) {
   rows <- if (isS4(x)) x else as.matrix(x)
-  tryCatch(rows[subset, , drop = FALSE], error = function(error) {
+  try_or(rows[subset, , drop = FALSE], function(error) {
     abort_ferropca("{.arg subset} must select rows of {.arg x}.", parent = error, call = call)
   })
 }

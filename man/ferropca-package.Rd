@@ -22,16 +22,22 @@ orthonormal to 1e-12.
 random state alone; functions that resample follow \code{\link[=set.seed]{set.seed()}}.
 \item \strong{Memory.} A matrix or data frame is read in place, and a sparse matrix is never made dense.
 Only parallel analysis of a few leading components, as of data that is large on both sides,
-holds a shuffled copy. A job that cannot fit in memory is refused before it starts.
+holds a shuffled copy.
 \item \strong{Errors} have the class \code{ferropca_error}, and name the column, row or argument at fault.
-Ctrl-C stops a pass over the data within a second; one dense decomposition may finish first.
+\item \strong{Too little memory} is such an error, of class \code{ferropca_memory}. The limits that count are
+the machine's, \code{ulimit}, \code{\link[=mem.maxVSize]{mem.maxVSize()}} and, on Linux, those of the container, SLURM job or
+other control group. Linux can still end a process whose memory is taken by another program, or
+by R's own copies of the data, because it grants memory before it has any.
+\item \strong{Ctrl-C} is an ordinary interrupt, and \code{\link[=setTimeLimit]{setTimeLimit()}} raises its usual error. Either stops
+a pass over the data within a second; one dense decomposition may finish first.
 }
 }
 
 \section{Options}{
 
 \itemize{
-\item \code{ferropca.threads}: the number of threads. By default, the cores available, and two under
+\item \code{ferropca.threads}: the number of threads. By default, the cores available, but no more than
+the environment variables \code{OMP_NUM_THREADS} and \code{OMP_THREAD_LIMIT} say, or two under
 \verb{R CMD check}.
 \item \code{ferropca.progress}: whether work that lasts over two seconds shows its progress. By default it
 does, except while knitting.

@@ -1,9 +1,13 @@
 # One of the runs of tools/stress, named by the argument. Each stops with an error if it fails.
+# For `jumps` and `memory`, a second argument is a pattern for the calls to try.
 
 library(ferropca)
 `%||%` <- rlang::`%||%`
 source("tests/testthat/helper-stress.R")
+source("tools/stress-verbs.R")
 options(ferropca.progress = FALSE)
+
+arguments <- c(commandArgs(trailingOnly = TRUE), "")
 
 report <- function(outcomes) {
   faults <- setdiff(outcomes, c("answered", "refused"))
@@ -19,9 +23,13 @@ report <- function(outcomes) {
   stopifnot(length(faults) == 0L)
 }
 
+status_kilobytes <- function(field) {
+  as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE)))
+}
+
 resident_megabytes <- function() {
   gc()
-  as.numeric(gsub("\\D", "", grep("VmRSS", readLines("/proc/self/status"), value = TRUE))) / 1024
+  status_kilobytes("VmRSS") / 1024
 }
 
 noise <- function(n, p) {
@@ -81,6 +89,83 @@ long_verbs <- function() {
   )
 }
 
+# How `work`, run over and over, ends when `stop_soon()` has been called.
+ending <- function(work, stop_soon) {
+  deadline <- Sys.time() + 5
+  tryCatch(
+    {
+      stop_soon()
+      while (Sys.time() < deadline) {
+        work()
+      }
+      "it was swallowed"
+    },
+    interrupt = function(signal) "interrupt",
+    error = function(error) conditionMessage(error),
+    finally = setTimeLimit()
+  )
+}
+
+# Interrupts and time limits, at random moments of a call that is repeated.
+jump_faults <- function(work, times) {
+  interrupt <- function() {
+    system(sprintf("(sleep %.4f; kill -INT %d) &", runif(1, 0.03, 0.08), Sys.getpid()))
+  }
+  limit_time <- function() setTimeLimit(elapsed = runif(1, 0.001, 0.05))
+  interrupted <- replicate(times, ending(work, interrupt))
+  timed_out <- replicate(times %/% 2, ending(work, limit_time))
+  c(
+    sprintf("interrupt: %s", interrupted[interrupted != "interrupt"]),
+    sprintf("time limit: %s", grep("elapsed time limit", timed_out, invert = TRUE, value = TRUE))
+  )
+}
+
+# What comes of `work` in a child process that has so many bytes of address space left.
+outcome_with_room <- function(work, room, threads) {
+  child <- parallel::mcparallel({
+    options(ferropca.threads = threads)
+    size <- 1024 * status_kilobytes("VmSize")
+    stopifnot(system(sprintf("prlimit --pid %d --as=%.0f", Sys.getpid(), size + room)) == 0L)
+    tryCatch(
+      {
+        work()
+        "answered"
+      },
+      ferropca_memory = function(error) "refused",
+      ferropca_internal = conditionMessage,
+      ferropca_error = function(error) "unsuitable",
+      error = conditionMessage
+    )
+  })
+  outcome <- suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = 120))
+  if (is.null(outcome)) {
+    tools::pskill(child$pid, tools::SIGKILL)
+    parallel::mccollect(child)
+    return("it hung")
+  }
+  as.character(outcome[[1]] %||% "R ended")
+}
+
+# Raises the room, by random steps, until the call has enough or it is 4 GB.
+sweep_room <- function(work, name) {
+  # The children must inherit the inputs, and no garbage.
+  force(work)
+  gc()
+  outcomes <- character()
+  room <- runif(1, 2e6, 30e6)
+  repeat {
+    outcome <- outcome_with_room(work, room, sample(2, 1))
+    if (outcome %in% c("answered", "unsuitable") || room > 4e9) {
+      break
+    }
+    fault <- sprintf("%s with %.0f MB: %s", name, room / 1e6, outcome)
+    outcomes <- c(outcomes, if (outcome == "refused") outcome else fault)
+    room <- room + runif(1, 0.5, 1.5) * max(50e6, room / 4)
+  }
+  cat(sprintf("%-76s %s with %.0f MB\n", name, outcome, room / 1e6))
+  c(outcomes, if (outcome == "unsuitable") "refused" else outcome)
+}
+
 runs <- list(
   calls = function() {
     report(unlist(parallel::mclapply(1:10000, stress_outcome, mc.cores = 2)))
@@ -99,6 +184,34 @@ runs <- list(
       cat(sprintf("%-16s stopped within %.2f s; grew by %.0f MB\n", name, max(delays), growth))
       stopifnot(delays < 1, growth < 100)
     }
+  },
+  jumps = function() {
+    chosen <- grep(arguments[2], names(verb_calls), value = TRUE)
+    faults <- character()
+    for (inputs in list(stress_inputs(60, 5), stress_inputs(4000, 30))) {
+      for (name in chosen) {
+        work <- prepare_call(verb_calls[[name]], inputs)
+        work()
+        faults <- c(faults, sprintf("%s: %s", name, jump_faults(work, 6)))
+      }
+    }
+    writeLines(faults)
+    cat(18 * length(chosen), "interrupts and time limits,", length(faults), "faults\n")
+    stopifnot(length(faults) == 0L)
+  },
+  memory = function() {
+    # Packages are loaded, and BLAS takes its buffers, before there is a limit.
+    small <- stress_inputs(300, 6)
+    lapply(verb_calls, function(call) prepare_call(call, small)())
+    shapes <- list(tall = c(3e6, 6), wide = c(30, 2e5), square = c(1500, 1200))
+    outcomes <- lapply(names(shapes), function(shape) {
+      inputs <- stress_inputs(shapes[[shape]][1], shapes[[shape]][2])
+      calls <- stats::setNames(verb_calls, paste(shape, names(verb_calls)))
+      lapply(grep(arguments[2], names(calls), value = TRUE), function(name) {
+        sweep_room(prepare_call(calls[[name]], inputs), name)
+      })
+    })
+    report(unlist(outcomes))
   },
   growth = function() {
     x <- noise(5000, 100)
@@ -133,4 +246,4 @@ runs <- list(
 )
 
 set.seed(1)
-invisible(runs[[commandArgs(trailingOnly = TRUE)]]())
+invisible(runs[[arguments[1]]]())

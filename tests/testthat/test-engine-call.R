@@ -32,7 +32,8 @@ test_that("data is read in place", {
     renamed,
     as.data.frame(shared),
     shared > 0,
-    cbind(as.data.frame(shared), label = "a")
+    # The fit keeps a copy of the label, whose codes are under the threshold.
+    cbind(as.data.frame(shared), label = factor("a"))
   )) {
     utils::Rprofmem(log, threshold = 7e5)
     suppressMessages(pca_fit(x, scores = FALSE, scale = TRUE))
@@ -79,4 +80,110 @@ test_that("under a limit on the address space, an oversized request is an error 
     writeLines(format(pca_fit(USArrests, scale = TRUE)$sdev[1]))
   })
   expect_identical(output, c(rep("ferropca_memory", 3), "1.574878"))
+})
+
+test_that("an interrupt or a time limit reaches the caller's handlers as R raised it", {
+  skip_on_cran()
+  skip_on_os("windows")
+  output <- run_in_new_process({
+    options(ferropca.progress = FALSE)
+    interrupt_in <- function(seconds) {
+      system(sprintf("(sleep %s; kill -INT %d) &", seconds, Sys.getpid()))
+    }
+    ending <- function(code) {
+      writeLines(tryCatch(code, interrupt = function(signal) "interrupt", error = conditionMessage))
+    }
+    # Most of a thin fit is spent making its results.
+    thin <- matrix(runif(4e6), ncol = 2)
+    for (seconds in 5:9 / 100) {
+      ending({
+        interrupt_in(seconds)
+        repeat {
+          pca_fit(thin)
+        }
+      })
+    }
+    square <- matrix(runif(1e6), 1000)
+    ending({
+      setTimeLimit(elapsed = 0.1)
+      pca_retain(square, rules = "parallel", replicates = 1e4)
+    })
+    ending(withCallingHandlers(
+      {
+        interrupt_in(0.1)
+        repeat {
+          if (length(pca_fit(square)$sdev) == 1000 && exists("resumed")) break
+        }
+        "resumed"
+      },
+      interrupt = function(signal) {
+        resumed <<- pca_fit(USArrests)
+        invokeRestart("resume")
+      }
+    ))
+  })
+  expect_identical(output, c(rep("interrupt", 5), "reached elapsed time limit", "resumed"))
+})
+
+test_that("a condition in R code that the engine calls keeps its class", {
+  export <- function(address) rlang::abort("No.", class = "from_the_export")
+  expect_error(call_engine(engine_arrow_fields, export, call = NULL), class = "from_the_export")
+})
+
+test_that("with any room left, a job of long vectors is refused or done", {
+  skip_on_cran()
+  skip_if(!nzchar(Sys.which("prlimit")))
+  output <- run_in_new_process(before = "OPENBLAS_NUM_THREADS=1", {
+    data <- data.frame(a = runif(3e6), b = runif(3e6), y = runif(3e6))
+    pca_regress(y ~ ., data[1:50, ], 1)$k
+    size <- grep("VmSize", readLines("/proc/self/status"), value = TRUE)
+    for (room in c(5, 45, 90, 135, 180, 270, 360, 2000)) {
+      limit <- 1024 * as.numeric(gsub("\\D", "", size)) + 1e6 * room
+      set <- sprintf(
+        "prlimit --pid %d --as=%s:",
+        Sys.getpid(),
+        c(sprintf("%.0f", limit), "unlimited")
+      )
+      system(set[1])
+      outcome <- tryCatch(class(pca_regress(y ~ ., data, 2))[1], error = function(e) class(e)[1])
+      system(set[2])
+      writeLines(outcome)
+    }
+  })
+  expect_identical(unique(output[-1]), c("ferropca_memory", "ferropca_regress"))
+})
+
+test_that("the default number of threads obeys OpenMP's variables", {
+  skip_on_cran()
+  skip_if_not(file.exists("/proc/self/task") && length(parallel::mcaffinity()) >= 2)
+  x <- random_matrix(5000, 60)
+  threads <- function(..., option = NULL) {
+    withr::local_envvar(
+      OMP_THREAD_LIMIT = NA,
+      OMP_NUM_THREADS = NA,
+      `_R_CHECK_LIMIT_CORES_` = "true"
+    )
+    withr::local_envvar(...)
+    withr::local_options(ferropca.threads = option)
+    count <- function() {
+      pca_fit(x)
+      length(dir("/proc/self/task")) - 1L
+    }
+    parallel::mccollect(parallel::mcparallel(count()))[[1]]
+  }
+  expect_identical(threads(OMP_THREAD_LIMIT = "1"), 1L)
+  expect_identical(threads(OMP_NUM_THREADS = "1,4", OMP_THREAD_LIMIT = "2"), 1L)
+  expect_identical(
+    threads(OMP_NUM_THREADS = "0", OMP_THREAD_LIMIT = "many"),
+    threads(OMP_NUM_THREADS = NA)
+  )
+  expect_identical(threads(OMP_NUM_THREADS = "1", option = 2), 2L)
+})
+
+test_that("the engine is only called through call_engine(), which raises its failures", {
+  functions <- Filter(is.function, as.list(asNamespace("ferropca")))
+  routines <- names(Filter(function(f) rlang::is_call(body(f), ".Call"), functions))
+  direct <- paste0("\\b(", paste(routines, collapse = "|"), ")\\(")
+  expect_gt(length(routines), 20)
+  expect_length(Filter(function(f) any(grepl(direct, deparse(f), perl = TRUE)), functions), 0)
 })

@@ -2,7 +2,7 @@ test_that("every file is in a layer, calls go down only, and none go in a circle
   skip_if_not_installed("codetools")
   skip_if(is.na(source_folder()), "The sources are not at hand.")
   files <- list.files(source_folder(), full.names = TRUE)
-  files <- files[!startsWith(basename(files), "ferropca-")]
+  files <- files[!grepl("^(ferropca-|zzz)", basename(files))]
   expect_identical(setdiff(sub("-.*", "", basename(files)), layers), character())
   calls <- file_calls(files)
   expect_true("fit-data.R" %in% calls[["pca-fit.R"]])

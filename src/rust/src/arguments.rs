@@ -7,9 +7,10 @@ use extendr_api::prelude::*;
 use extendr_api::SEXP;
 use ferropca_core::data::Values;
 use ferropca_core::linalg::{view, View};
+use ferropca_core::memory;
 
 use crate::failure::{Failure, Outcome};
-use crate::sys;
+use crate::{jumps, sys};
 
 /// The numbers of a double, integer, logical or `integer64` vector, without copying them.
 ///
@@ -25,11 +26,8 @@ pub unsafe fn values_of<'a>(vector: SEXP) -> Outcome<Values<'a>> {
         if length == 0 { std::ptr::dangling::<f64>().cast() } else { sys::DATAPTR_OR_NULL(vector) };
     if start.is_null() {
         // A lazy vector, such as `1:n`, has to be expanded first.
-        start = sys::contained_for(length, || sys::DATAPTR_RO(vector)).ok_or_else(|| {
-            Failure::new("memory")
-                .number("needed", 8.0 * length as f64)
-                .number("available", f64::NAN)
-        })?;
+        memory::claim(length as f64 * if kind == sys::DOUBLE { 8.0 } else { 4.0 })?;
+        start = jumps::held(|| sys::DATAPTR_RO(vector))?;
     }
     Ok(match kind {
         sys::DOUBLE if sys::Rf_inherits(vector, c"integer64".as_ptr()) != 0 => {
@@ -61,12 +59,15 @@ pub fn integers(vector: &Robj) -> Outcome<&[i32]> {
 
 /// One-based positions from R, counted from zero.
 pub fn positions(vector: &Robj) -> Outcome<Vec<usize>> {
+    memory::allow_for(vector.len(), 0)?;
     Ok(integers(vector)?.iter().map(|&position| position as usize - 1).collect())
 }
 
 /// A double matrix.
 pub fn matrix(matrix: &Robj) -> Outcome<View<'_>> {
-    Ok(view(doubles(matrix)?, matrix.nrows(), matrix.ncols()))
+    let (rows, columns) = (matrix.nrows(), matrix.ncols());
+    memory::allow_for(rows, columns)?;
+    Ok(view(doubles(matrix)?, rows, columns))
 }
 
 /// A named list of arguments. A `NULL` field is the same as an absent one.

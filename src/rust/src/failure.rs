@@ -4,7 +4,9 @@ use std::any::Any;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 
 use extendr_api::prelude::*;
-use ferropca_core::Error;
+use ferropca_core::{memory, Error};
+
+use crate::jumps;
 
 pub type Outcome<T> = std::result::Result<T, Failure>;
 
@@ -25,7 +27,11 @@ impl Failure {
         Self { text: text.into().replace('\0', " "), ..Self::new("internal") }
     }
 
-    pub fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+    /// A shortage of memory unwinds too.
+    fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+        if let Some(error) = payload.downcast_ref::<Error>() {
+            return error.clone().into();
+        }
         let text = payload
             .downcast_ref::<String>()
             .map(String::as_str)
@@ -44,8 +50,12 @@ impl Failure {
         self
     }
 
-    fn into_r(self) -> Robj {
-        let head = [("kind", Robj::from(self.kind)), ("text", Robj::from(self.text))];
+    fn into_r(self, jump: Option<Robj>) -> Robj {
+        let head = [
+            ("kind", self.kind.into()),
+            ("text", self.text.into()),
+            ("jump", jump.unwrap_or_default()),
+        ];
         let fields = self.fields.into_iter().map(|(name, values)| (name, Robj::from(values)));
         let mut list =
             Robj::from(List::from_pairs(head.into_iter().chain(fields).collect::<Vec<_>>()));
@@ -74,11 +84,10 @@ impl From<Error> for Failure {
             Error::NotConverged { residual, passes } => Self::new("not_converged")
                 .number("residual", residual)
                 .number("passes", passes as f64),
-            Error::DecompositionFailed => Self::internal(error.to_string()),
             Error::OutOfMemory { needed, available } => Self::new("memory")
                 .number("needed", needed)
                 .number("available", available.unwrap_or(f64::NAN)),
-            Error::Interrupted => Self::new("interrupted"),
+            Error::DecompositionFailed | Error::Interrupted => Self::internal(error.to_string()),
         }
     }
 }
@@ -89,9 +98,20 @@ impl From<extendr_api::Error> for Failure {
     }
 }
 
-/// The body of every entry point: its result, or its error or panic as a `ferropca_failure` list.
+/// The body of every entry point: its result, or a `ferropca_failure` list for its error, its panic
+/// or the jump that R is to resume.
 pub fn respond<T: Into<Robj>>(body: impl FnOnce() -> Outcome<T>) -> Robj {
-    let outcome = catch_unwind(AssertUnwindSafe(body))
-        .unwrap_or_else(|payload| Err(Failure::from_panic(payload)));
-    outcome.map_or_else(Failure::into_r, Into::into)
+    let attempt = || {
+        memory::begin()?;
+        body().map(Into::into)
+    };
+    jumps::shielded(
+        || catch_unwind(AssertUnwindSafe(attempt)),
+        |outcome, jump| match (outcome, jump) {
+            (_, jump @ Some(_)) => Failure::new("jump").into_r(jump),
+            (Ok(Ok(result)), _) => result,
+            (Ok(Err(failure)), _) => failure.into_r(None),
+            (Err(payload), _) => Failure::from_panic(payload).into_r(None),
+        },
+    )
 }

@@ -91,7 +91,7 @@ pub fn fit_result(
 fn engine_fit(table: List, options: List, session: List) -> Robj {
     respond(|| {
         let (data, options, runner) =
-            (Data::new(&table)?, Fields::new(&options), Runner::new(&session));
+            (Data::blockwise(&table)?, Fields::new(&options), Runner::new(&session));
         let (table, request) = (data.table()?, request(&options)?);
         let (sample, rows, columns) = (data.sample(&table), table.rows(), table.columns());
         let work = work(&table, 4 * rows.min(columns));

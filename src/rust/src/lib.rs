@@ -10,6 +10,7 @@ mod columns;
 mod diagnostics;
 mod failure;
 mod fit;
+mod jumps;
 mod missing;
 mod models;
 mod results;
@@ -20,6 +21,15 @@ mod runner;
 mod stream;
 mod sys;
 mod table;
+
+#[global_allocator]
+static ALLOCATOR: ferropca_core::memory::Counting = ferropca_core::memory::Counting;
+
+/// extendr allocates its table of objects on first use, which no entry point could guard.
+#[no_mangle]
+extern "C" fn ferropca_start() {
+    drop(Robj::from(0));
+}
 
 extendr_module! {
     mod ferropca;

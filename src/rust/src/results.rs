@@ -1,16 +1,42 @@
 //! R vectors and matrices that the engine writes into.
 
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+use std::slice::from_raw_parts_mut;
+
 use extendr_api::prelude::*;
-use ferropca_core::linalg::{prefer_huge_pages, view_mut, View, ViewMut};
-use ferropca_core::Error;
+use extendr_api::SEXP;
+use ferropca_core::linalg::{clear, view_mut, View, ViewMut};
+use ferropca_core::{memory, Error};
 
 use crate::failure::Outcome;
-use crate::sys;
+use crate::{jumps, sys};
 
-/// Vectors this long are worth the cost of catching R's own message when they do not fit.
-const LARGE: usize = 1 << 20;
+/// An R vector of zeros. `cells` is R's accessor for that `kind`.
+fn zeroed<T>(
+    kind: c_int,
+    length: usize,
+    cells: unsafe extern "C" fn(SEXP) -> *mut T,
+) -> Outcome<Robj> {
+    memory::claim(size_of::<T>() as f64 * length as f64)?;
+    // SAFETY: this is R's thread, and the vector is protected before R allocates again. It has this
+    // length, and nothing else refers to it yet.
+    unsafe {
+        let vector = Robj::from_sexp(jumps::held(|| sys::Rf_allocVector(kind, length as isize))?);
+        if length > 0 {
+            clear(from_raw_parts_mut(cells(vector.get()).cast::<MaybeUninit<T>>(), length));
+        }
+        Ok(vector)
+    }
+}
 
-/// Doubles owned by R. They start uninitialised: every cell must be written.
+/// extendr's own setter ends the process if R fails in it.
+fn set_attribute(vector: &Robj, name: Robj, value: Robj) -> Outcome<()> {
+    // SAFETY: this is R's thread, and the `Robj`s protect all three.
+    jumps::held(|| unsafe { sys::Rf_setAttrib(vector.get(), name.get(), value.get()) }).map(drop)
+}
+
+/// Doubles owned by R, which start as zeros.
 pub struct Output {
     vector: Robj,
     rows: usize,
@@ -19,24 +45,11 @@ pub struct Output {
 
 impl Output {
     pub fn new(rows: usize, columns: usize) -> Outcome<Self> {
-        let refusal =
-            Error::OutOfMemory { needed: 8.0 * rows as f64 * columns as f64, available: None };
         if rows.max(columns) > i32::MAX as usize {
-            return Err(refusal.into());
+            let needed = 8.0 * rows as f64 * columns as f64;
+            return Err(Error::OutOfMemory { needed, available: None }.into());
         }
-        let length = rows * columns;
-        // SAFETY: this is R's thread, and a failed allocation is contained.
-        let allocate = || unsafe { sys::Rf_allocVector(sys::DOUBLE, length as isize) };
-        let vector = if length < LARGE {
-            sys::contained(allocate)
-        } else {
-            sys::contained_silently(allocate)
-        };
-        // SAFETY: R has allocated nothing since the vector was made, so it is still alive.
-        let mut output =
-            Self { vector: unsafe { Robj::from_sexp(vector.ok_or(refusal)?) }, rows, columns };
-        prefer_huge_pages(output.values());
-        Ok(output)
+        Ok(Self { vector: zeroed(sys::DOUBLE, rows * columns, sys::REAL)?, rows, columns })
     }
 
     pub fn copy_of(source: View) -> Outcome<Self> {
@@ -48,10 +61,8 @@ impl Output {
     pub fn values(&mut self) -> &mut [f64] {
         match self.rows * self.columns {
             0 => &mut [],
-            // SAFETY: the vector has this length, and nothing else refers to it yet.
-            length => unsafe {
-                std::slice::from_raw_parts_mut(sys::REAL(self.vector.get()), length)
-            },
+            // SAFETY: the vector has this many cells, initialised, and nothing else refers to it yet.
+            length => unsafe { from_raw_parts_mut(sys::REAL(self.vector.get()), length) },
         }
     }
 
@@ -65,30 +76,42 @@ impl Output {
     }
 
     /// Names are set here, because setting them in R could copy the matrix. Either may be `NULL`.
-    pub fn into_matrix(mut self, row_names: Robj, column_names: Robj) -> Outcome<Robj> {
-        self.vector.set_attrib(dim_symbol(), [self.rows as i32, self.columns as i32])?;
+    pub fn into_matrix(self, row_names: Robj, column_names: Robj) -> Outcome<Robj> {
+        set_attribute(
+            &self.vector,
+            dim_symbol().into(),
+            [self.rows as i32, self.columns as i32].into(),
+        )?;
         if !(row_names.is_null() && column_names.is_null()) {
-            self.vector.set_attrib(dimnames_symbol(), list!(row_names, column_names))?;
+            set_attribute(
+                &self.vector,
+                dimnames_symbol().into(),
+                list!(row_names, column_names).into(),
+            )?;
         }
         Ok(self.vector)
     }
 }
 
+fn filled(kind: c_int, length: usize, fill: impl FnOnce(&mut [i32])) -> Outcome<Robj> {
+    let vector = zeroed(kind, length, sys::integer_cells)?;
+    if length > 0 {
+        // SAFETY: the vector has this many cells, initialised, and nothing else refers to it yet.
+        fill(unsafe { from_raw_parts_mut(sys::integer_cells(vector.get()), length) });
+    }
+    Ok(vector)
+}
+
 /// A logical vector whose cells are false until `fill` sets them.
 pub fn logical_vector(length: usize, fill: impl FnOnce(&mut [i32])) -> Outcome<Robj> {
-    let refusal = Error::OutOfMemory { needed: 4.0 * length as f64, available: None };
-    // SAFETY: this is R's thread, a failed allocation is contained, and the vector is protected
-    // before R allocates again. It has this length, and nothing else refers to it yet.
-    unsafe {
-        let allocate = || sys::Rf_allocVector(sys::LOGICAL, length as isize);
-        let vector = Robj::from_sexp(sys::contained_for(length, allocate).ok_or(refusal)?);
-        if length > 0 {
-            let start = sys::integer_cells(vector.get());
-            start.write_bytes(0, length);
-            fill(std::slice::from_raw_parts_mut(start, length));
-        }
-        Ok(vector)
-    }
+    filled(sys::LOGICAL, length, fill)
+}
+
+/// The first `length` of `values`.
+pub fn integer_vector(length: usize, values: impl Iterator<Item = i32>) -> Outcome<Robj> {
+    filled(sys::INTEGER, length, |cells| {
+        cells.iter_mut().zip(values).for_each(|(cell, value)| *cell = value)
+    })
 }
 
 /// An R copy of some numbers, with these names unless they are `NULL`.
@@ -96,7 +119,7 @@ pub fn named_vector(values: &[f64], names: Robj) -> Outcome<Robj> {
     let mut output = Output::new(values.len(), 1)?;
     output.values().copy_from_slice(values);
     if !names.is_null() {
-        output.vector.set_attrib(names_symbol(), names)?;
+        set_attribute(&output.vector, names_symbol().into(), names)?;
     }
     Ok(output.vector)
 }

@@ -25,7 +25,7 @@ pub fn model_of(model: &Fields) -> Outcome<(Vec<Transform>, View<'_>)> {
 fn engine_project(table: List, model: List, session: List) -> Robj {
     respond(|| {
         let (data, model, runner) =
-            (Data::new(&table)?, Fields::new(&model), Runner::new(&session));
+            (Data::blockwise(&table)?, Fields::new(&model), Runner::new(&session));
         let (table, (transforms, loadings)) = (data.table()?, model_of(&model)?);
         let sample = Sample { weights: None, ..data.sample(&table) };
         let (rows, kept) = (table.rows(), loadings.ncols());

@@ -2,6 +2,7 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::data::{Cells, Gaps, Sample, Sparse, Table, Values, Weights};
+use ferropca_core::memory;
 
 use crate::arguments::{doubles, integers, positions, values, values_of, Fields};
 use crate::failure::{respond, Failure, Outcome};
@@ -16,8 +17,18 @@ pub struct Data {
 
 impl Data {
     pub fn new(description: &List) -> Outcome<Self> {
+        let data = Self::blockwise(description)?;
+        memory::allow_for(data.fields.count("rows").unwrap_or(0), 0)?;
+        Ok(data)
+    }
+
+    /// For a job that collects nothing for each row, and so can read a thin table that fills memory.
+    pub fn blockwise(description: &List) -> Outcome<Self> {
         let fields = Fields::new(description);
-        Ok(Self { weights: fields.doubles("weights")?.map(Weights::new), fields })
+        let weights = fields.doubles("weights")?;
+        let columns = fields.count("columns").unwrap_or(0);
+        memory::allow_for(weights.map_or(0, <[f64]>::len), columns)?;
+        Ok(Self { weights: weights.map(Weights::new), fields })
     }
 
     pub fn table(&self) -> Outcome<Table<'_>> {
@@ -73,7 +84,7 @@ fn columns_of(list: &Robj, rows: usize) -> Outcome<Vec<Values<'_>>> {
 
 // The positions of the columns that are not bare vectors of `rows` numbers, and so need a look from R.
 #[extendr]
-fn engine_unusual_columns(columns: List, rows: i32) -> Robj {
+fn engine_unusual_columns(columns: List, rows: i32, _session: List) -> Robj {
     // SAFETY: the list protects its elements, and these calls only read them.
     let is_bare = |index: usize| unsafe {
         let column = sys::VECTOR_ELT(columns.get(), index as isize);

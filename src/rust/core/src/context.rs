@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-use crate::{Error, Result};
+use crate::{memory, Error, Result};
 
 /// What a running job shares with the thread that watches it.
 #[derive(Default)]
@@ -71,7 +71,9 @@ impl<'a> Context<'a> {
         self.checkpoint()
     }
 
+    /// Fails if the job was cancelled, and unwinds if memory is running out.
     pub fn checkpoint(self) -> Result<()> {
+        memory::watch();
         if self.monitor.cancelled.load(Relaxed) {
             return Err(Error::Interrupted);
         }
@@ -98,7 +100,11 @@ impl<'a> Context<'a> {
         items: impl IntoIterator<Item = I>,
         task: impl Fn(Self, I) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        let items: Vec<I> = items.into_iter().collect();
+        let items: Vec<I> = items.into_iter().inspect(|_| memory::watch()).collect();
+        let task = |context, item| {
+            memory::watch();
+            task(context, item)
+        };
         if self.threads == 1 || items.len() == 1 {
             return items.into_iter().map(|item| task(self, item)).collect();
         }

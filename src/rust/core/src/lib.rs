@@ -1,6 +1,12 @@
 //! The engine of ferropca. Data moves one way: a borrowed [`data::Table`], standardised blocks of
 //! it, a solver in [`fit`], and outputs that the caller owns.
 
+/// The standard macro, except that a vector of a given length is first checked to fit in memory.
+macro_rules! vec {
+    ($value:expr; $length:expr) => { $crate::memory::filled($value, $length) };
+    ($($item:expr),* $(,)?) => { std::vec![$($item),*] };
+}
+
 pub mod context;
 pub mod data;
 pub mod diagnostics;

@@ -7,6 +7,7 @@ use ferropca_core::models::{best_columns, Groups, ModelError};
 use crate::arguments::{matrix, positions, Fields};
 use crate::failure::{respond, Failure, Outcome};
 use crate::fit::request;
+use crate::results::integer_vector;
 
 mod cluster;
 mod discriminant;
@@ -39,9 +40,11 @@ fn components_of(options: &Fields) -> Outcome<Option<Request<'_>>> {
 
 // For each row, the first column whose value times `sign` is largest; `NA` if that is under `least`.
 #[extendr]
-fn engine_best_columns(values: Robj, sign: f64, least: f64) -> Robj {
+fn engine_best_columns(values: Robj, sign: f64, least: f64, _session: List) -> Robj {
     let number = |best: Option<usize>| best.map_or(i32::na(), |column| column as i32 + 1);
-    respond(|| Ok(best_columns(matrix(&values)?, sign, least).map(number).collect::<Vec<_>>()))
+    respond(|| {
+        integer_vector(values.nrows(), best_columns(matrix(&values)?, sign, least).map(number))
+    })
 }
 
 extendr_module! {

@@ -8,6 +8,7 @@ use extendr_api::prelude::*;
 use ferropca_core::stream::{Batch, Encoded, Encoding};
 
 use crate::failure::{Failure, Outcome};
+use crate::jumps;
 
 #[repr(C)]
 struct Schema {
@@ -70,7 +71,7 @@ owned!(Schema, Array, Stream);
 /// Has the R function `export` fill a structure, whose address it is given as text.
 fn import<T: Default>(export: &Robj) -> Outcome<T> {
     let mut target = T::default();
-    export.call(pairlist!((&raw mut target as usize).to_string()))?;
+    jumps::call(export, pairlist!((&raw mut target as usize).to_string()))?;
     Ok(target)
 }
 

@@ -9,6 +9,7 @@ mod product;
 mod qr;
 mod storage;
 pub mod thin;
+mod threads;
 mod triangular;
 pub mod vector;
 
@@ -19,13 +20,9 @@ pub use orthonormal::{fill_random, is_orthonormal, orthonormalise};
 pub use product::{add_cross_product, mirror_lower, multiply, product, Update};
 pub use qr::triangular_factor;
 pub use storage::{
-    column, column_mut, map_columns, prefer_huge_pages, split_rows, to_matrix, view, view_mut,
-    zeros, Buffer, Matrix, View, ViewMut, Whole,
+    clear, column, column_mut, map_columns, prefer_huge_pages, split_rows, to_matrix, view,
+    view_mut, zeros, Buffer, Matrix, View, ViewMut, Whole,
 };
-
-fn parallelism(context: crate::Context) -> faer::Par {
-    match context.threads() {
-        1 => faer::Par::Seq,
-        threads => faer::Par::rayon(threads),
-    }
-}
+use threads::parallelism;
+pub use threads::prepare_threads;
+pub(crate) use threads::thread_buffer_bytes;

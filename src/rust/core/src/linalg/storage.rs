@@ -6,7 +6,7 @@ use std::ops::Range;
 use faer::reborrow::{IntoConst, ReborrowMut};
 
 use super::vector::{prefetch_address, vectorised};
-use crate::{Context, Result};
+use crate::{memory, Context, Result};
 
 /// An owned, column-major matrix.
 pub type Matrix = nalgebra::DMatrix<f64>;
@@ -16,6 +16,12 @@ pub type ViewMut<'a> = faer::MatMut<'a, f64>;
 
 const CACHE_LINE: usize = 8;
 pub(super) const HUGE_PAGE: usize = 2 << 20;
+/// From this size, `malloc` never recycles pages, and so there are none to drop.
+#[cfg(target_os = "linux")]
+const FRESH_PAGES_FROM: usize = 32 << 20;
+/// Every size of ordinary page divides this.
+#[cfg(target_os = "linux")]
+const LARGEST_PAGE: usize = 64 << 10;
 /// Cells that are worth a task of their own.
 const TASK_CELLS: usize = 1 << 14;
 
@@ -52,11 +58,15 @@ pub fn column_mut(matrix: ViewMut<'_>, index: usize) -> &mut [f64] {
     matrix.col_mut(index).try_as_col_major_mut().expect("a column-major view").as_slice_mut()
 }
 
+fn with_capacity<T>(count: usize) -> Vec<T> {
+    memory::checked(size_of::<T>() as f64 * count as f64, || Vec::with_capacity(count))
+}
+
 pub fn zeros(rows: usize, columns: usize) -> Matrix {
     let length = rows * columns;
     // Past this size the allocator's pages come zeroed. Below it, it would fault in small ones to
     // clear them, before huge ones could be asked for.
-    let mut values = if length > 4 << 20 { vec![0.0; length] } else { Vec::with_capacity(length) };
+    let mut values = if length > 4 << 20 { vec![0.0; length] } else { with_capacity(length) };
     prefer_huge_pages(&mut values);
     prefer_huge_pages(values.spare_capacity_mut());
     values.resize(length, 0.0);
@@ -115,11 +125,34 @@ pub fn prefer_huge_pages<T>(values: &mut [T]) {
     let _ = values;
 }
 
+/// Fills memory from the system's allocator with zero bytes. Linux clears each fresh page anyway, when
+/// it is first touched and by the thread that touches it, so a long run is swapped for fresh pages.
+pub fn clear<T>(cells: &mut [MaybeUninit<T>]) {
+    prefer_huge_pages(cells);
+    let (start, length) = (cells.as_mut_ptr().cast::<u8>(), size_of_val(cells));
+    #[allow(unused_mut)]
+    let mut fresh = 0..0;
+    #[cfg(target_os = "linux")]
+    if length >= FRESH_PAGES_FROM {
+        let first = start.align_offset(LARGEST_PAGE);
+        let whole = (length - first) / LARGEST_PAGE * LARGEST_PAGE;
+        // SAFETY: these pages lie inside `cells`, and private anonymous ones then read as zeros.
+        if unsafe { libc::madvise(start.add(first).cast(), whole, libc::MADV_DONTNEED) } == 0 {
+            fresh = first..first + whole;
+        }
+    }
+    // SAFETY: both runs lie inside `cells`.
+    unsafe {
+        start.write_bytes(0, fresh.start);
+        start.add(fresh.end).write_bytes(0, length - fresh.end);
+    }
+}
+
 /// An empty vector with room for `count` items from the returned index on, where the address is a
 /// multiple of `alignment` bytes. Huge pages are asked for before anything touches it.
 pub(super) fn aligned_space<T>(count: usize, alignment: usize) -> (Vec<T>, usize) {
     let step = alignment / size_of::<T>();
-    let mut space = Vec::<T>::with_capacity(count.next_multiple_of(step) + step);
+    let mut space = with_capacity::<T>(count.next_multiple_of(step) + step);
     prefer_huge_pages(space.spare_capacity_mut());
     let start = space.as_ptr().align_offset(alignment).min(step);
     (space, start)
