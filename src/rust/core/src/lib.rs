@@ -1,5 +1,5 @@
-//! The engine of ferropca. Data moves one way: a borrowed [`data::Table`], standardised blocks of
-//! it, a solver in [`fit`], and outputs that the caller owns.
+//! The engine of ferropca. Data moves one way: a borrowed [`data::Table`], the [`data::Passes`]
+//! over it, a solver in [`fit`], and outputs that the caller owns.
 
 /// The standard macro, except that a vector of a given length is first checked to fit in memory.
 macro_rules! vec {

@@ -1,7 +1,7 @@
 //! Fits against theory: the eigen-equation, the round trip, and what is refused.
 
 use ferropca_core::data::{
-    Cells, Centering, Divisor, Preprocessing, Sample, Scaling, Table, Values, Weights,
+    Cells, Centering, Divisor, Preprocessing, Sample, Scaling, Source, Table, Values, Weights,
 };
 use ferropca_core::fit::{fit, Keep, Pca, Request, Solver};
 use ferropca_core::linalg::{fill_random, zeros, Matrix, Whole};
@@ -86,4 +86,33 @@ fn faults_are_located() {
     ));
     monitor.cancel();
     assert_eq!(fit_integers(&[1, 2, 3, 7, 9, 7]), Some(Error::Interrupted));
+}
+
+/// Cells that are computed, and that nothing but `read` gives.
+struct Computed;
+
+impl Source for Computed {
+    fn read(&self, position: usize, first: usize, target: &mut [f64]) {
+        for (row, cell) in (first..).zip(target) {
+            *cell = ((row * row + 3) as f64 * (position + 1) as f64).sin();
+        }
+    }
+}
+
+#[test]
+fn a_source_gives_what_its_cells_give() {
+    let monitor = Monitor::default();
+    for (rows, columns) in [(300, 70), (70, 300)] {
+        let table = Table::new(Cells::Source(&Computed), rows, columns + 1);
+        let table = table.select((1..=columns).rev().collect());
+        let mut cells = zeros(rows, columns);
+        table.read_block(0, 0, cells.whole_mut());
+        assert_eq!(cells[(2, columns - 1)], 14.0_f64.sin());
+        for solver in [Solver::Exact, Solver::CrossProduct, Solver::Krylov] {
+            let request =
+                Request { solver: Some(solver), ..request(Scaling::Unit, Keep::Leading(4)) };
+            let found = fit(Context::new(1, &monitor), Sample::new(&table), &request).unwrap();
+            assert!((found.scores - run(&cells, &request).unwrap().scores).amax() < 1e-9);
+        }
+    }
 }

@@ -3,7 +3,10 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::{Gaps, Sample, Standardised, BLOCK_VALUES};
+use super::project::{project_rows, RowScorer};
+use super::{
+    Costs, Gaps, InBlocks, NormalProduct, Oriented, Passes, Sample, Standardised, BLOCK_VALUES,
+};
 use crate::context::chunks;
 use crate::linalg::lines::{Lines, WIDTH};
 use crate::linalg::thin::{Block, Column, Tiles, GROUP};
@@ -16,21 +19,72 @@ const MOST_VECTORS: usize = 24;
 /// Rows of which a group of columns, and the vectors, stay in the second-level cache.
 const BAND: usize = 3072;
 
+/// Columns of numbers. Plain doubles are read where they lie when the vectors are few.
+pub struct DenseColumns;
+
+impl Passes for DenseColumns {
+    fn costs(&self, sample: Sample) -> Costs {
+        let costs = InBlocks.costs(sample);
+        Costs { pass: if is_plain(sample) { 0.7 * costs.pass } else { costs.pass }, ..costs }
+    }
+
+    fn normal_product<'a>(
+        &'a self,
+        context: Context<'a>,
+        data: Oriented<'a>,
+        diagonal: Option<&'a OnceLock<Vec<f64>>>,
+    ) -> Result<NormalProduct<'a>> {
+        let in_place = InPlace::new(data.data, WIDTH);
+        Ok(Box::new(move |basis| match &in_place {
+            Some(dense) if basis.ncols() <= 2 * WIDTH => {
+                dense.normal_product(context, basis, diagonal)
+            }
+            _ => data.normal_product_in_blocks(context, basis),
+        }))
+    }
+
+    fn project_columns(
+        &self,
+        context: Context,
+        data: Oriented,
+        basis: View,
+        target: ViewMut,
+    ) -> Result<()> {
+        match InPlace::new(data.data, basis.ncols()) {
+            Some(dense) => dense.project_columns(context, basis, target),
+            None => data.project_columns_in_blocks(context, basis, target),
+        }
+    }
+
+    fn project(
+        &self,
+        context: Context,
+        data: Standardised,
+        loadings: View,
+        scores: ViewMut,
+        residuals: Option<&mut [f64]>,
+    ) -> Result<()> {
+        let scorer = DenseScorer::new(data, loadings);
+        let scorer = scorer.as_ref().map(|scorer| scorer as &dyn RowScorer);
+        project_rows(context, data, loadings, scorer, scores, residuals)
+    }
+}
+
 /// Whether the cells are doubles that need no more than centring and scaling.
-pub fn is_plain(Sample { table, weights, gaps }: Sample) -> bool {
+fn is_plain(Sample { table, weights, gaps }: Sample) -> bool {
     let doubles = |column| table.doubles(column).is_some();
     weights.is_none() && gaps == Gaps::Refuse && (0..table.columns()).all(doubles)
 }
 
 /// Standardised data whose columns are read where they lie.
-pub struct InPlace<'a> {
+struct InPlace<'a> {
     columns: Vec<Column<'a>>,
     rows: usize,
 }
 
 impl<'a> InPlace<'a> {
     /// `None` if the cells are not plain, or a copy is quicker for products with `width` vectors.
-    pub fn new(data: Standardised<'a>, width: usize) -> Option<Self> {
+    fn new(data: Standardised<'a>, width: usize) -> Option<Self> {
         let thin = (1..=MOST_VECTORS).contains(&width) && data.rows().min(data.columns()) >= 64;
         if !(thin && is_plain(data.sample)) {
             return None;
@@ -81,7 +135,7 @@ impl<'a> InPlace<'a> {
 
     /// `A' (A * basis)`, where `A` has the long side first. Wide data also fills an empty `diagonal`
     /// with that of `A'A`.
-    pub fn normal_product(
+    fn normal_product(
         &self,
         context: Context,
         basis: View,
@@ -158,7 +212,7 @@ impl<'a> InPlace<'a> {
     }
 
     /// Writes the data's transpose times `basis` to `target`.
-    pub fn project_columns(&self, context: Context, basis: View, target: ViewMut) -> Result<()> {
+    fn project_columns(&self, context: Context, basis: View, target: ViewMut) -> Result<()> {
         let tiles =
             |group: Range<usize>| (Tiles::of(basis.subcols(group.start, group.len())), group);
         let groups: Vec<_> = chunks(0..basis.ncols(), WIDTH).map(tiles).collect();
@@ -191,13 +245,13 @@ impl<'a> InPlace<'a> {
 }
 
 /// Scores rows that are read where they lie.
-pub struct DenseScorer<'a> {
+struct DenseScorer<'a> {
     data: InPlace<'a>,
     groups: Vec<(Range<usize>, Lines)>,
 }
 
 impl<'a> DenseScorer<'a> {
-    pub fn new(data: Standardised<'a>, loadings: View) -> Option<Self> {
+    fn new(data: Standardised<'a>, loadings: View) -> Option<Self> {
         // With few columns to each score, moving the scores out of their tiles is most of the work.
         if data.columns() < 24 * loadings.ncols() {
             return None;
@@ -205,9 +259,10 @@ impl<'a> DenseScorer<'a> {
         let data = InPlace::new(data, loadings.ncols())?;
         Some(Self { data, groups: Lines::groups(loadings) })
     }
+}
 
-    /// Writes the scores of some rows, and their total sums of squares.
-    pub fn score(
+impl RowScorer for DenseScorer<'_> {
+    fn score(
         &self,
         context: Context,
         rows: Range<usize>,

@@ -3,6 +3,7 @@
 mod dense_product;
 mod empty;
 mod oriented;
+mod passes;
 mod project;
 mod sample;
 mod sparse_product;
@@ -10,10 +11,10 @@ mod standardise;
 mod summary;
 mod table;
 
-pub use dense_product::is_plain;
 pub use empty::{empty_lines, EmptyLines};
 pub use oriented::Oriented;
-pub use project::{project, reconstruct, subtract_scores, Reconstruction};
+pub use passes::{Costs, InBlocks, NormalProduct, Passes, Source};
+pub use project::{leave_residuals, project, reconstruct, subtract_scores, Reconstruction};
 pub use sample::{Divisor, Gaps, Sample, Weights};
 pub use standardise::{
     Centering, Preprocessing, Scaling, Standardisation, Standardised, Transform,

@@ -4,10 +4,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::dense_product::InPlace;
-use super::{sparse_product, Standardised, BLOCK_VALUES};
+use super::{NormalProduct, Passes, Standardised, BLOCK_VALUES};
 use crate::context::chunks;
-use crate::linalg::lines::WIDTH;
 use crate::linalg::vector::dot;
 use crate::linalg::{
     add_cross_product, column, mirror_lower, multiply, split_rows, zeros, Buffer, Matrix, Reborrow,
@@ -36,10 +34,58 @@ impl<'a> Oriented<'a> {
         self.data.rows().min(self.data.columns())
     }
 
-    fn is_sparse(self) -> bool {
-        sparse_product::pays(self.data.sample.table)
+    fn passes(self) -> &'a dyn Passes {
+        self.data.sample.passes()
     }
 
+    /// `A'A`.
+    pub fn cross_product(self, context: Context) -> Result<Matrix> {
+        context.begin("Forming the cross-product", self.long());
+        self.passes().cross_product(context, self)
+    }
+
+    /// See [`Passes::quick_cross_product`].
+    pub fn quick_cross_product(self, context: Context) -> Result<(Matrix, f64)> {
+        context.begin("Forming the cross-product", self.long());
+        self.passes().quick_cross_product(context, self)
+    }
+
+    /// `(A * basis)' (A * basis)`.
+    pub fn projected_cross_product(self, context: Context, basis: View) -> Result<Matrix> {
+        context.begin("Refining the small components", self.long());
+        self.passes().projected_cross_product(context, self, basis)
+    }
+
+    /// The length of each column of `A * basis`.
+    pub fn projected_lengths(self, context: Context, basis: View) -> Result<Vec<f64>> {
+        context.begin("Measuring the small components", self.long());
+        let squares = self.passes().projected_squares(context, self, basis)?;
+        Ok(squares.iter().map(|square| square.sqrt()).collect())
+    }
+
+    /// A function that gives `A' (A * basis)`, reading the data once.
+    pub fn normal_product(self, context: Context<'a>) -> Result<NormalProduct<'a>> {
+        self.normal_product_and_diagonal(context, None)
+    }
+
+    /// The same function, which also fills `diagonal` with that of `A'A` where it comes nearly free.
+    pub fn normal_product_and_diagonal(
+        self,
+        context: Context<'a>,
+        diagonal: Option<&'a OnceLock<Vec<f64>>>,
+    ) -> Result<NormalProduct<'a>> {
+        self.passes().normal_product(context, self, diagonal)
+    }
+
+    /// Writes `A * basis` to `target`, for wide data: the loadings, before they are normalised.
+    pub fn project_columns(self, context: Context, basis: View, target: ViewMut) -> Result<()> {
+        context.begin("Computing the loadings", self.long());
+        self.passes().project_columns(context, self, basis, target)
+    }
+}
+
+/// The passes over dense blocks.
+impl Oriented<'_> {
     /// Rows of `A` in a block: as many as fit in cache, but enough to keep the kernels busy.
     fn block_length(self, width: usize) -> usize {
         let shortest = match (self.is_wide(), width > 32) {
@@ -125,9 +171,7 @@ impl<'a> Oriented<'a> {
         )
     }
 
-    /// `A'A`.
-    pub fn cross_product(self, context: Context) -> Result<Matrix> {
-        context.begin("Forming the cross-product", self.long());
+    pub(super) fn cross_product_in_blocks(self, context: Context) -> Result<Matrix> {
         let order = self.short();
         let add = |context: Context, block: View, _: &mut Buffer, total: ViewMut| {
             add_cross_product(context, total, block)
@@ -137,9 +181,11 @@ impl<'a> Oriented<'a> {
         Ok(total)
     }
 
-    /// `(A * basis)' (A * basis)`.
-    pub fn projected_cross_product(self, context: Context, basis: View) -> Result<Matrix> {
-        context.begin("Refining the small components", self.long());
+    pub(super) fn projected_cross_product_in_blocks(
+        self,
+        context: Context,
+        basis: View,
+    ) -> Result<Matrix> {
         let order = basis.ncols();
         let add = |context: Context, projected: View, _: View, total: ViewMut| {
             add_cross_product(context, total, projected)
@@ -149,66 +195,30 @@ impl<'a> Oriented<'a> {
         Ok(total)
     }
 
-    /// The length of each column of `A * basis`.
-    pub fn projected_lengths(self, context: Context, basis: View) -> Result<Vec<f64>> {
-        context.begin("Measuring the small components", self.long());
-        let squares = self.sum_projected(
-            context,
-            (basis.ncols(), 1),
-            basis,
-            |_, projected, _, mut total| {
-                for j in 0..projected.ncols() {
-                    total[(j, 0)] += dot(column(projected, j), column(projected, j));
-                }
-            },
-        )?;
-        Ok(squares.iter().map(|square| square.sqrt()).collect())
-    }
-
-    /// A function that gives `A' (A * basis)`, reading the data once.
-    pub fn normal_product(
+    pub(super) fn projected_squares_in_blocks(
         self,
-        context: Context<'a>,
-    ) -> Result<impl Fn(View) -> Result<Matrix> + 'a> {
-        self.normal_product_and_diagonal(context, None)
-    }
-
-    /// The same function, which also fills `diagonal` with that of `A'A` where it comes nearly free.
-    pub fn normal_product_and_diagonal(
-        self,
-        context: Context<'a>,
-        diagonal: Option<&'a OnceLock<Vec<f64>>>,
-    ) -> Result<impl Fn(View) -> Result<Matrix> + 'a> {
-        let sparse = self
-            .is_sparse()
-            .then(|| sparse_product::NormalProduct::new(context, self))
-            .transpose()?;
-        let in_place = InPlace::new(self.data, WIDTH);
-        Ok(move |basis: View| match (&sparse, &in_place) {
-            (Some(sparse), _) => sparse.apply(context, basis),
-            (_, Some(dense)) if basis.ncols() <= 2 * WIDTH => {
-                dense.normal_product(context, basis, diagonal)
+        context: Context,
+        basis: View,
+    ) -> Result<Matrix> {
+        self.sum_projected(context, (basis.ncols(), 1), basis, |_, projected, _, mut total| {
+            for j in 0..projected.ncols() {
+                total[(j, 0)] += dot(column(projected, j), column(projected, j));
             }
-            _ => self.sum_projected(
-                context,
-                basis.shape(),
-                basis,
-                |context, projected, block, total| {
-                    multiply(context, total, Update::Add, block.transpose(), projected);
-                },
-            ),
         })
     }
 
-    /// Writes `A * basis` to `target`, for wide data: the loadings, before they are normalised.
-    pub fn project_columns(self, context: Context, basis: View, target: ViewMut) -> Result<()> {
-        context.begin("Computing the loadings", self.long());
-        if self.is_sparse() {
-            return sparse_product::project_columns(context, self.data, basis, target);
-        }
-        if let Some(dense) = InPlace::new(self.data, basis.ncols()) {
-            return dense.project_columns(context, basis, target);
-        }
+    pub(super) fn normal_product_in_blocks(self, context: Context, basis: View) -> Result<Matrix> {
+        self.sum_projected(context, basis.shape(), basis, |context, projected, block, total| {
+            multiply(context, total, Update::Add, block.transpose(), projected);
+        })
+    }
+
+    pub(super) fn project_columns_in_blocks(
+        self,
+        context: Context,
+        basis: View,
+        target: ViewMut,
+    ) -> Result<()> {
         let block_length = self.block_length(basis.ncols());
         let tasks = self.tasks(context, block_length);
         context.map(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{dense_product, sparse_product, Standardised, Transform, BLOCK_VALUES};
+use super::{Standardised, Transform, BLOCK_VALUES};
 use crate::context::{chunks, split_slice};
 use crate::linalg::vector::{transform, update};
 use crate::linalg::{
@@ -12,8 +12,6 @@ use crate::{Context, Result};
 
 /// A residual under this share of its row's sum of squares has lost too much to subtraction.
 const CANCELLATION: f64 = 1e-5;
-/// Cells past which a sparse table is too large to visit in full for the sake of its residuals.
-const VISITABLE_CELLS: usize = 1 << 30;
 
 /// Writes the rows' scores on orthonormal `loadings`, and their residual sums of squares if asked.
 pub fn project(
@@ -24,11 +22,36 @@ pub fn project(
     residuals: Option<&mut [f64]>,
 ) -> Result<()> {
     context.begin("Computing the scores", data.rows());
-    let sparse = sparse_product::pays(data.sample.table)
-        .then(|| sparse_product::SparseScorer::new(data, loadings));
-    let in_place = dense_product::DenseScorer::new(data, loadings);
+    data.sample.passes().project(context, data, loadings, scores, residuals)
+}
+
+/// A quicker way than dense blocks to score a run of rows.
+pub(super) trait RowScorer: Sync {
+    /// The rows that it likes to be given at a time, if it minds.
+    fn height(&self) -> Option<usize> {
+        None
+    }
+
+    /// Writes the scores of some rows, and their total sums of squares.
+    fn score(
+        &self,
+        context: Context,
+        rows: Range<usize>,
+        scores: ViewMut,
+        squares: Option<&mut [f64]>,
+    ) -> Result<()>;
+}
+
+pub(super) fn project_rows(
+    context: Context,
+    data: Standardised,
+    loadings: View,
+    scorer: Option<&dyn RowScorer>,
+    scores: ViewMut,
+    residuals: Option<&mut [f64]>,
+) -> Result<()> {
     let tiling = Tiling::new(data.columns(), loadings.ncols());
-    let height = sparse.as_ref().map_or(tiling.rows, |scorer| scorer.panel_rows());
+    let height = scorer.and_then(RowScorer::height).unwrap_or(tiling.rows);
     let shortest = (BLOCK_VALUES / data.columns().max(1)).clamp(24, height);
     let tasks = context.split(
         data.rows(),
@@ -40,20 +63,18 @@ pub fn project(
     let parts =
         parts.map(|(scores, rows)| (rows, scores, residuals.as_mut().and_then(Iterator::next)));
     context.map(parts, |context, (range, mut scores, mut residuals)| {
-        let mut dense = DenseScorer { context, data, loadings, tiling, buffer: Buffer::default() };
+        let mut dense = BlockScorer { context, data, loadings, tiling, buffer: Buffer::default() };
         for rows in chunks(range.clone(), height) {
             let local = rows.start - range.start..rows.end - range.start;
             let mut scores = scores.rb_mut().subrows_mut(local.start, local.len());
             let mut squares = residuals.as_deref_mut().map(|residuals| &mut residuals[local]);
             let (target, totals) = (scores.rb_mut(), squares.as_deref_mut());
-            match (&sparse, &in_place) {
-                (Some(sparse), _) => sparse.score(rows.clone(), target, totals),
-                (_, Some(in_place)) => in_place.score(context, rows.clone(), target, totals)?,
-                _ => dense.score(rows.clone(), target, totals)?,
+            match scorer {
+                Some(scorer) => scorer.score(context, rows.clone(), target, totals)?,
+                None => dense.score(rows.clone(), target, totals)?,
             }
             if let Some(squares) = squares {
-                let visitable = sparse.is_none() || data.rows() * data.columns() <= VISITABLE_CELLS;
-                if subtract_scores(squares, scores.rb()) && visitable {
+                if subtract_scores(squares, scores.rb()) {
                     dense.measure_residuals(rows.clone(), scores.rb(), squares)?;
                 }
             }
@@ -61,6 +82,30 @@ pub fn project(
         }
         Ok(())
     })?;
+    Ok(())
+}
+
+/// Turns the sums of `squares` of all rows into residual ones, reading again the rows that need it.
+pub fn leave_residuals(
+    context: Context,
+    data: Standardised,
+    loadings: View,
+    scores: View,
+    squares: &mut [f64],
+) -> Result<()> {
+    let tiling = Tiling::new(data.columns(), loadings.ncols());
+    let tasks = context.split(data.rows(), 48, tiling.rows);
+    context.map(
+        split_slice(squares, &tasks).into_iter().zip(tasks),
+        |context, (squares, rows)| {
+            let scores = scores.subrows(rows.start, rows.len());
+            if !subtract_scores(squares, scores) {
+                return Ok(());
+            }
+            BlockScorer { context, data, loadings, tiling, buffer: Buffer::default() }
+                .measure_residuals(rows, scores, squares)
+        },
+    )?;
     Ok(())
 }
 
@@ -96,7 +141,7 @@ impl Tiling {
     }
 }
 
-struct DenseScorer<'a> {
+struct BlockScorer<'a> {
     context: Context<'a>,
     data: Standardised<'a>,
     loadings: View<'a>,
@@ -104,7 +149,7 @@ struct DenseScorer<'a> {
     buffer: Buffer,
 }
 
-impl DenseScorer<'_> {
+impl BlockScorer<'_> {
     /// Writes the scores of some rows, and their total sums of squares.
     fn score(
         &mut self,

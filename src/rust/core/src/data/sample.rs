@@ -1,6 +1,8 @@
 //! A table together with how much each of its rows counts.
 
-use super::Table;
+use super::dense_product::DenseColumns;
+use super::sparse_product::{self, SparseColumns};
+use super::{Passes, Table};
 use crate::linalg::vector::{largest_by, sum, sum_by};
 
 /// What to do with a missing cell in a row that counts.
@@ -65,6 +67,14 @@ impl<'a> Sample<'a> {
     /// Every row counts once, and no cell may be missing.
     pub fn new(table: &'a Table<'a>) -> Self {
         Self { table, weights: None, gaps: Gaps::Refuse }
+    }
+
+    pub fn passes(self) -> &'a dyn Passes {
+        match self.table.source() {
+            Some(source) => source.passes(self),
+            None if sparse_product::pays(self.table) => &SparseColumns,
+            None => &DenseColumns,
+        }
     }
 
     /// The number of rows with a positive weight.

@@ -1,9 +1,10 @@
 //! Products with sparse data that is centred and scaled only implicitly.
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::{Gaps, Oriented, Sample, Standardised, Table};
+use super::project::{project_rows, RowScorer};
+use super::{Costs, Gaps, InBlocks, NormalProduct, Oriented, Passes, Sample, Standardised, Table};
 use crate::context::chunks;
 use crate::linalg::lines::{Line, Lines, WIDTH};
 use crate::linalg::vector::{prefetch, transform, vectorised};
@@ -20,6 +21,51 @@ const CACHED_COLUMNS: usize = 1024;
 /// Whether skipping the zeros is quicker than reading the table in dense blocks.
 pub fn pays(table: &Table) -> bool {
     table.sparse_count().is_some_and(|count| 2 * count < table.rows() * table.columns())
+}
+
+/// Compressed sparse columns, for which skipping the zeros pays.
+pub struct SparseColumns;
+
+impl Passes for SparseColumns {
+    fn costs(&self, sample: Sample) -> Costs {
+        let stored = sample.table.sparse_count().unwrap_or(0) as f64;
+        let long = sample.table.rows().max(sample.table.columns()) as f64;
+        let dense = InBlocks.costs(sample);
+        let pass = dense.pass.min(150.0 * stored + 600.0 * long);
+        Costs { pass, room: stored / 2.0, can_sample: false, ..dense }
+    }
+
+    fn normal_product<'a>(
+        &'a self,
+        context: Context<'a>,
+        data: Oriented<'a>,
+        _: Option<&'a OnceLock<Vec<f64>>>,
+    ) -> Result<NormalProduct<'a>> {
+        let product = SparseNormal::new(context, data)?;
+        Ok(Box::new(move |basis| product.apply(context, basis)))
+    }
+
+    fn project_columns(
+        &self,
+        context: Context,
+        data: Oriented,
+        basis: View,
+        target: ViewMut,
+    ) -> Result<()> {
+        project_columns(context, data.data, basis, target)
+    }
+
+    fn project(
+        &self,
+        context: Context,
+        data: Standardised,
+        loadings: View,
+        scores: ViewMut,
+        residuals: Option<&mut [f64]>,
+    ) -> Result<()> {
+        let scorer = SparseScorer { data, groups: Lines::groups(loadings) };
+        project_rows(context, data, loadings, Some(&scorer), scores, residuals)
+    }
 }
 
 /// Multiplies each line by the root of its row's weight.
@@ -252,7 +298,7 @@ fn locate(indices: &[i32], row: usize, rows: usize) -> usize {
 
 /// Products with `A'A`. Finding where columns cross panels costs more than a product, and fresh
 /// memory nearly as much, so both are kept from one product to the next.
-pub struct NormalProduct<'a> {
+struct SparseNormal<'a> {
     oriented: Oriented<'a>,
     /// The basis as lines, and the threads' shares.
     space: Mutex<(Lines, Vec<Share<'a>>)>,
@@ -266,8 +312,8 @@ struct Share<'a> {
     product: Lines,
 }
 
-impl<'a> NormalProduct<'a> {
-    pub fn new(context: Context, oriented: Oriented<'a>) -> Result<Self> {
+impl<'a> SparseNormal<'a> {
+    fn new(context: Context, oriented: Oriented<'a>) -> Result<Self> {
         let (data, wide) = (oriented.data, oriented.is_wide());
         let longest = if wide { CACHED_COLUMNS } else { panel_rows(data) };
         let ranges = context.split(oriented.long(), 256, oriented.long());
@@ -288,7 +334,7 @@ impl<'a> NormalProduct<'a> {
         Ok(Self { oriented, space: Mutex::new((Lines::default(), shares)) })
     }
 
-    pub fn apply(&self, context: Context, vectors: View) -> Result<Matrix> {
+    fn apply(&self, context: Context, vectors: View) -> Result<Matrix> {
         let Self { oriented, space } = self;
         let (basis, shares) = &mut *space.lock().unwrap_or_else(PoisonError::into_inner);
         let mut result = zeros(vectors.nrows(), vectors.ncols());
@@ -345,7 +391,7 @@ impl Share<'_> {
 }
 
 /// Writes the data's transpose times `basis` to `target`.
-pub fn project_columns(
+fn project_columns(
     context: Context,
     data: Standardised,
     basis: View,
@@ -374,22 +420,23 @@ pub fn project_columns(
 }
 
 /// Scores unweighted sparse rows, a panel at a time.
-pub struct SparseScorer<'a> {
+struct SparseScorer<'a> {
     data: Standardised<'a>,
     groups: Vec<(Range<usize>, Lines)>,
 }
 
-impl<'a> SparseScorer<'a> {
-    pub fn new(data: Standardised<'a>, loadings: View) -> Self {
-        Self { data, groups: Lines::groups(loadings) }
+impl RowScorer for SparseScorer<'_> {
+    fn height(&self) -> Option<usize> {
+        Some(panel_rows(self.data))
     }
 
-    pub fn panel_rows(&self) -> usize {
-        panel_rows(self.data)
-    }
-
-    /// Writes the scores of some rows, and their total sums of squares.
-    pub fn score(&self, rows: Range<usize>, mut scores: ViewMut, squares: Option<&mut [f64]>) {
+    fn score(
+        &self,
+        _: Context,
+        rows: Range<usize>,
+        mut scores: ViewMut,
+        squares: Option<&mut [f64]>,
+    ) -> Result<()> {
         let (panel, mut lines) =
             (SparsePanel::new(self.data, rows, 0..self.data.columns()), Lines::default());
         for (group, loadings) in &self.groups {
@@ -399,5 +446,6 @@ impl<'a> SparseScorer<'a> {
         if let Some(squares) = squares {
             panel.row_squares(squares);
         }
+        Ok(())
     }
 }

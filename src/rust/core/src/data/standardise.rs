@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{summarise, ColumnSummary, Divisor, Gaps, Sample};
+use crate::context::chunks;
 use crate::linalg::vector::{largest_by, transform, unit_for, update};
 use crate::linalg::{column_mut, Buffer, ReborrowMut, ViewMut};
 use crate::{Context, Error, Result};
@@ -185,8 +186,13 @@ impl Standardised<'_> {
 
     /// Fills `target` from one column, starting at row `first`.
     pub fn read_column(self, column: usize, first: usize, target: &mut [f64]) {
-        let (Sample { table, weights, gaps }, map) = (self.sample, self.transforms[column]);
-        table.read_into(column, first, target, move |value| map.apply(value));
+        let map = self.transforms[column];
+        self.sample.table.read_into(column, first, target, move |value| map.apply(value));
+        self.fill_and_weigh(column, first, target);
+    }
+
+    fn fill_and_weigh(self, column: usize, first: usize, target: &mut [f64]) {
+        let (Sample { weights, gaps, .. }, map) = (self.sample, self.transforms[column]);
         if gaps == Gaps::FillWithMean {
             // The true mean is zero here, not the rounded one.
             let fill = (map.fill - map.center) * map.factor;
@@ -222,8 +228,21 @@ impl Standardised<'_> {
             );
             return;
         }
-        for j in 0..columns {
-            self.read_column(column + j, row, column_mut(target.rb_mut(), j));
+        if self.sample.table.source().is_none() {
+            for j in 0..columns {
+                self.read_column(column + j, row, column_mut(target.rb_mut(), j));
+            }
+            return;
+        }
+        // A few columns at a time are still in cache when they are standardised.
+        for group in chunks(0..columns, (super::BLOCK_VALUES / rows.max(1)).max(32)) {
+            let block = target.rb_mut().subcols_mut(group.start, group.len());
+            self.sample.table.read_block(row, column + group.start, block);
+            for j in group {
+                let (cells, map) = (column_mut(target.rb_mut(), j), self.transforms[column + j]);
+                transform(cells, move |value| map.apply(value));
+                self.fill_and_weigh(column + j, row, cells);
+            }
         }
     }
 }

@@ -91,8 +91,34 @@ impl ColumnSummary {
 
 /// Summarises each column, and refuses values that a fit cannot use.
 pub fn summarise(context: Context, sample: Sample) -> Result<Vec<ColumnSummary>> {
+    context.begin("Reading the columns", sample.table.columns());
+    let summaries = sample.passes().summarise(context, sample)?;
+    for (column, summary) in summaries.iter().enumerate() {
+        if !(summary.spread.is_finite() && summary.mean.is_finite()) {
+            return Err(find_fault(sample, column));
+        }
+        if summary.weight == 0.0 {
+            return Err(Error::EmptyColumn { column });
+        }
+    }
+    Ok(summaries)
+}
+
+fn find_fault(sample: Sample, column: usize) -> Error {
+    let mut scratch = Vec::new();
+    for rows in chunks(0..sample.table.rows(), CHUNK) {
+        let mut cells = sample.table.read(column, rows.clone(), &mut scratch).iter().zip(rows);
+        if let Some((&value, row)) =
+            cells.find(|&(&value, row)| !value.is_finite() && weight_of(sample, value, row) > 0.0)
+        {
+            return Error::NonFinite { row, column, value };
+        }
+    }
+    Error::OutOfRange { column }
+}
+
+pub(super) fn summarise_columns(context: Context, sample: Sample) -> Result<Vec<ColumnSummary>> {
     let (rows, columns) = (sample.table.rows(), sample.table.columns());
-    context.begin("Reading the columns", columns);
     let per_column =
         sample.table.sparse_count().map_or(rows, |count| count / columns.max(1)).max(16);
     let width = (TASK_VALUES / per_column).max(1);
@@ -117,22 +143,13 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn column(&mut self, context: Context, column: usize) -> Result<ColumnSummary> {
-        let summary = match self.sparse_column(column) {
-            Some(summary) => summary,
-            None => {
-                let mut summary = ColumnSummary::default();
-                for rows in chunks(0..self.sample.table.rows(), CHUNK) {
-                    context.checkpoint()?;
-                    summary = summary.merge(self.dense_chunk(column, rows));
-                }
-                summary
-            }
-        };
-        if !(summary.spread.is_finite() && summary.mean.is_finite()) {
-            return Err(self.find_fault(column));
+        if let Some(summary) = self.sparse_column(column) {
+            return Ok(summary);
         }
-        if summary.weight == 0.0 {
-            return Err(Error::EmptyColumn { column });
+        let mut summary = ColumnSummary::default();
+        for rows in chunks(0..self.sample.table.rows(), CHUNK) {
+            context.checkpoint()?;
+            summary = summary.merge(self.dense_chunk(column, rows));
         }
         Ok(summary)
     }
@@ -177,19 +194,6 @@ impl Reader<'_> {
             &mut self.values,
             &mut self.weights,
         )))
-    }
-
-    fn find_fault(&mut self, column: usize) -> Error {
-        for rows in chunks(0..self.sample.table.rows(), CHUNK) {
-            let values = self.sample.table.read(column, rows.clone(), &mut self.raw);
-            let mut cells = values.iter().copied().zip(rows);
-            if let Some((value, row)) = cells.find(|&(value, row)| {
-                !value.is_finite() && weight_of(self.sample, value, row) > 0.0
-            }) {
-                return Error::NonFinite { row, column, value };
-            }
-        }
-        Error::OutOfRange { column }
     }
 }
 

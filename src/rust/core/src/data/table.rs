@@ -1,9 +1,10 @@
-//! A read-only view of a matrix, a list of columns or a sparse matrix.
+//! A read-only view of a matrix, a list of columns, a sparse matrix or any other source.
 
 use std::ops::Range;
 
+use super::Source;
 use crate::linalg::vector::{convert, prefetch, transform};
-use crate::linalg::{column, View};
+use crate::linalg::{column, column_mut, ReborrowMut, View, ViewMut};
 
 /// How many values ahead of those being read the next are fetched.
 const FETCHED_AHEAD: usize = 384;
@@ -82,6 +83,7 @@ pub enum Cells<'a> {
     Matrix(Values<'a>),
     Columns(Vec<Values<'a>>),
     Sparse(Sparse<'a>),
+    Source(&'a dyn Source),
 }
 
 #[derive(Clone)]
@@ -136,7 +138,15 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn position(&self, column: usize) -> usize {
+    pub fn source(&self) -> Option<&'a dyn Source> {
+        match self.cells {
+            Cells::Source(source) => Some(source),
+            _ => None,
+        }
+    }
+
+    /// Which of the stored columns this one is.
+    pub fn position(&self, column: usize) -> usize {
         self.selection.as_ref().map_or(column, |selection| selection[column])
     }
 
@@ -159,7 +169,7 @@ impl<'a> Table<'a> {
                 Some(values.slice(start + rows.start..start + rows.end))
             }
             Cells::Columns(columns) => Some(columns[position].slice(rows)),
-            Cells::Sparse(_) => None,
+            Cells::Sparse(_) | Cells::Source(_) => None,
         }
     }
 
@@ -215,10 +225,28 @@ impl<'a> Table<'a> {
             return self.read_stored(column, first, target, change);
         }
         self.read_stored(column, first, target, |value| value);
-        for &code in self.missing_codes {
-            transform(target, |value| if value == code { f64::NAN } else { value });
-        }
+        self.decode(target);
         transform(target, change);
+    }
+
+    /// Fills a column-major `target` with the block whose first cell is given. Missing cells are NaN.
+    pub fn read_block(&self, row: usize, column: usize, mut target: ViewMut) {
+        let columns = column..column + target.ncols();
+        if let Some(source) = self.source() {
+            let positions: Vec<usize> = columns.map(|column| self.position(column)).collect();
+            source.read_block(&positions, row, target.rb_mut());
+            (0..positions.len()).for_each(|j| self.decode(column_mut(target.rb_mut(), j)));
+        } else {
+            for (j, column) in columns.enumerate() {
+                self.read_into(column, row, column_mut(target.rb_mut(), j), |value| value);
+            }
+        }
+    }
+
+    fn decode(&self, values: &mut [f64]) {
+        for &code in self.missing_codes {
+            transform(values, |value| if value == code { f64::NAN } else { value });
+        }
     }
 
     #[inline]
@@ -234,6 +262,10 @@ impl<'a> Table<'a> {
             let upcoming = self.upcoming(column, first..end).unwrap_or(values);
             let upcoming = each_type!(upcoming, values => values.as_ptr().cast());
             return each_type!(values, values => convert(target, values, upcoming, |value| change(value.widen())));
+        }
+        if let Some(source) = self.source() {
+            source.read(self.position(column), first, target);
+            return transform(target, change);
         }
         target.fill(change(0.0));
         let (rows, values) = self.stored(column);

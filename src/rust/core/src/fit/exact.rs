@@ -78,10 +78,15 @@ impl Level {
     }
 }
 
-/// Whether the first `rank` of a cross-product's eigenvalues are accurate as they are.
-pub fn are_accurate(eigenvalues: &[f64], rank: usize) -> bool {
-    eigenvalues[0] <= 0.0
-        || Level::new(&eigenvalues[..rank], eigenvalues[0]).unmeasured().start == rank
+/// Whether the first `rank` of a cross-product's eigenvalues are accurate as they are, if a matrix
+/// of the norm `subtracted` was taken from it.
+pub fn are_accurate(eigenvalues: &[f64], rank: usize, subtracted: f64) -> bool {
+    if eigenvalues[0] <= 0.0 {
+        return subtracted == 0.0;
+    }
+    let mut level = Level::new(&eigenvalues[..rank], eigenvalues[0]);
+    level.noise *= 1.0 + subtracted / eigenvalues[0];
+    level.accurate() == rank
 }
 
 /// From the `spectrum` of the data's cross-product. Only `rank` components can have any variance.

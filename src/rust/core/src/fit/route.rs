@@ -1,7 +1,7 @@
 //! The one rule that picks a solver. Costs are in the time of one operation of a large product.
 
 use super::{forecast, krylov, Keep, Request};
-use crate::data::{is_plain, Centering, Sample};
+use crate::data::{Centering, Costs, Sample};
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Solver {
@@ -16,9 +16,7 @@ pub enum Solver {
 pub struct Shape {
     long: f64,
     short: f64,
-    stored: Option<f64>,
-    /// Whether a pass can read the cells where they lie.
-    in_place: bool,
+    costs: Costs,
     output_rows: f64,
     forced: Option<Solver>,
     /// The number of components that the data has.
@@ -34,8 +32,7 @@ impl Shape {
         Self {
             long: rows.max(columns) as f64,
             short: rows.min(columns) as f64,
-            stored: sample.table.sparse_count().map(|count| count as f64),
-            in_place: is_plain(sample),
+            costs: sample.passes().costs(sample),
             output_rows: (columns + if request.scores { rows } else { 0 }) as f64,
             forced: if matches!(request.keep, Keep::Above { .. }) {
                 Some(Solver::Exact)
@@ -77,7 +74,7 @@ impl Shape {
     pub fn is_worth_a_forecast(&self, k: usize) -> bool {
         let size = forecast::sample_size(k) as f64;
         let cost = size * self.short * (2.0 * size + 300.0) + eigen(size);
-        self.stored.is_none() && size < self.short && 40.0 * cost < self.cross_product_route(k)
+        self.costs.can_sample && size < self.short && 40.0 * cost < self.cross_product_route(k)
     }
 
     /// Whether refining components beyond `k` would cost enough to be left undone.
@@ -87,12 +84,8 @@ impl Shape {
 
     /// Passes over the data that cost as much as the cross-product route; `None` if that is barred.
     pub fn passes_before_cross_product(&self, k: usize) -> Option<f64> {
-        let cells = self.long * self.short;
-        let held = self.stored.unwrap_or(cells);
-        let affordable = self.short.powi(2) <= (held / 2.0).max(4e6);
-        let pass = (if self.in_place { 60.0 } else { 85.0 } * cells)
-            .min(self.stored.map_or(f64::MAX, |stored| 150.0 * stored + 600.0 * self.long));
-        let passes = self.cross_product_route(k) / (pass + self.overhead(k));
+        let affordable = self.short.powi(2) <= self.costs.room.max(4e6);
+        let passes = self.cross_product_route(k) / (self.costs.pass + self.overhead(k));
         (affordable && self.forced.is_none()).then_some(passes)
     }
 
@@ -103,7 +96,7 @@ impl Shape {
 
     fn cross_product_route(&self, k: usize) -> f64 {
         let partial = (40.0 + 2.0 * k as f64) * self.cross_product_pass(k);
-        self.long * self.short * (1.15 * self.short + 30.0) + partial.min(eigen(self.short))
+        self.costs.cross_product + partial.min(eigen(self.short))
     }
 
     fn cross_product_pass(&self, k: usize) -> f64 {

@@ -51,7 +51,8 @@ struct LeadingSearch<'a> {
     data: Oriented<'a>,
     shape: &'a Shape,
     most_passes: usize,
-    cross_product: Option<Matrix>,
+    /// With the norm of what centring subtracted from it.
+    cross_product: Option<(Matrix, f64)>,
 }
 
 impl LeadingSearch<'_> {
@@ -68,8 +69,6 @@ impl LeadingSearch<'_> {
                 rows: None,
             }
         };
-        // Smaller values than these were lost when the cross-product was rounded.
-        let in_range = |found: &Spectrum| found.values[k - 1] >= krylov::RANGE * found.values[0];
         if route == Solver::Krylov {
             let diagonal = OnceLock::new();
             if let Some(Found { spectrum, images }) = self.iterate_on_data(k, &diagonal)? {
@@ -82,9 +81,13 @@ impl LeadingSearch<'_> {
             route = shape.route_from_cross_product(k);
             memory::reserve(context, shape.working_doubles(route, k))?;
         }
-        let cross_product = match &self.cross_product {
+        let (cross_product, subtracted) = match &self.cross_product {
             Some(formed) => formed,
-            None => self.cross_product.insert(data.cross_product(context)?),
+            None => self.cross_product.insert(data.quick_cross_product(context)?),
+        };
+        // Smaller values than these were lost when the cross-product was rounded.
+        let in_range = |found: &Spectrum| {
+            found.values[k - 1] >= krylov::RANGE * (found.values[0] + subtracted)
         };
         let with_rows = |solution: Solution| {
             if !data.is_wide() {
@@ -108,12 +111,15 @@ impl LeadingSearch<'_> {
         }
         context.begin("Decomposing", 0);
         let mut found = symmetric_eigen(context, cross_product.whole())?;
-        if shape.may_stop_at(k)
-            && in_range(&found)
-            && !exact::are_accurate(&found.values, shape.rank)
-        {
+        let accurate = exact::are_accurate(&found.values, shape.rank, *subtracted);
+        if shape.may_stop_at(k) && in_range(&found) && !accurate {
             found.values.truncate(k);
             return Ok(with_rows(solution(found, Solver::CrossProduct)));
+        }
+        if *subtracted > 0.0 && !accurate {
+            // Refining relies on the least rounding error.
+            self.cross_product = None;
+            found = symmetric_eigen(context, data.cross_product(context)?.whole())?;
         }
         exact::solve(context, data, found, shape.rank)
     }
