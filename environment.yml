@@ -27,6 +27,7 @@ dependencies:
   - r-knitr
   - r-matrix
   - r-plotly
+  - r-pool
   - r-recipes
   - r-rmarkdown
   - r-sparklyr
@@ -44,13 +45,20 @@ dependencies:
   - r-irlba
   - r-mass
   - r-nipals
+  - r-odbc
   - r-paran
+  - r-parsnip
   - r-pls
   - r-psych
   - r-readr
   - r-readxl
   - r-robustbase
   - r-rrcov
+  - r-rsample
   - r-rspectra
+  - r-rsqlite
+  - r-tune
   - r-units
+  - r-workflows
   - r-xts
+  - r-zoo

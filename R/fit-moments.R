@@ -4,9 +4,9 @@
 fit_stream <- function(given, options, call) {
   check_single_pass(options, call)
   if (inherits(given$data, "ferropca_moments")) {
-    check_moments(given$data, given$arg, call)
+    moments <- as_moments(given$data, given$arg, call)
     check_summary_options(given, options, call)
-    return(fit_moments(given$data, options, call))
+    return(fit_moments(moments, options, call))
   }
   fit_moments(summarise_data(given, options, call), options, call)
 }
@@ -53,27 +53,60 @@ check_summary_options <- function(given, options, call) {
 }
 
 fit_moments <- function(moments, options, call) {
-  columns <- length(moments$means)
-  omitted <- moments$omitted[1L]
-  if (omitted > 0) {
+  found <- read_ledger(moments)
+  check_ledger(moments, found, call)
+  names <- names_or_numbers(moments$names, length(moments$means))
+  aside <- moments$aside
+  announce_aside(
+    aside$other,
+    names[found$counters],
+    names[found$empty],
+    found$empty_rows,
+    aside$advice
+  )
+  width <- length(names) + length(moments$unused)
+  positions <- setdiff(seq_len(width), moments$unused)[found$kept]
+  moments <- select_moments(moments, found$kept)
+  columns <- length(found$kept)
+  left_out <- sort(c(found$counters, found$empty))
+  options <- match_preprocessing(
+    options,
+    list(columns = columns, names = moments$names),
+    call,
+    left_out
+  )
+  check_rows_left(moments, found, min(options$k %||% 1, columns), call)
+  check_total_weight(moments$weight, call)
+  blueprint <- new_blueprint(
+    moments$names,
+    columns,
+    positions,
+    width,
+    moments$id,
+    moments$na_codes,
+    moments$classes
+  )
+  solve_moments(moments, blueprint, moments_details(moments, found), options, call)
+}
+
+check_rows_left <- function(moments, found, k, call) {
+  if (found$omitted > 0) {
+    before <- moments$n + found$omitted
+    # A summary in format 1 does not say which columns had the gaps.
+    known <- is.finite(moments$ledger["first_gap", which.max(found$gaps)])
+    emptiest <- if (known) emptiest_column(moments$names, found$gaps, before)
     fix <- "Leave out the emptiest columns, or fit the data in memory with
       {.code missing = \"em\"}."
-    check_omission(moments$n + omitted, moments$n, min(options$k %||% 1, columns), NULL, fix, call)
+    check_omission(before, moments$n, k, emptiest, fix, call)
   } else if (moments$n == 0) {
     abort_ferropca(
       "{.arg x} has no rows{if (moments$weighted) ' of positive weight' else ''}.",
       call = call
     )
   }
-  check_total_weight(moments$weight, call)
-  options <- match_preprocessing(options, list(columns = columns, names = moments$names), call)
-  width <- columns + length(moments$unused)
-  positions <- setdiff(seq_len(width), moments$unused)
-  blueprint <- new_blueprint(moments$names, columns, positions, width, moments$id, moments$na_codes)
-  solve_moments(moments, blueprint, options, call)
 }
 
-solve_moments <- function(moments, blueprint, options, call) {
+solve_moments <- function(moments, blueprint, details, options, call) {
   constant <- if (is.numeric(options$scale)) which(options$scale == 0)
   varies <- colSums(moments$factor[, constant, drop = FALSE] != 0) > 0
   check_positive_scale(seq_along(moments$means) %in% constant[varies], moments$names, call)
@@ -85,20 +118,21 @@ solve_moments <- function(moments, blueprint, options, call) {
     announce_constants(moments$names, constant, blueprint$count, call)
     moments <- select_moments(moments, -constant)
     blueprint <- narrow_blueprint(blueprint, constant)
-    fit <- solve_moments(moments, blueprint, without_constants(options, constant), call)
+    fit <- solve_moments(moments, blueprint, details, without_constants(options, constant), call)
     fit$details$dropped <- constant
     return(fit)
   }
   found$solver <- "moments"
   n <- if (moments$n > .Machine$integer.max) moments$n else as.integer(moments$n)
-  new_ferropca(found, options, n, blueprint, moments_details(moments))
+  new_ferropca(found, options, n, blueprint, details)
 }
 
-moments_details <- function(moments) {
-  rows <- moments$omitted[1L]
-  cells <- moments$omitted[2L]
+moments_details <- function(moments, found) {
+  rows <- found$omitted
+  cells <- sum(found$gaps)
   share <- cells / (moments$n + rows) / length(moments$means)
   list(
+    empty_rows = found$empty_rows,
     n_effective = if (moments$weighted) 1 / moments$concentration,
     missing = if (rows > 0) list(method = "omit", cells = cells, share = share, rows = rows)
   )

@@ -76,6 +76,12 @@ index_columns <- function(names) {
   found[!in_series & (nzchar(spelt) | found == 1L)]
 }
 
+# Those of them that the user has not `named`, and so are set aside if they count the rows.
+counter_suspects <- function(names, named) {
+  suspects <- if (length(names) > 1L) index_columns(names)
+  as.integer(suspects[!names[suspects] %in% named])
+}
+
 index_spellings <- local({
   capitalised <- paste0(toupper(substr(index_names, 1L, 1L)), substring(index_names, 2L))
   # A small x is more often a coordinate, and R itself writes a capital.

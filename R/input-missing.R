@@ -21,16 +21,28 @@ gap_record <- function(method, gaps, table) {
 omit_incomplete <- function(table, gaps, k, call) {
   before <- counted_rows(table)
   table$weights <- (table$weights %||% 1) * (gaps$by_row == 0)
-  emptiest <- sprintf(
-    "Column %s lacks the most: %s of %s.",
-    quote_names(table$names, which.max(gaps$by_column)),
-    format_count(max(gaps$by_column)),
-    format_count(before)
-  )
+  emptiest <- emptiest_column(table$names, gaps$by_column, before)
   fix <- "Remove the emptiest columns, or keep every row with
     {.code missing = \"em\"} and a {.arg k}."
   check_omission(before, counted_rows(table), min(k %||% 1, table$columns), emptiest, fix, call)
   table
+}
+
+emptiest_column <- function(names, gaps, rows) {
+  sprintf(
+    "Column %s lacks the most: %s of %s.",
+    quote_names(names, which.max(gaps)),
+    format_count(max(gaps)),
+    format_count(rows)
+  )
+}
+
+abort_no_values <- function(arg, call) {
+  abort_ferropca(
+    "{.arg {arg}} has no values: all of its numbers are missing.",
+    class = "ferropca_too_few_observed",
+    call = call
+  )
 }
 
 # Refuses to go on with `left` of `before` rows if they can't hold `k` components, and speaks up if

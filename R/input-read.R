@@ -6,6 +6,7 @@
 #   aside       a data frame of the columns that describe the rows, or NULL
 #   empty_rows  the positions of the rows that have no value; their weight is zero
 #   left_out    the positions, among the variables offered, of those that were empty or counters
+#   suspects    for a block, the positions of the variables that may yet prove to be counters
 #   positions   of the columns that the variables came from
 #   named       whether the user named the variables
 #   response, outcome   for a model: the values of its response, and how to find them again
@@ -92,11 +93,17 @@ tidy_variables <- function(found, options, arg, call) {
   part <- !is.null(options$part)
   check_not_empty(table, arg, call, rows = !part)
   table$na_codes <- if (is.null(found$recipe)) options$na_codes
-  counters <- find_counters(table, source$names[found$named])
-  # What is empty in one block may not be so in the next.
+  suspects <- counter_suspects(table$names, source$names[found$named])
+  # What is empty in one block, or counts its rows, may not be so in the next.
+  counts <- function(column) is_counter(table_column(table, column), table$row_names)
+  counters <- if (!part && length(suspects) > 0L) Filter(counts, suspects)
   empty <- if (!part) find_empty_lines(table, counters, arg, call)
   left_out <- c(counters, empty$columns)
   input <- list(table = table, aside = other, empty_rows = empty$rows, positions = positions)
+  if (part) {
+    input$suspects <- suspects
+    input$empty_rows <- if (!is.null(options$weights)) blank_rows(table, suspects, call)
+  }
   if (length(other) + length(left_out) + length(empty$rows) == 0L) {
     return(input)
   }
@@ -115,12 +122,13 @@ tidy_variables <- function(found, options, arg, call) {
   input
 }
 
-find_counters <- function(table, named) {
-  suspects <- if (table$columns > 1L) index_columns(table$names)
-  counts <- function(column) {
-    !table$names[column] %in% named && is_counter(table_column(table, column), table$row_names)
+# The rows of a block that need no weight, since they have no value but in the `suspects`.
+blank_rows <- function(table, suspects, call) {
+  rest <- setdiff(seq_len(table$columns), suspects)
+  if (length(rest) > 0L) {
+    empty <- empty_lines(select_columns(table, rest), call)
+    if (length(empty$columns) == length(rest)) seq_len(table$rows) else empty$rows
   }
-  if (length(suspects) > 0L) suspects[vapply(suspects, counts, NA)]
 }
 
 # The empty `rows` and `columns`. A row that has only its number is empty.
@@ -132,11 +140,7 @@ find_empty_lines <- function(table, counters, arg, call) {
   }
   empty <- empty_lines(table, call)
   if (length(empty$columns) == length(rest)) {
-    abort_ferropca(
-      "{.arg {arg}} has no values: all of its numbers are missing.",
-      class = "ferropca_too_few_observed",
-      call = call
-    )
+    abort_no_values(arg, call)
   }
   list(rows = empty$rows, columns = rest[empty$columns])
 }

@@ -13,7 +13,13 @@
 #' `c()` takes summaries in any order, and matches their columns by name, or by position if none
 #' has names. It skips `NULL` and summaries of no rows. Weights are compared across summaries, so
 #' they must be on one scale, on which a row without a weight has the weight 1. New rows are read
-#' with the `na_codes` of every part.
+#' with the `na_codes` of every part. To add blocks in a loop from `total <- NULL`, put the new
+#' summary first, as in the examples: R's own `c()` takes over when its first argument is `NULL`.
+#'
+#' Empty rows, empty columns and a column that only counts the rows (see [pca_input]) are judged on
+#' all the rows together, when the summary is fitted. If a column is empty in one block and not in
+#' another, the first block's rows are incomplete. `c()` then stops, unless a part was made with
+#' `missing = "omit"`.
 #'
 #' @param x For `pca_moments()`: a matrix, data frame or sparse matrix, or any table that
 #'   [pca_streams] lists. It may have no rows. Otherwise, a summary.
@@ -32,6 +38,12 @@
 #'
 #' fit <- pca_fit(summer, k = 2, scale = TRUE)
 #' predict(fit, airquality[1:3, ])
+#'
+#' total <- NULL
+#' for (block in split(iris[1:4], iris$Species)) {
+#'   total <- c(pca_moments(block), total)
+#' }
+#' total
 #' @export
 pca_moments <- function(x, ..., weights = NULL, missing = "error") {
   call <- environment()
@@ -48,7 +60,10 @@ pca_moments <- function(x, ..., weights = NULL, missing = "error") {
   check_choice(missing, c("error", "omit"), "missing", call)
   check_weights(weights, call)
   options <- c(input_options(..., call = call), list(weights = weights, missing = missing))
-  summarise_data(data_and_formula(x, options, call), options, call)
+  moments <- summarise_data(data_and_formula(x, options, call), options, call)
+  announce_aside(moments$aside$other, advice = moments$aside$advice)
+  moments$aside <- NULL
+  moments
 }
 
 #' @rdname pca_moments
@@ -65,21 +80,23 @@ c.ferropca_moments <- function(...) {
   call <- environment()
   parts <- list(...)
   given <- which(!vapply(parts, is.null, NA))
-  for (position in given) {
-    check_moments(parts[[position]], paste0("..", position), call)
-  }
-  merge_moments(parts[given], call, given)
+  parts <- lapply(given, function(part) as_moments(parts[[part]], paste0("..", part), call))
+  moments <- merge_moments(parts, call, given)
+  check_no_gap(moments, NULL, call)
+  moments
 }
 
 #' @rdname pca_moments
 #' @export
 print.ferropca_moments <- function(x, ...) {
-  check_moments(x, "x", environment())
-  rows <- count_of(x$n, if (x$weighted) "weighted row" else "row")
+  moments <- as_moments(x, "x", environment())
+  found <- read_ledger(moments)
+  rows <- count_of(moments$n, if (moments$weighted) "weighted row" else "row")
+  names <- moments$names[found$kept]
   writeLines(c(
-    paste("Summary of", rows, "and", count_of(length(x$means), "variable")),
-    if (length(x$names) > 0L) cli::format_inline("Variables: {quote_names(x$names)}"),
-    if (x$omitted[1L] > 0) paste("Omitted:", count_of(x$omitted[1L], "incomplete row")),
+    paste("Summary of", rows, "and", count_of(length(found$kept), "variable")),
+    if (length(names) > 0L) paste("Variables:", quote_names(names)),
+    if (found$omitted > 0) paste("Omitted:", count_of(found$omitted, "incomplete row")),
     "Merge it with c(), or fit it with pca_fit()."
   ))
   invisible(x)

@@ -13,8 +13,8 @@
 #' @param trained `TRUE` or `FALSE`: whether the step has been trained. Set by `prep()`.
 #' @param num_comp A whole number of components, capped at what the data has. Zero leaves the
 #'   columns as they are.
-#' @param threshold `NA`, or a share in (0, 1] to use instead of `num_comp`: the fewest components
-#'   that reach it are kept.
+#' @param threshold `NA`, or a share from 0 to 1 to use instead of `num_comp`: the fewest components
+#'   that reach it are kept, and always at least one.
 #' @inheritParams pca_fit
 #' @param options A named list of further arguments of [pca_fit()]: `missing`, `na_codes`,
 #'   `constant` and `robust`.
@@ -97,8 +97,9 @@ check_step_size <- function(num_comp, threshold, call) {
   if (!is.call(num_comp)) {
     check_count(num_comp, min = 0, call = call)
   }
-  if (!is.call(threshold) && !rlang::is_na(threshold)) {
-    check_fraction(threshold, one = TRUE, call = call)
+  is_share <- is_number(threshold) && threshold >= 0 && threshold <= 1
+  if (!is.call(threshold) && !rlang::is_na(threshold) && !is_share) {
+    abort_argument(threshold, "a number from 0 to 1, or `NA`", "threshold", call)
   }
 }
 
@@ -139,6 +140,8 @@ point_to_options <- function(error) {
 fit_step <- function(step, data, weights) {
   size <- if (is.na(step$threshold)) {
     list(k = max(min(step$num_comp, dim(data)), 1))
+  } else if (step$threshold == 0) {
+    list(k = 1)
   } else {
     list(variance = step$threshold)
   }

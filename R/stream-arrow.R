@@ -5,8 +5,16 @@ read_moments.ArrowObject <- function(x, options, call) {
   # nolint: object_name_linter.
   x <- as_arrow_rows(x, "x", call)
   fields <- arrow_fields(arrow::infer_schema(x), call)
-  plan <- plan_stream(fields$names, fields$numeric, fields$text, options, call)
-  summarise_pieces(function(visit) walk_arrow(x, plan, visit, call), plan, call)
+  plan <- plan_stream(arrow_header(fields), options, call)
+  classed <- intersect(names(fields$prototypes), plan$read)
+  walk <- function(visit) {
+    walk_arrow(x, plan, function(piece) visit(unclass_columns(piece, classed)), call)
+  }
+  moments <- summarise_pieces(walk, plan, call)
+  if (hides_files(x)) {
+    check_runs(moments, call)
+  }
+  moments
 }
 
 #' @export
@@ -26,15 +34,19 @@ as_arrow_rows <- function(x, arg, call) {
 # Left to itself arrow reads ahead of a slower consumer, by gigabytes. So the source is read on
 # demand, and a query that works row by row is applied to each piece.
 walk_arrow <- function(x, plan, visit, call) {
-  if (inherits(x, "arrow_dplyr_query") && !is_row_wise(x)) {
-    check_query_files(x, call)
-    x <- arrow::as_record_batch_reader(x)
-  }
-  query <- if (inherits(x, "arrow_dplyr_query")) x
-  source <- if (is.null(query)) x else query$.data
   state <- new.env(parent = emptyenv())
   # Text is only read until a piece has shown that it is not numbers.
   state$wanted <- c(plan$read, plan$text)
+  if (is_query(x) && !is_row_wise(x)) {
+    for (query in innermost_queries(x)) {
+      needed <- source_columns(query, names(query$selected_columns))
+      survey_source(query$.data, query, needed, plan$whole, call)
+    }
+    spool <- tempfile("ferropca")
+    on.exit(unlink(spool, recursive = TRUE))
+    x <- spool_query(x, state$wanted, spool)
+  }
+  query <- if (is_query(x)) x
   state$needed <- source_columns(query, state$wanted)
   take <- function(table) {
     piece <- apply_query(table, query, state$wanted)
@@ -50,38 +62,20 @@ walk_arrow <- function(x, plan, visit, call) {
     take(table())
     reclaim()
   }
-  if (inherits(source, "FileSystemDataset")) {
-    files <- survey_files(source, query, state$needed, call)
-    walk_files(source, files, function() state$needed, plan$piece_rows, consume, call)
-  } else if (inherits(source, "ArrowTabular")) {
-    rows <- if (is.null(query)) max(nrow(source), 1) else plan$piece_rows
-    table <- arrow::as_arrow_table(source)
-    for (start in seq(0, by = rows, length.out = ceiling(nrow(table) / rows))) {
-      consume(function() table$Slice(start, min(rows, nrow(table) - start)))
+  source <- if (is.null(query)) x else query$.data
+  for (part in survey_source(source, query, state$needed, plan$whole, call)) {
+    if (!is.null(part$paths)) {
+      walk_files(part$source, part, function() state$needed, plan$piece_rows, consume, call)
+    } else if (inherits(part$source, "ArrowTabular")) {
+      table <- arrow::as_arrow_table(part$source)
+      rows <- if (is.null(query)) max(nrow(table), 1) else plan$piece_rows
+      for (start in seq(0, by = rows, length.out = ceiling(nrow(table) / rows))) {
+        consume(function() table$Slice(start, min(rows, nrow(table) - start)))
+      }
+    } else {
+      walk_reader(arrow::as_record_batch_reader(part$source), plan$piece_rows, consume)
     }
-  } else {
-    walk_reader(arrow::as_record_batch_reader(source), plan$piece_rows, consume)
   }
-}
-
-# Whether a query only filters, selects and computes columns, from those of its source.
-is_row_wise <- function(query) {
-  steps <- unclass(query)[c("aggregations", "join", "union_all", "head", "tail")]
-  !inherits(query$.data, "arrow_dplyr_query") &&
-    all(vapply(steps, is.null, NA)) &&
-    all(source_columns(query, names(query$selected_columns)) %in% names(query$.data$schema))
-}
-
-apply_query <- function(table, query, wanted) {
-  if (is.null(query)) {
-    return(table)
-  }
-  columns <- query$selected_columns[wanted]
-  copied <- vapply(columns, function(expression) expression$field_name, "")
-  if (!is_filtered(query) && all(nzchar(copied))) {
-    return(table$SelectColumns(match(copied, names(table)) - 1L)$RenameColumns(wanted))
-  }
-  arrow::Scanner$create(table, projection = columns, filter = query$filtered_rows)$ToTable()
 }
 
 # R does not see the memory behind Arrow objects, and so does not hurry to free it. This returns a

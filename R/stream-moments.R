@@ -1,15 +1,18 @@
 # A `ferropca_moments` object is a list of:
-#   format                      1
-#   n                           the rows of positive weight
+#   format                      2
+#   n                           the complete rows of positive weight
 #   weight                      their total weight
 #   concentration, dispersion   the sum of their squared shares of it, and one minus that
 #   means, remainders           each mean, and what rounding it to a double lost
 #   factor                      F, where F'F is the covariance with the divisor `weight`
-#   omitted                     the incomplete rows that were left out, and the cells they lacked
+#   rows, counted, blank, ledger   what the rows lacked, as the engine's `Ledger` describes it
 #   names                       of the variables, or NULL
-#   weighted, id, na_codes, unused   what a fit records of the data
+#   indices, numbered           the names of those that may only count the rows, and of those of
+#                               them that repeat the rows' names
+#   strict                      whether a missing value is an error
+#   weighted, id, na_codes, classes, unused   what a fit records of the data
 
-moments_format <- 1L
+moments_format <- 2L
 
 # Dispatches on what holds the rows. `options` is as `fit_options()` returns it.
 read_moments <- function(x, options, call) {
@@ -32,20 +35,28 @@ read_moments.default <- function(x, options, call) {
     id = blueprint$id,
     unused = if (is.null(table$names)) setdiff(seq_len(blueprint$width), blueprint$positions),
     weighted = !is.null(options$weights),
-    na_codes = options$na_codes
+    na_codes = options$na_codes,
+    classes = blueprint$classes,
+    indices = table$names[input$suspects],
+    strict = options$missing == "error"
   )
   if (table$rows == 0L) {
     return(empty_moments(about))
   }
+  names_rows <- function(column) identical(exact_text(table_column(table, column)), table$row_names)
+  about$numbered <- if (!is.null(table$row_names)) table$names[Filter(names_rows, input$suspects)]
+  rules <- list(weights = table$weights, indices = input$suspects)
   found <- call_engine(
     engine_moments,
     table,
-    list(weights = table$weights, omit = options$missing == "omit"),
+    rules,
     table = table,
-    advice = moments_advice(options),
+    advice = moments_advice(),
     call = call
   )
-  new_moments(found, about)
+  moments <- new_moments(found, about)
+  check_no_gap(moments, table, call)
+  moments
 }
 
 # The summary of what `data_and_formula()` found.
@@ -67,13 +78,9 @@ abort_computed_formula <- function(call) {
   )
 }
 
-moments_advice <- function(options) {
+moments_advice <- function() {
   list(
-    non_finite = if (options$missing == "omit") {
-      "Remove that row, or list the value in {.arg na_codes} if it stands for a missing value."
-    } else {
-      "Remove that row, or leave out incomplete rows with {.code missing = \"omit\"}."
-    },
+    non_finite = value_advice(is_gap = FALSE),
     memory = "A summary grows with the square of the number of columns. Select fewer, or give
       {.fn pca_fit} the data in memory and a small {.arg k}."
   )
@@ -81,36 +88,26 @@ moments_advice <- function(options) {
 
 # `found` is as the engine returns it, and `about` holds the fields that it does not know.
 new_moments <- function(found, about) {
-  fields <- list(
-    names = about$names,
-    weighted = isTRUE(about$weighted),
-    id = about$id,
-    na_codes = about$na_codes,
-    unused = about$unused
-  )
-  structure(c(list(format = moments_format), found, fields), class = "ferropca_moments")
+  fields <- c("names", "indices", "numbered", "id", "na_codes", "classes", "unused")
+  fields <- stats::setNames(about[fields], fields)
+  flags <- list(strict = isTRUE(about$strict), weighted = isTRUE(about$weighted))
+  structure(c(list(format = moments_format), found, fields, flags), class = "ferropca_moments")
 }
 
 empty_moments <- function(about) {
-  none <- numeric(about$columns)
-  found <- list(
-    n = 0,
-    weight = 0,
-    concentration = 0,
-    dispersion = 0,
-    means = none,
-    remainders = none,
-    factor = matrix(0, 0L, about$columns),
-    omitted = c(0, 0)
-  )
-  new_moments(found, about)
+  table <- list(values = numeric(), rows = 0L, columns = about$columns)
+  new_moments(call_engine(engine_moments, table, list(indices = integer()), call = NULL), about)
 }
 
-check_moments <- function(x, arg, call) {
+# A summary from the user, in today's format.
+as_moments <- function(x, arg, call) {
   if (!inherits(x, "ferropca_moments")) {
     abort_argument(x, "a summary from `pca_moments()`", arg, call)
   }
-  if (!is.list(x) || !isTRUE(x$format <= moments_format) || !is_sound_summary(x)) {
+  if (is.list(x) && identical(x$format, 1L) && has_numbers(x, c(n = 1, omitted = 2))) {
+    x <- migrate_moments(x)
+  }
+  if (!is.list(x) || !identical(x$format, moments_format) || !is_sound_summary(x)) {
     abort_ferropca(
       c(
         "{.arg {arg}} was damaged, or saved by a later version of ferropca.",
@@ -119,16 +116,36 @@ check_moments <- function(x, arg, call) {
       call = call
     )
   }
+  x
+}
+
+# Format 1 had only the number of `omitted` rows and of the cells that they lacked. Those are shared
+# among the columns, none of which has a first gap.
+migrate_moments <- function(old) {
+  columns <- length(old$means)
+  new <- empty_moments(c(unclass(old), list(columns = columns, strict = old$omitted[1L] == 0)))
+  same <- c("n", "weight", "concentration", "dispersion", "means", "remainders", "factor")
+  new[same] <- old[same]
+  new[c("rows", "counted")] <- old$n + old$omitted[1L]
+  new$ledger["gaps", ] <- old$omitted[2L] / columns
+  new
+}
+
+has_numbers <- function(x, sizes) {
+  numbers <- .subset(x, names(sizes))
+  all(lengths(numbers) == sizes) &&
+    all(vapply(numbers, function(field) is.double(field) && !anyNA(field), NA))
 }
 
 is_sound_summary <- function(x) {
   columns <- length(x$means)
-  sizes <- c(n = 1, weight = 1, concentration = 1, dispersion = 1, omitted = 2)
+  ledger <- empty_moments(list(columns = columns))$ledger
+  sizes <- c(n = 1, weight = 1, concentration = 1, dispersion = 1, rows = 1, counted = 1, blank = 1)
   sizes <- c(sizes, means = columns, remainders = columns, factor = NROW(x$factor) * columns)
-  numbers <- .subset(x, names(sizes))
-  all(lengths(numbers) == sizes) &&
-    all(vapply(numbers, function(field) is.double(field) && !anyNA(field), NA)) &&
+  has_numbers(x, c(sizes, ledger = length(ledger))) &&
     is.matrix(x$factor) &&
+    identical(rownames(x$ledger), rownames(ledger)) &&
+    rlang::is_bool(x$strict) &&
     length(x$names) %in% c(0L, columns)
 }
 
@@ -137,36 +154,66 @@ select_moments <- function(moments, positions) {
   moments$means <- moments$means[positions]
   moments$remainders <- moments$remainders[positions]
   moments$factor <- moments$factor[, positions, drop = FALSE]
+  moments$ledger <- moments$ledger[, positions, drop = FALSE]
   moments["names"] <- list(moments$names[positions])
   moments
 }
 
-# `numbers` are what messages call the parts.
+# The summary of the parts' rows, one after another. `numbers` are what messages call the parts.
 merge_moments <- function(parts, call, numbers = seq_along(parts)) {
-  field <- function(parts, name) unlist(lapply(parts, .subset2, name), use.names = FALSE)
-  omitted <- rowSums(matrix(field(parts, "omitted"), 2L))
-  na_codes <- unique(field(parts, "na_codes"))
-  filled <- which(field(parts, "n") > 0)
-  merged <- parts[[c(filled, 1L)[1L]]]
-  if (length(filled) > 1L) {
-    parts <- lapply(filled, function(part) {
-      align_moments(parts[[part]], merged, numbers[c(part, filled[1L])], call)
-    })
-    height <- sum(vapply(parts, function(part) nrow(part$factor) + 1, 0))
-    check_total_weight(sum(field(parts, "weight")), call)
-    found <- call_engine(
-      engine_merge_moments,
-      parts,
-      as.double(length(merged$means)),
-      height,
-      table = merged,
+  each <- function(name) lapply(parts, .subset2, name)
+  field <- function(name) unlist(each(name), use.names = FALSE)
+  na_codes <- unique(field("na_codes"))
+  filled <- which(field("rows") > 0)
+  if (length(filled) < 2L) {
+    return(replace(parts[[c(filled, 1L)[1L]]], "na_codes", list(na_codes)))
+  }
+  parts <- without_unshared_empty(parts[filled])
+  merged <- parts[[1L]]
+  parts <- Map(
+    function(part, number) align_moments(part, merged, c(number, numbers[filled[1L]]), call),
+    parts,
+    numbers[filled]
+  )
+  height <- sum(vapply(each("factor"), nrow, 0) + 1)
+  check_total_weight(sum(field("weight")), call)
+  columns <- as.double(length(merged$means))
+  found <- call_engine(engine_merge_moments, parts, columns, height, table = merged, call = call)
+  merged[names(found)] <- found
+  merged[c("strict", "weighted", "na_codes", "classes", "indices", "numbered")] <- list(
+    all(field("strict")),
+    any(field("weighted")),
+    na_codes,
+    merge_classes(each("classes"), call),
+    Reduce(intersect, each("indices")),
+    Reduce(intersect, each("numbered"))
+  )
+  merged
+}
+
+# A column of text that is empty in one block is read there as logical, and so as a variable.
+without_unshared_empty <- function(parts) {
+  shared <- Reduce(intersect, lapply(parts, .subset2, "names"))
+  lapply(parts, function(part) {
+    unshared <- which(!part$names %in% shared & empty_in(part))
+    if (length(shared) > 0L && length(unshared) > 0L) select_moments(part, -unshared) else part
+  })
+}
+
+merge_classes <- function(classes, call) {
+  all <- do.call(c, unname(classes))
+  first <- all[!duplicated(names(all))]
+  differs <- !as.logical(Map(identical, all, first[names(all)]))
+  if (any(differs)) {
+    abort_ferropca(
+      c(
+        "Can't merge summaries with other units for {quote_names(unique(names(all)[differs]))}.",
+        i = "Convert the rows to the same units before you summarise them."
+      ),
       call = call
     )
-    merged[names(found)] <- found
-    merged$weighted <- any(field(parts, "weighted"))
   }
-  merged[c("omitted", "na_codes")] <- list(omitted, na_codes)
-  merged
+  first
 }
 
 check_total_weight <- function(weight, call) {

@@ -1,9 +1,17 @@
 # What every source of batches shares: choosing its columns, and adding up its pieces.
 
-# Decides what to read, before anything is. `numeric` and `text` flag the columns of those kinds.
-# The plan has the `names` of the variables; `read`, which adds the weights; and the `text` columns
-# that may be misread numbers.
-plan_stream <- function(names, numeric, text, options, call) {
+# What a source says of its columns. `text` flags those that may be misread numbers, and `classes`
+# are as in a blueprint.
+new_header <- function(names, numeric, text, classes = NULL) {
+  list(names = names, count = length(names), numeric = numeric, text = text, classes = classes)
+}
+
+# Decides what to read, before anything is. The plan has what `new_moments()` needs; the columns
+# that are `used`, which are the variables and then any weights; those to be `read`, each once; the
+# `other` columns that are set aside, and the `text` among them; and whether the source is taken
+# `whole`.
+plan_stream <- function(header, options, call) {
+  names <- header$names
   if (anyDuplicated(names)) {
     abort_ferropca(
       "{.arg x} has repeated column names: {quote_names(unique(names[duplicated(names)]))}.",
@@ -20,41 +28,46 @@ plan_stream <- function(names, numeric, text, options, call) {
       call = call
     )
   }
-  header <- list(names = names, count = length(names), numeric = numeric)
   roles <- assign_roles(header, options$formula, options, NULL, "x", call)
   if (is.null(roles$chosen)) {
     match_names(setdiff(all.vars(options$formula), "."), names, "data", call)
     abort_computed_formula(call)
   }
-  id <- roles$id
-  weights <- roles$weights
-  free <- seq_along(names) %in% roles$chosen
-  variables <- names[roles$chosen[numeric[roles$chosen]]]
+  variables <- names[roles$chosen[header$numeric[roles$chosen]]]
+  other <- roles$chosen[!header$numeric[roles$chosen]]
+  text <- names[other[header$text[other]]]
   if (length(variables) == 0L) {
     abort_ferropca(
       c(
         "{.arg x} has no numeric columns.",
-        i = if (any(text & free)) "If it was read from text, check the separator and column types."
+        i = if (length(text) > 0L) "If it was read from text, check the separator and column types."
       ),
       call = call
     )
   }
+  classes <- header$classes[names(header$classes) %in% variables]
   plan <- list(
     names = variables,
     columns = length(variables),
-    read = c(variables, names[weights]),
-    text = names[free & text],
-    id = if (length(id) > 0L) names[id],
-    weighted = length(weights) > 0L,
+    indices = variables[counter_suspects(variables, names[roles$named])],
+    id = if (length(roles$id) > 0L) names[roles$id],
     na_codes = options$na_codes,
-    omit = options$missing == "omit",
-    advice = moments_advice(options),
+    classes = if (length(classes) > 0L) classes,
+    strict = options$missing == "error",
+    weighted = length(roles$weights) > 0L,
+    used = c(variables, names[roles$weights]),
+    read = union(variables, names[roles$weights]),
+    other = names[other],
+    text = text,
+    whole = is.null(options$select) && is.null(options$formula),
     piece_rows = piece_rows(length(variables))
   )
-  match_preprocessing(options, plan, call)
+  # Fewer values may yet be right, since some columns may prove to be empty.
+  if (any(lengths(options[c("center", "scale")]) > plan$columns)) {
+    match_preprocessing(options, plan, call)
+  }
   size <- as.double(plan$columns)
-  call_engine(engine_reserve_moments, size, plan$piece_rows, advice = plan$advice, call = call)
-  announce_aside(names[free & !numeric])
+  call_engine(engine_reserve_moments, size, plan$piece_rows, advice = moments_advice(), call = call)
   plan
 }
 
@@ -64,21 +77,19 @@ piece_rows <- function(columns) {
 }
 
 # The summary of a source. `walk(visit)` must call `visit(piece)` on each piece in turn: a data
-# frame or Arrow table with the plan's `read` columns. `total` is the number of rows, or zero.
-summarise_pieces <- function(walk, plan, call, total = 0) {
+# frame or Arrow table with the plan's `read` columns and, until one has had rows, its `text`.
+summarise_pieces <- function(walk, plan, call) {
   state <- new.env(parent = emptyenv())
   state$moments <- empty_moments(plan)
-  state$rows <- 0
   started <- proc.time()[["elapsed"]]
   is_slow <- function() proc.time()[["elapsed"]] - started > 2
   on.exit(if (is_slow()) show_progress())
   visit <- function(piece) {
-    part <- summarise_piece(piece, plan, state$rows, call)
+    part <- summarise_piece(piece, plan, state$moments$rows, call)
     state$moments <- merge_moments(list(state$moments, part), call)
-    state$rows <- state$rows + nrow(piece)
+    check_no_gap(state$moments, NULL, call)
     if (is_slow()) {
-      stage <- paste("Read", count_of(state$rows, "row"))
-      show_progress(stage, if (total > 0) state$rows else 0, total)
+      show_progress(paste("Read", count_of(state$moments$rows, "row")))
     }
     invisible()
   }
@@ -95,61 +106,72 @@ with_source_errors <- function(expression, message, call, env = caller_env()) {
   })
 }
 
-# `before` is the number of rows that came before the piece, or NA if they have no order.
+# `before` is the number of rows that came before the piece, or NA if they have no order. The first
+# piece's summary carries what is to be said of the columns that are set `aside`.
 summarise_piece <- function(piece, plan, before, call) {
-  check_piece_text(piece, plan, before, call)
-  run <- function(routine, ...) {
+  aside <- if (!isTRUE(before > 0)) check_other_columns(piece, plan, call)
+  run <- function(routine, rows, ...) {
+    rules <- list(indices = match(plan$indices, plan$names), ...)
+    advice <- moments_advice()
     call_engine(
       routine,
-      ...,
+      rows,
+      rules,
       table = plan,
-      advice = plan$advice,
+      advice = advice,
       recover = "non_finite",
       call = call
     )
   }
-  positions <- match(plan$read, names(piece))
+  positions <- match(plan$used, names(piece))
   found <- if (is.data.frame(piece)) {
     table <- as_table(frame_columns(piece, positions[seq_len(plan$columns)]), "x", call)
     table$na_codes <- plan$na_codes
     weights <- if (plan$weighted) {
-      decode_gaps(as.double(piece[[positions[plan$columns + 1L]]]), plan$na_codes)
+      as.double(decode_gaps(piece[[positions[plan$columns + 1L]]], plan$na_codes))
     }
-    run(engine_moments, table, list(weights = weights, omit = plan$omit))
+    run(engine_moments, table, weights = weights)
   } else {
     reader <- arrow::as_record_batch_reader(piece$SelectColumns(positions - 1L))
-    rules <- list(variables = plan$columns, omit = plan$omit, na_codes = plan$na_codes)
-    run(engine_arrow_moments, reader$export_to_c, rules)
+    run(
+      engine_arrow_moments,
+      reader$export_to_c,
+      variables = plan$columns,
+      na_codes = plan$na_codes
+    )
   }
   if (inherits(found, "ferropca_failure")) {
-    abort_stream_value(found, plan, before, call)
+    abort_piece_value(found, plan, before, call)
   }
-  new_moments(found, plan)
+  replace(new_moments(found, plan), "aside", list(aside))
 }
 
 # The rows of a source's head that are searched for numbers stored as text.
 text_sample_rows <- 1000L
 
-check_piece_text <- function(piece, plan, before, call) {
-  if (length(plan$text) > 0L && !isTRUE(before > 0)) {
-    head <- utils::head(piece[match(plan$text, names(piece))], text_sample_rows)
-    check_text_columns(as.list(as.data.frame(head)), call)
+# Returns the `other` and `advice` of `announce_aside()`.
+check_other_columns <- function(piece, plan, call) {
+  text <- if (length(plan$text) > 0L) {
+    as.list(as.data.frame(utils::head(piece[match(plan$text, names(piece))], text_sample_rows)))
   }
+  check_text_columns(text, call)
+  advice <- if (length(plan$other) > plan$columns) answers_advice(text[plan$other])
+  list(other = plan$other, advice = advice)
 }
 
-abort_stream_value <- function(failure, plan, before, call) {
-  facts <- list(
-    row = if (is.na(before)) "a row" else sprintf("row %.0f", before + failure$row),
-    value = if (is.na(failure$value)) "missing (null, NA or NaN)" else format(failure$value),
-    column = quote_names(plan$read, failure$column)
-  )
-  message <- if (failure$column > plan$columns) {
-    c(
-      "{.arg weights} must be finite and not negative, but that of {row} is {value}.",
-      i = "To leave a row out of the fit, give it the weight 0."
-    )
-  } else {
-    c("Column {column} is {value} in {row}.", i = plan$advice$non_finite)
+abort_piece_value <- function(failure, plan, before, call) {
+  row <- if (!is.na(before)) quote_row(NULL, before + failure$row)
+  if (failure$column <= plan$columns) {
+    abort_value(row, quote_names(plan$names, failure$column), failure$value, call)
   }
-  abort_ferropca(message, class = "ferropca_non_finite", call = call, env = list2env(facts))
+  abort_ferropca(
+    c(
+      "{.arg weights} must be finite and not negative, but that of
+       {if (is.null(row)) 'a row' else paste('row', row)} is
+       {if (is.na(failure$value)) 'missing' else failure$value}.",
+      i = "To leave a row out of the fit, give it the weight 0."
+    ),
+    class = "ferropca_non_finite",
+    call = call
+  )
 }

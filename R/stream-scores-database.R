@@ -3,11 +3,25 @@
 #' @export
 score_stream.tbl_lazy <- function(newdata, map, call) {
   # nolint: object_name_linter.
-  source <- describe_database(newdata, "newdata", call)
+  sql <- scores_sql(newdata, map, call)
+  connection <- dbplyr::remote_con(newdata)
+  if (is_postgres(connection)) {
+    local_savepoint(connection, environment())
+  }
+  scored <- with_source_errors(
+    dplyr::tbl(connection, dbplyr::sql(sql$query)),
+    "The database can't compute the scores.",
+    call
+  )
+  keep_groups(scored, newdata, sql$kept)
+}
+
+# The `query`, and the names of the columns that it has `kept`.
+scores_sql <- function(newdata, map, call) {
+  source <- open_database(newdata, "newdata", call)
   connection <- source$connection
-  model <- lazy_model(map, source$names, source$numeric, call)
-  columns <- quote_identifiers(connection, source$names)
-  centred <- centred_sql(columns[model$variables], model, DBI::dbDataType(connection, 0.5))
+  model <- lazy_model(map, source$header, call)
+  centred <- centred_sql(source, model)
   prefix <- "z"
   while (any(startsWith(tolower(as_text(source$names)), prefix))) {
     prefix <- paste0(prefix, "_")
@@ -18,19 +32,14 @@ score_stream.tbl_lazy <- function(newdata, map, call) {
   } else {
     scores_by_sums(centred, model$weights, paste0(prefix, seq_along(centred)), call)
   }
-  kept <- columns[model$kept]
+  kept <- source$columns[model$kept]
   query <- sprintf(
     "SELECT %s FROM (SELECT %s FROM %s) ferropca_centred",
     toString(c(kept, paste(sql$scores, "AS", quote_identifiers(connection, model$scores)))),
     toString(c(kept, sql$inner)),
     source$from
   )
-  scored <- with_source_errors(
-    dplyr::tbl(connection, dbplyr::sql(query)),
-    "The database can't compute the scores.",
-    call
-  )
-  keep_groups(scored, newdata, source$names[model$kept])
+  list(query = query, kept = source$names[model$kept])
 }
 
 # The `inner` query's columns, and the `scores` in terms of them.

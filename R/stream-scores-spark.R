@@ -5,7 +5,7 @@
 score_stream.tbl_spark <- function(newdata, map, call) {
   # nolint: object_name_linter.
   source <- describe_spark(newdata, "newdata", call)
-  model <- lazy_model(map, source$names, source$numeric, call)
+  model <- lazy_model(map, source$header, call)
   scored <- with_source_errors(
     sparklyr::sdf_register(score_spark_frame(source, model)),
     "Spark can't compute the scores.",
@@ -22,9 +22,9 @@ score_spark_frame <- function(source, model) {
     converted <- sparklyr::invoke_static(connection, functions, conversion, column, ...)
     sparklyr::invoke(frame, "withColumn", name, converted)
   }
-  kept <- source$aliases[model$kept]
+  kept <- source$columns[model$kept]
   # A vector must not hold nulls, so they pass through the product as NaN.
-  centred <- centred_sql(source$aliases[model$variables], model, "DOUBLE")
+  centred <- centred_sql(source, model)
   values <- toString(sprintf("COALESCE(%s, DOUBLE('NaN'))", centred))
   frame <- select_expressions(source$frame, c(kept, sprintf("ARRAY(%s) AS centred", values)))
   frame <- convert(frame, "centred", "array_to_vector")

@@ -8,7 +8,8 @@ score_stream <- function(newdata, map, call) {
 
 # The map, matched to a table's columns. `variables` and `kept` are positions, and `scores` are the
 # names of the new columns.
-lazy_model <- function(map, names, numeric, call) {
+lazy_model <- function(map, header, call) {
+  names <- header$names
   blueprint <- map$blueprint
   if (is.null(blueprint$names)) {
     abort_ferropca(
@@ -33,7 +34,7 @@ lazy_model <- function(map, names, numeric, call) {
     )
   }
   variables <- match_names(blueprint$names, names, "newdata", call)
-  other <- variables[!numeric[variables]]
+  other <- variables[!header$numeric[variables]]
   if (length(other) > 0L) {
     abort_ferropca(
       "{.arg newdata} has {length(other)} column{?s} that {?is/are} not numeric:
@@ -72,25 +73,6 @@ sum_in_pairs <- function(terms, add) {
     terms <- c(add(terms[pairs - 1L], terms[pairs]), terms[-seq_len(2L * length(pairs))])
   }
   terms[[1L]]
-}
-
-# With an exponent SQL reads a number as a double, and with 17 digits as the same one.
-sql_doubles <- function(x) {
-  sprintf("(%.16e)", x)
-}
-
-# SQL for each variable's distance from its centre. `type` is the database's name for a double.
-centred_sql <- function(columns, model, type) {
-  values <- sprintf("CAST(%s AS %s)", columns, type)
-  for (code in model$na_codes) {
-    literal <- if (is.finite(code)) {
-      sql_doubles(code)
-    } else {
-      sprintf("CAST('%sInfinity' AS %s)", if (code < 0) "-" else "", type)
-    }
-    values <- sprintf("NULLIF(%s, %s)", values, literal)
-  }
-  sprintf("(%s - %s)", values, sql_doubles(model$center))
 }
 
 # `scored`, grouped by those of the groups of `newdata` that it still has.

@@ -1,89 +1,52 @@
-# The files behind a Spark table. Spark reads a column that one of them lacks as nulls, so its rows
-# would be omitted as if they had gaps.
+# The files behind a Spark table, as far as Spark's public interface shows them.
 
-# Fails if a file lacks a column that `frame` reads, and that another file has.
-check_spark_files <- function(frame, call) {
-  session <- sparklyr::spark_session(sparklyr::spark_connection(frame))
-  # Spark's plans are not a stable interface, and the files of a cached table may be gone.
-  scans <- tryCatch(lapply(file_scans(frame, session), survey_scan, session), error = function(e) {
-    NULL
-  })
-  for (scan in scans) {
-    for (column in seq_along(scan$needed)) {
-      has <- vapply(scan$has, `[`, NA, column)
-      if (any(has) && !all(has)) {
-        problem <- cli::format_inline("lacks {quote_names(scan$needed[column])}")
-        abort_unlike_files(scan$paths[!has][1L], scan$paths[has][1L], problem, call)
-      }
+# Fails if the omitted rows may be those of a file that lacks a variable.
+check_spark_files <- function(source, moments, call) {
+  columns <- gappy_columns(moments)
+  if (length(columns) == 0L) {
+    return(invisible())
+  }
+  files <- with_source_errors(spark_files(source$frame), "Can't check the files of {.arg x}.", call)
+  # Spark ignores the case of a name.
+  has <- vapply(
+    files,
+    function(stored) tolower(moments$names) %in% tolower(stored),
+    logical(length(moments$names))
+  )
+  has <- matrix(has, length(moments$names))
+  for (column in columns) {
+    # A file that shares no variable with those that have this one is of another table in a join.
+    related <- rowSums(has[, has[column, ], drop = FALSE]) > 0
+    lacking <- which(!has[column, ] & colSums(has[related, , drop = FALSE]) > 0)
+    if (length(lacking) > 0L) {
+      problem <- cli::format_inline("lacks {quote_names(moments$names, column)}")
+      abort_unlike_files(names(files)[lacking[1L]], names(files)[has[column, ]][1L], problem, call)
     }
   }
+  # The rest were computed or renamed, or are in files that could not be compared.
+  check_runs(moments, call, columns[rowSums(has)[columns] == 0 | !all(colSums(has) > 0)])
 }
 
-# Calls each method, which takes no arguments, on the result of the last.
-invoke_each <- function(object, ...) {
-  Reduce(sparklyr::invoke, c(...), object)
-}
-
-java_class <- function(object) {
-  invoke_each(object, "getClass", "getSimpleName")
-}
-
-# sparklyr makes a list of some kinds of Scala sequence, and not of others.
-scala_items <- function(items) {
-  if (!inherits(items, "spark_jobj")) {
-    return(items)
-  }
-  lapply(
-    seq_len(sparklyr::invoke(items, "size")) - 1L,
-    sparklyr::invoke,
-    jobj = items,
-    method = "apply"
-  )
-}
-
-# The steps that would read files, if nothing were cached.
-file_scans <- function(frame, session) {
-  state <- sparklyr::invoke(session, "sessionState")
-  query <- invoke_each(frame, "queryExecution", "analyzed")
-  query <- sparklyr::invoke(sparklyr::invoke(state, "optimizer"), "execute", query)
-  plans <- sparklyr::invoke(sparklyr::invoke(state, "planner"), "plan", query)
-  leaves <- scala_items(invoke_each(plans, "next", "collectLeaves"))
-  Filter(function(leaf) java_class(leaf) == "FileSourceScanExec", leaves)
-}
-
-# The `paths` that a scan reads, the columns `needed` from them, and which of those each file `has`.
-survey_scan <- function(scan, session) {
-  relation <- sparklyr::invoke(scan, "relation")
-  # In other formats, such as JSON, leaving a column out is a way to store nulls.
-  formats <- c(ParquetFileFormat = "parquet", OrcFileFormat = "orc", CSVFileFormat = "csv")
-  format <- unname(formats[java_class(sparklyr::invoke(relation, "fileFormat"))])
-  if (is.na(format)) {
-    return(NULL)
-  }
-  field_names <- function(...) unlist(invoke_each(..., "fieldNames"))
-  needed <- field_names(scan, "requiredSchema")
-  declared <- field_names(relation, "dataSchema")
-  parts <- lapply(
-    scala_items(invoke_each(scan, "inputRDD", "filePartitions")),
-    sparklyr::invoke,
-    "files"
-  )
-  paths <- unique(vapply(unlist(parts, recursive = FALSE), invoke_each, "", "toPath", "toString"))
-  reader <- sparklyr::invoke(sparklyr::invoke(session, "read"), "format", format)
-  options <- as.list(sparklyr::invoke(relation, "options"))
-  options <- options[!tolower(names(options)) %in% c("path", "paths", "inferschema")]
-  for (name in names(options)) {
-    sparklyr::invoke(reader, "option", name, options[[name]])
-  }
-  has <- lapply(paths, function(path) {
-    # Spark reads a path as a pattern.
-    pattern <- gsub("([][{}*?\\\\])", "\\\\\\1", path)
-    stored <- field_names(sparklyr::invoke(reader, "load", pattern), "schema")
-    # The columns of text are matched by position, and a file with none has no rows.
-    if (format == "csv") {
-      stored <- if (length(stored) > 0L) utils::head(declared, length(stored)) else declared
+# The columns of each file, by its path. A cached table shows no files, and only Parquet and ORC
+# files state their columns.
+spark_files <- function(frame) {
+  connection <- sparklyr::spark_connection(frame)
+  session <- sparklyr::spark_session(connection)
+  settings <- sparklyr::invoke(sparklyr::spark_context(connection), "hadoopConfiguration")
+  columns_of <- function(uri) {
+    path <- sparklyr::invoke_new(connection, "java.net.URI", uri)
+    path <- sparklyr::invoke_new(connection, "org.apache.hadoop.fs.Path", path)
+    file <- sparklyr::invoke(sparklyr::invoke(path, "getFileSystem", settings), "open", path)
+    on.exit(sparklyr::invoke(file, "close"))
+    magic <- intToUtf8(pmax(vapply(1:3, function(byte) sparklyr::invoke(file, "read"), 0), 1))
+    format <- unname(c(PAR = "parquet", ORC = "orc")[magic])
+    if (!is.na(format)) {
+      reader <- sparklyr::invoke(sparklyr::invoke(session, "read"), "format", format)
+      # Spark reads a path as a pattern.
+      pattern <- gsub("([][{}*?\\\\])", "\\\\\\1", sparklyr::invoke(path, "toString"))
+      unlist(sparklyr::invoke(sparklyr::invoke(reader, "load", pattern), "columns"))
     }
-    tolower(needed) %in% tolower(stored)
-  })
-  list(paths = paths, needed = needed, has = has)
+  }
+  uris <- as.character(unlist(sparklyr::invoke(frame, "inputFiles")))
+  stats::setNames(lapply(uris, columns_of), vapply(uris, utils::URLdecode, ""))
 }

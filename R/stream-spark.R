@@ -3,9 +3,9 @@
 #' @export
 read_moments.tbl_spark <- function(x, options, call) {
   # nolint: object_name_linter.
-  check_installed("arrow", "to send a Spark table's rows to R", call)
   source <- describe_spark(x, "x", call)
-  plan <- plan_stream(source$names, source$numeric, source$text, options, call)
+  check_installed("arrow", "to send a Spark table's rows to R", call)
+  plan <- plan_stream(source$header, options, call)
   texts <- with_source_errors(
     summarise_partitions(source, plan),
     c(
@@ -16,15 +16,23 @@ read_moments.tbl_spark <- function(x, options, call) {
     call
   )
   moments <- merge_reports(texts, plan, call)
-  if (moments$omitted[1L] > 0) {
-    check_spark_files(select_expressions(source$frame, spark_aliases(source, plan$read)), call)
-  }
+  check_spark_files(source, moments, call)
   moments
 }
 
-# A table's `frame`, whose columns have the plain `aliases` in place of their `names`, so that no
-# name has to be quoted; and which of them are `numeric` or `text`.
+# A Spark table, as `number_sql()` describes it, with the `names` and `header` of its columns. Its
+# `frame` calls them by plain aliases, so that no name has to be quoted.
 describe_spark <- function(x, arg, call) {
+  if (inherits(x, "tbl_pyspark")) {
+    abort_ferropca(
+      c(
+        "Can't read {.arg {arg}} through Spark Connect, which gives no access to Spark's JVM.",
+        i = "Connect without it, or write the table to Parquet and use {.fn arrow::open_dataset}."
+      ),
+      class = "ferropca_source",
+      call = call
+    )
+  }
   check_installed(c("sparklyr", "DBI"), "to read a Spark table", call)
   with_source_errors(
     {
@@ -40,14 +48,15 @@ describe_spark <- function(x, arg, call) {
   list(
     frame = frame,
     names = names(schema),
-    aliases = aliases,
-    numeric = grepl("^(Boolean|Byte|Short|Integer|Long|Float|Double|Decimal|Null)Type", types),
-    text = types == "StringType"
+    header = new_header(
+      names(schema),
+      numeric = grepl("^(Boolean|Byte|Short|Integer|Long|Float|Double|Decimal|Null)Type", types),
+      text = grepl("^(String|Char|Varchar)Type", types)
+    ),
+    columns = aliases,
+    casts = rep("CAST(%s AS DOUBLE)", length(types)),
+    single = types == "FloatType"
   )
-}
-
-spark_aliases <- function(source, names) {
-  source$aliases[match(names, source$names)]
 }
 
 select_expressions <- function(frame, expressions) {
@@ -63,11 +72,12 @@ merge_fan_in <- function(columns) {
 summarise_partitions <- function(source, plan) {
   # The low 33 bits of that number count the rows of a partition.
   text <- "IF((monotonically_increasing_id() & 8589934591) < %2$d, %1$s, NULL) AS %1$s"
+  read <- match(plan$read, source$names)
   frame <- select_expressions(
     source$frame,
     c(
-      sprintf("CAST(%1$s AS DOUBLE) AS %1$s", spark_aliases(source, plan$read)),
-      sprintf(text, spark_aliases(source, plan$text), text_sample_rows)
+      paste0(number_sql(source, read, plan$na_codes), " AS n", seq_along(read)),
+      sprintf(text, source$columns[match(plan$text, source$names)], text_sample_rows)
     )
   )
   state <- new.env(parent = emptyenv())
@@ -138,7 +148,9 @@ summarise_partition <- function(rows, plan) {
   # Spark runs a task on each core.
   rlang::local_options(ferropca.threads = 1, ferropca.progress = FALSE)
   names(rows) <- c(plan$read, plan$text)
-  summarise_piece(rows, plan, NA, NULL)
+  moments <- summarise_piece(rows, plan, NA, NULL)
+  check_no_gap(moments, FALSE, NULL)
+  moments
 }
 
 merge_partition <- function(rows, plan) {
@@ -191,5 +203,7 @@ decode_report <- function(text, call) {
 }
 
 merge_reports <- function(texts, plan, call) {
-  merge_moments(c(list(empty_moments(plan)), lapply(texts, decode_report, call)), call)
+  moments <- merge_moments(c(list(empty_moments(plan)), lapply(texts, decode_report, call)), call)
+  check_no_gap(moments, FALSE, call)
+  moments
 }

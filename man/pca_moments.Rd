@@ -50,7 +50,13 @@ of components are chosen when it is fitted.
 \code{c()} takes summaries in any order, and matches their columns by name, or by position if none
 has names. It skips \code{NULL} and summaries of no rows. Weights are compared across summaries, so
 they must be on one scale, on which a row without a weight has the weight 1. New rows are read
-with the \code{na_codes} of every part.
+with the \code{na_codes} of every part. To add blocks in a loop from \code{total <- NULL}, put the new
+summary first, as in the examples: R's own \code{c()} takes over when its first argument is \code{NULL}.
+
+Empty rows, empty columns and a column that only counts the rows (see \link{pca_input}) are judged on
+all the rows together, when the summary is fitted. If a column is empty in one block and not in
+another, the first block's rows are incomplete. \code{c()} then stops, unless a part was made with
+\code{missing = "omit"}.
 }
 \examples{
 by_month <- lapply(split(airquality[1:4], airquality$Month), pca_moments, missing = "omit")
@@ -59,6 +65,12 @@ summer
 
 fit <- pca_fit(summer, k = 2, scale = TRUE)
 predict(fit, airquality[1:3, ])
+
+total <- NULL
+for (block in split(iris[1:4], iris$Species)) {
+  total <- c(pca_moments(block), total)
+}
+total
 }
 \seealso{
 \link{pca_streams}, and \code{vignette("large-data")}.

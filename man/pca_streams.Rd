@@ -32,26 +32,43 @@ scores stay where the data is.
 }
 \details{
 Integer, floating-point, decimal and logical columns are the variables, partition columns
-included. Others are set aside, with a message. A null is a missing value. If any part of the
-data cannot be read, the result is an error and never a fit of the rest.
+included, and the rules of \link{pca_input} apply. A null is a missing value. In a single-precision
+column, a code in \code{na_codes} matches the nearest number that the column can hold. If any part of
+the data cannot be read, the result is an error and never a fit of the rest.
 }
+\section{Files that lack a column}{
+Arrow and Spark read a column that one file lacks as nulls. That is an error, also with
+\code{missing = "omit"}, which would otherwise drop the whole file.
+
+The files of Arrow datasets are compared, and so are the Parquet and ORC files of a Spark table.
+Other sources do not show their files: an Arrow scanner or reader, a DuckDB view of Arrow data,
+and a Spark table that is cached or in another format. For those, \code{missing = "omit"} refuses a
+column that is missing in 20 or more rows in a row, unless so much of it is missing that this
+could be chance. That test is our own, and misses a shorter file or rows that were shuffled. If
+the values really are missing, leave their rows out with \code{dplyr::filter(x, !is.na(column))}.
+}
+
 \section{Arrow}{
 A table, record batch, dataset, scanner, record batch reader, or dplyr query on one. A Parquet
-dataset is read a row group at a time. Every file of a dataset must have the columns in use.
-A query that joins, aggregates or takes a head is run by arrow, in whatever memory arrow needs.
+dataset is read a row group at a time. A query that joins, aggregates or takes a head is run by
+arrow, in whatever memory arrow needs, and its result is written to \code{\link[=tempdir]{tempdir()}} for the fit.
 }
 
 \section{Databases}{
-Any dbplyr table. The variables are fetched in batches. DuckDB's driver holds a whole result in
-memory, so a stored table is fetched by ranges of rows, and a large result of any other query is
-first written to a Parquet file in \code{\link[=tempdir]{tempdir()}}, which needs the arrow package.
+Any dbplyr table, also from a pool of the pool package. The variables are fetched in batches.
+\itemize{
+\item \strong{DuckDB.} A stored table is fetched by ranges of rows. Any other query is run once, and its
+result is written to \code{\link[=tempdir]{tempdir()}} for the fit.
+\item \strong{SQLite.} A column is numeric if most of the values in its first 1000 rows are numbers. A
+blank among numbers is a missing value. Other text there stops a fit, and gives missing scores.
+\item \strong{PostgreSQL.} The rows come through a cursor. An error leaves your transaction usable.
+}
 }
 
 \section{Spark}{
 A sparklyr table. Each partition is sent to R on its executor as Arrow data and summarised there,
 and only summaries reach the driver. A partition must be under 2 GB, at 8 bytes a value. Spark
-reads a column that a file lacks as nulls. For Parquet, ORC and CSV files that is an error, also
-with \code{missing = "omit"}. In other formats, such as JSON, those nulls count as gaps.
+Connect is not supported.
 
 The executors need R, with arrow and the driver's version of ferropca. On a local connection they
 have the driver's libraries. On a cluster, sparklyr copies those libraries to them once for each
@@ -65,9 +82,15 @@ variable of the fit, and then \code{PC1} to \code{PCk}. A row with a missing val
 collect such rows to have \code{predict()} score them from the values that they have.
 Scoring in a database or in Spark (3.1 or later) needs no R there.
 
-For Arrow, a fit with more than 500 loadings is applied by a function that calls back into R.
-That works with \code{collect()}, \code{compute()} and \code{write_dataset()}, but arrow cannot stream it to
-\code{to_duckdb()} or to another fit.
+Arrow data is scored by a function that calls back into R if the fit has more than 500 loadings,
+or if a variable has a class, such as units. That works with \code{collect()}, \code{compute()},
+\code{write_dataset()} and another fit, but arrow cannot stream it to \code{to_duckdb()}.
+}
+
+\section{What was tested}{
+One set of tests runs on Arrow 25, DuckDB 1.5, SQLite 3.53, PostgreSQL 16 through odbc, and a
+local Spark 3.5. It has also passed with the RPostgres driver, and on Spark 3.3. Other
+databases are read as their driver describes them. They, and Spark clusters, were not tested.
 }
 
 \examples{

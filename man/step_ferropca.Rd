@@ -35,8 +35,8 @@ step_ferropca(
 \item{num_comp}{A whole number of components, capped at what the data has. Zero leaves the
 columns as they are.}
 
-\item{threshold}{\code{NA}, or a share in (0, 1] to use instead of \code{num_comp}: the fewest components
-that reach it are kept.}
+\item{threshold}{\code{NA}, or a share from 0 to 1 to use instead of \code{num_comp}: the fewest components
+that reach it are kept, and always at least one.}
 
 \item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
 

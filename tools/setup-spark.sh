@@ -2,14 +2,16 @@
 # or installs a Java that suits it, and sets FERROPCA_SPARK for the tests and benchmarks. It is set
 # even if a step fails, so that the Spark tests then fail instead of being skipped.
 
-spark_release=3.5.7
+spark_release=${FERROPCA_SPARK_RELEASE:-3.5.7}
 
-# Spark 3.5 runs on Java 8, 11 and 17.
+# Spark 3.3 to 3.5 run on Java 8, 11 and 17, and Spark 4 needs 17.
+case $spark_release in 3.*) java_releases='1\.8|11|17' ;; *) java_releases=17 ;; esac
+
 find_java() {
   on_path=$(java -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p') || true
   for home in "${JAVA_HOME:-}" "$on_path" "$ferropca_cache/java/lib/jvm" /usr/lib/jvm/* \
     /Library/Java/JavaVirtualMachines/*/Contents/Home; do
-    if [ -n "$home" ] && "$home/bin/java" -version 2>&1 | grep -Eq 'version "(1\.8|11|17)[."]'; then
+    if [ -n "$home" ] && "$home/bin/java" -version 2>&1 | grep -Eq "version \"($java_releases)[.\"]"; then
       echo "$home"
       return 0
     fi
@@ -49,7 +51,7 @@ if Rscript --vanilla -e 'quit(status = !nzchar(system.file(package = "sparklyr")
   if spark_java=$(find_java); then
     export JAVA_HOME="$spark_java"
   else
-    echo "Java 8, 11 or 17 was not found, so the Spark tests will fail." >&2
+    echo "No Java that suits Spark $spark_release was found, so the Spark tests will fail." >&2
   fi
   export FERROPCA_SPARK="$spark_folder/pyspark"
 fi

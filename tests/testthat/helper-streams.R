@@ -54,6 +54,10 @@ expect_same_scores <- function(scored, fit, rows, k = NULL) {
   testthat::expect_equal(unname(found), unname(expected), tolerance = 1e-11)
 }
 
+as_reader <- function(parts) {
+  arrow::RecordBatchReader$create(batches = unname(lapply(parts, arrow::record_batch)))
+}
+
 # A folder with one file for each part.
 local_files <- function(parts, write = arrow::write_parquet, ..., env = parent.frame()) {
   folder <- withr::local_tempdir(.local_envir = env)
@@ -61,20 +65,6 @@ local_files <- function(parts, write = arrow::write_parquet, ..., env = parent.f
     write(parts[[part]], file.path(folder, paste0("part", part)), ...)
   }
   folder
-}
-
-local_duckdb <- function(env = parent.frame()) {
-  for (package in c("DBI", "dbplyr", "dplyr", "duckdb")) {
-    testthat::skip_if_not_installed(package)
-  }
-  connection <- DBI::dbConnect(duckdb::duckdb(config = list(threads = "2")))
-  withr::defer(DBI::dbDisconnect(connection, shutdown = TRUE), env)
-  connection
-}
-
-as_duckdb_table <- function(connection, x, name = "t") {
-  DBI::dbWriteTable(connection, name, x, overwrite = TRUE)
-  dplyr::tbl(connection, name)
 }
 
 # Makes streams come in pieces of this many rows.

@@ -81,7 +81,7 @@ test_that("weights of any size, gaps and codes are merged", {
 test_that("a summary is small, survives saving, and is the same for sparse data", {
   x <- pmax(random_matrix(5000, 5), 1) - 1
   moments <- pca_moments(x)
-  expect_lt(length(serialize(moments, NULL)), 1500)
+  expect_lt(length(serialize(moments, NULL)), 2000)
   expect_identical(pca_fit(unserialize(serialize(moments, NULL))), pca_fit(moments))
   expect_identical(c(moments, NULL, pca_moments(x[0, ])), moments)
   expect_output(print(moments), "Summary of 5,000 rows and 5 variables")
@@ -112,5 +112,79 @@ test_that("an option that cannot work is refused by name", {
   expect_ferropca_error(pca_moments(USArrests, missing = "mean"), "`missing` must be")
   expect_ferropca_error(pca_moments(airquality), "Row 5 of column `Ozone`")
   expect_ferropca_error(pca_fit(pca_moments(USArrests[0, ])), "no rows")
-  expect_ferropca_error(pca_fit(pca_moments(airquality[5:6, ], missing = "omit")), "Every row")
+  expect_ferropca_error(pca_fit(pca_moments(airquality[c(6, 10), ], missing = "omit")), "Every row")
+})
+
+test_that("empty rows, empty columns and counters are judged on all the blocks together", {
+  withr::local_seed(2)
+  outcome <- function(fit) {
+    tryCatch(evaluate_promise(fit), ferropca_error = function(error) list(error = class(error)[1]))
+  }
+  for (trial in 1:120) {
+    x <- data.frame(X = sample(30), random_matrix(30, 4, trial), w = sample(3, 30, TRUE))
+    x$X[1] <- x$X[1] + sample(c(0, 0, 100), 1)
+    x[sample(30, sample(0:4, 1)), if (max(x$X) == 30) 2:6 else 2:5] <- NA
+    x[seq_len(sample(c(0, 0, 8, 30), 1)), sample(2:5, 1)] <- NA
+    missing <- sample(c("error", "omit"), 1)
+    blocks <- split(x, cut(1:30, sample(2:30, 1)))
+    expected <- outcome(pca_fit(x, weights = "w", missing = missing))
+    found <- outcome(pca_fit(merged(blocks, weights = "w", missing = missing)))
+    expect_identical(is.null(found$error), is.null(expected$error))
+    if (is.null(expected$error)) {
+      expect_as_in_memory(found$result, expected$result)
+      expect_identical(found$messages, expected$messages)
+    }
+  }
+})
+
+test_that("a gap that only another block shows is found by c(), in its row of the whole", {
+  x <- as.data.frame(random_matrix(30, 3))
+  x$v2[21:30] <- NA
+  expect_ferropca_error(merged(split(x, 1:30 > 20)), "Row 21 of column `v2` is missing")
+  x$v2[3:20] <- NA
+  moments <- merged(split(x, 1:30 > 20), missing = "omit")
+  expect_output(print(moments), "Omitted: 28 incomplete rows")
+  expect_message(pca_fit(moments, 1), "leaves out 28 of 30 rows")
+  expect_ferropca_error(pca_fit(moments, 2), "`v2` lacks the most: 28 of 30")
+})
+
+test_that("a counter that the rows' names repeat is set aside, and one with gaps is refused", {
+  x <- data.frame(X = 1:30, random_matrix(30, 2))
+  some <- x[-c(2, 9), ]
+  expect_message(pca_fit(merged(split(some, some$X > 12))), "counts the rows: `X`")
+  expect_length(pca_fit(pca_moments(x, select = 1:3))$sdev, 3)
+  x$X[30] <- NA
+  expect_ferropca_error(pca_fit(pca_moments(x, missing = "omit")), "supplementary")
+  expect_as_in_memory(pca_fit(pca_moments(x, supplementary = "X")), pca_fit(x[-1]))
+})
+
+test_that("text that is empty in one block, and so logical there, does not stop a merge", {
+  blocks <- list(cbind(USArrests[1:20, ], note = NA), cbind(USArrests[21:50, ], note = "a"))
+  expect_as_in_memory(pca_fit(suppressMessages(merged(blocks))), pca_fit(USArrests))
+})
+
+test_that("a summary keeps its units", {
+  skip_if_not_installed("units")
+  x <- converted <- transform(USArrests, Rape = units::set_units(Rape, "m"))
+  units(converted$Rape) <- "km"
+  fit <- pca_fit(merged(uneven_parts(x)))
+  expect_equal(predict(fit, converted), predict(fit, x))
+  expect_ferropca_error(merged(list(x, converted)), "other units for `Rape`")
+})
+
+test_that("the help's loop adds blocks to NULL", {
+  total <- NULL
+  for (block in uneven_parts(USArrests)) {
+    total <- c(pca_moments(block), total)
+  }
+  expect_as_in_memory(pca_fit(total), pca_fit(USArrests))
+})
+
+test_that("a summary in format 1 merges with a new one, and keeps its count of omitted rows", {
+  saved <- readRDS(test_path("saved", "0.1.1.rds"))$moments
+  rows <- saved$rows[1:4]
+  expect_as_in_memory(pca_fit(c(saved$fit, pca_moments(rows))), pca_fit(rbind(rows, rows)))
+  saved$fit$omitted <- c(2, 3)
+  gappy <- rbind(rows, c(NA, NA, 1, 1), c(1, 1, 1, NA))
+  expect_as_in_memory(pca_fit(saved$fit), pca_fit(gappy, missing = "omit"))
 })

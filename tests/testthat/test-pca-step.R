@@ -97,6 +97,20 @@ test_that("it can be tuned, and says what it needs", {
   expect_named(baked(recipe), c("mpg", "PC1", "PC2", "PC3"))
 })
 
+test_that("it survives tuning on the default grid, whose threshold starts at zero", {
+  for (package in c("dials", "parsnip", "rsample", "tune", "workflows")) {
+    skip_if_not_installed(package)
+  }
+  withr::local_seed(1)
+  recipe <- car_recipe(threshold = tune::tune(), scale = TRUE)
+  grid <- dials::grid_regular(recipes::extract_parameter_set_dials(recipe), levels = 2)
+  workflow <- workflows::workflow(recipe, parsnip::linear_reg())
+  tuned <- tune::tune_grid(workflow, rsample::vfold_cv(mtcars, 2), grid = grid)
+  expect_identical(nrow(tune::collect_notes(tuned)), 0L)
+  expect_setequal(tune::collect_metrics(tuned)$threshold, c(0, 1))
+  expect_named(baked(car_recipe(threshold = 0)), c("mpg", "PC1"))
+})
+
 test_that("it prints and tidies before and after training, and survives saving", {
   recipe <- car_recipe()
   expect_identical(recipes::tidy(recipe, 1)$value, NA_real_)

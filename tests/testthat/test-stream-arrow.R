@@ -1,8 +1,14 @@
 skip_without_arrow()
 
-as_reader <- function(parts) {
-  arrow::RecordBatchReader$create(batches = lapply(parts, arrow::record_batch))
-}
+test_source("An Arrow table", as_stored_table)
+test_source("An Arrow reader", function(x) arrow::as_record_batch_reader(as_stored_table(x)))
+test_source("Parquet files", function(x) {
+  arrow::open_dataset(local_files(as_stored_parts(x), chunk_size = 10, env = teardown_env()))
+})
+test_source("A union of datasets", function(x) {
+  folder <- local_files(as_stored_parts(x), env = teardown_env())
+  arrow::open_dataset(lapply(list.files(folder, full.names = TRUE), arrow::open_dataset))
+})
 
 test_that("tables, readers and datasets give the fit in memory", {
   local_piece_rows(64)
@@ -51,7 +57,7 @@ test_that("every type of number is read, with its nulls, from a slice", {
       pca_fit(values[-seq_len(start), ], missing = "omit")
     )
   }
-  expect_ferropca_error(pca_fit(table), "Column `v1` is missing .* in row 4")
+  expect_ferropca_error(pca_fit(table), "Row 4 of column `v1` is missing")
 })
 
 test_that("weights, codes and labels are found by name", {
@@ -63,12 +69,15 @@ test_that("weights, codes and labels are found by name", {
   expect_as_in_memory(streamed, suppressMessages(fit(x)))
 
   x <- x[1:4]
-  expect_ferropca_error(pca_fit(as_reader(uneven_parts(x))), "`v1` is missing .* in row 50")
+  expect_ferropca_error(pca_fit(as_reader(uneven_parts(x))), "Row 50 of column `v1` is missing")
   expect_ferropca_error(pca_fit(arrow::arrow_table(x), weights = x$w), "name of a column")
   expect_ferropca_error(pca_fit(arrow::arrow_table(x), weights = "u"), "0 are called `u`")
   expect_ferropca_error(pca_fit(arrow::arrow_table(x), weights = "v2"), "row 1 is -0.6")
   x$v3[70] <- Inf
-  expect_ferropca_error(pca_fit(arrow::arrow_table(x), missing = "omit"), "`v3` is Inf in row 70")
+  expect_ferropca_error(
+    pca_fit(arrow::arrow_table(x), missing = "omit"),
+    "Row 70 of column `v3` is Inf"
+  )
 })
 
 test_that("queries and partition columns are applied", {
@@ -128,6 +137,73 @@ test_that("a damaged or different file is an error, even when rows may be omitte
   }
 })
 
+test_that("a file that lacks a column is an error behind any union, join, scanner or reader", {
+  x <- cbind(as.data.frame(random_matrix(100, 3)), key = paste0("k", letters[1:4]))
+  fit <- function(x) suppressMessages(pca_fit(x, missing = "omit"))
+  open <- function(...) arrow::open_dataset(local_files(list(...), env = teardown_env()))
+  for (union in list(list(open(x), open(x[-2])), list(open(x[-2]), open(x, x)))) {
+    expect_ferropca_error(fit(arrow::open_dataset(union)), "lacks `v2`")
+  }
+  dataset <- open(x, x[-2])
+  keys <- arrow::arrow_table(key = unique(x$key))
+  expect_ferropca_error(fit(dplyr::left_join(keys, dataset, by = "key")), "lacks `v2`")
+  expect_ferropca_error(fit(dplyr::union_all(open(x), dataset)), "lacks `v2`")
+
+  hidden <- list(
+    arrow::Scanner$create,
+    arrow::as_record_batch_reader,
+    function(x) arrow::to_duckdb(x, local_duckdb(teardown_env()))
+  )
+  scattered <- transform(x, v2 = replace(v2, 1:100 %% 25 > 0, NA))
+  for (hide in hidden) {
+    expect_ferropca_error(fit(hide(dataset)), "`v2` is missing in 100 rows in a row")
+    expect_as_in_memory(fit(hide(dplyr::filter(dataset, !is.na(v2)))), fit(x))
+    expect_as_in_memory(fit(hide(open(scattered))), fit(scattered))
+  }
+  # Files that show that they have the column may hold only nulls in it.
+  expect_equal(fit(open(x, transform(x, v2 = NA_real_)))$sdev, fit(x)$sdev)
+})
+
+test_that("a query may call a function that is written in R", {
+  local_piece_rows(20)
+  twice <- function(context, x) 2 * x
+  double <- arrow::float64()
+  arrow::register_scalar_function("twice", twice, double, double, auto_convert = TRUE)
+  twice <- function(x) 2 * x
+  x <- as.data.frame(random_matrix(100, 3))
+  dataset <- arrow::open_dataset(local_files(uneven_parts(x)))
+  queries <- list(
+    function(x) dplyr::filter(dplyr::mutate(x, v2 = twice(v2)), twice(v1) > -2),
+    function(x) dplyr::distinct(dplyr::mutate(x, v2 = twice(v2)))
+  )
+  for (query in queries) {
+    expect_one_answer(query(dataset), query(x))
+  }
+  expect_length(list.files(tempdir(), "^ferropca"), 0)
+})
+
+test_that("a column with a class is what that says, in a fit and in its scores", {
+  for (package in c("haven", "units", "zoo")) {
+    skip_if_not_installed(package)
+  }
+  x <- cbind(USArrests, row = 10 * 1:50, month = zoo::as.yearmon(2000 + 1:50 / 12))
+  x$Murder <- haven::labelled_spss(replace(x$Murder, 1:2, 999), c(refused = 999), na_values = 999)
+  x$Rape <- units::set_units(x$Rape, "m")
+  dataset <- arrow::open_dataset(local_files(list(x[1:20, ], x[21:50, ])))
+  for (source in list(arrow::arrow_table(x), dataset, dplyr::filter(dataset, row > 0))) {
+    fit <- expect_one_answer(source, x, id = "row", missing = "omit")
+    expect_identical(
+      which(is.na(dplyr::collect(dplyr::arrange(predict(fit, source), row))$PC1)),
+      1:2
+    )
+  }
+  converted <- x[-(1:2), ]
+  units(converted$Rape) <- "km"
+  expect_same_scores(predict(fit, arrow::arrow_table(converted)), fit, x[-(1:2), ])
+  mixed <- arrow::open_dataset(local_files(list(x, converted)))
+  expect_ferropca_error(pca_fit(mixed, missing = "omit"), "another type for `Rape`")
+})
+
 test_that("a reader that fails part of the way is an error", {
   batch <- arrow::record_batch(USArrests)
   left <- 3
@@ -139,7 +215,7 @@ test_that("a reader that fails part of the way is an error", {
 test_that("bad tables and options are refused before the rows are read", {
   table <- arrow::arrow_table(USArrests)
   reader <- arrow::as_record_batch_reader(table)
-  expect_ferropca_error(pca_fit(reader, center = 1:3), "one value for each")
+  expect_ferropca_error(pca_fit(reader, center = 1:5), "one value for each")
   expect_ferropca_error(pca_fit(reader, missing = "mean"), "missing = \"mean\"")
   expect_identical(reader$read_table()$num_rows, 50L)
   expect_ferropca_error(pca_fit(table$schema), "must be an Arrow table")

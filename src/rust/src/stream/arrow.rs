@@ -88,11 +88,33 @@ impl Schema {
             children(self.children, self.n_children).map(format).collect()
         }
     }
+
+    /// Whether the metadata names an extension type, whose values may not mean what they store.
+    fn is_extension(&self) -> bool {
+        if self.metadata.is_null() {
+            return false;
+        }
+        // SAFETY: metadata is a count of pairs, and then each key and value after its length.
+        unsafe {
+            let mut at = self.metadata.cast::<u8>();
+            let pairs = at.cast::<i32>().read_unaligned();
+            at = at.add(4);
+            let mut next = || {
+                let text = from_raw_parts(at.add(4), at.cast::<i32>().read_unaligned() as usize);
+                at = at.add(4 + text.len());
+                text
+            };
+            (0..pairs).any(|_| (next(), next()).0 == b"ARROW:extension:name")
+        }
+    }
 }
 
-/// The format of each field of the schema that `export` exports.
-pub fn formats(export: &Robj) -> Outcome<Vec<String>> {
-    Ok(import::<Schema>(export)?.formats())
+/// The format of each field of the schema that `export` exports, and whether it is an extension.
+pub fn describe(export: &Robj) -> Outcome<(Vec<String>, Vec<bool>)> {
+    let schema = import::<Schema>(export)?;
+    // SAFETY: a schema's children live as long as it does.
+    let fields = unsafe { children(schema.children, schema.n_children) };
+    Ok((schema.formats(), fields.map(Schema::is_extension).collect()))
 }
 
 /// The numeric columns of a table, alive until this is dropped.

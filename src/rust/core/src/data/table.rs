@@ -106,8 +106,9 @@ impl<'a> Table<'a> {
         Self::new(Cells::Columns(columns), matrix.nrows(), matrix.ncols())
     }
 
-    /// Keeps these of the stored columns, in this order.
-    pub fn select(self, selection: Vec<usize>) -> Self {
+    /// Keeps these of the columns, in this order.
+    pub fn select(self, mut selection: Vec<usize>) -> Self {
+        selection.iter_mut().for_each(|column| *column = self.position(*column));
         Self { columns: selection.len(), selection: Some(selection), ..self }
     }
 

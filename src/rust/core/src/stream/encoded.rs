@@ -44,6 +44,18 @@ impl Encoding {
             .or(among(&["e", "f", "g"]).map(|index| Self::Float { bytes: 2 << index }))
     }
 
+    /// What those codes become that single precision can hold, but only rounded.
+    pub fn rounded(self, codes: &[f64]) -> Vec<f64> {
+        let nearest = |&code: &f64| {
+            let single = code as f32;
+            (single.is_normal() && f64::from(single) != code).then_some(f64::from(single))
+        };
+        match self {
+            Self::Float { bytes: 4 } => codes.iter().filter_map(nearest).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The bytes that hold `count` values.
     pub fn size(self, count: usize) -> usize {
         match self {

@@ -113,13 +113,17 @@ impl Moments {
         })
     }
 
-    /// Merges at least one summary, in pairs, so that rounding grows only with the tree's depth.
-    pub fn merge_all(context: Context, mut parts: Vec<Self>) -> Result<Self> {
-        if parts.len() == 1 {
-            context.advance(1)?;
-            return Ok(parts.remove(0));
+    /// This summary's columns at those positions among `columns`, the rest of which are zeros.
+    pub fn spread_over(self, positions: &[usize], columns: usize) -> Self {
+        if positions.len() == columns {
+            return self;
         }
-        let later = parts.split_off(parts.len() / 2);
-        Self::merge_all(context, parts)?.merge(context, Self::merge_all(context, later)?)
+        let (mut means, mut remainders) = (vec![0.0; columns], vec![0.0; columns]);
+        let mut factor = zeros(self.factor.nrows(), columns);
+        for (j, &position) in positions.iter().enumerate() {
+            (means[position], remainders[position]) = (self.means[j], self.remainders[j]);
+            factor.set_column(position, &self.factor.column(j));
+        }
+        Self { means, remainders, factor, ..self }
     }
 }

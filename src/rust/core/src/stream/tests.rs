@@ -86,9 +86,9 @@ fn merged_parts_keep_the_promise_at_any_conditioning_and_offset() {
             let data = (&graded * &rotation).add_scalar(offset);
             let parts = chunks(0..data.nrows(), length).map(|rows| {
                 let table = Table::from_view(data.whole().subrows(rows.start, rows.len()));
-                summarise_rows(context, &table, None, false).unwrap().moments
+                Tally::of(context, &table, None, &[]).unwrap()
             });
-            let merged = Moments::merge_all(context, parts.collect()).unwrap();
+            let merged = Tally::merge_all(context, parts.collect()).unwrap().moments;
             assert_promised(context, &sdev(context, &merged), &data);
         }
     }
@@ -98,20 +98,63 @@ fn merged_parts_keep_the_promise_at_any_conditioning_and_offset() {
 fn batches_of_any_length_give_one_answer_and_name_the_same_row() {
     let monitor = Monitor::default();
     let context = Context::new(1, &monitor);
-    let rules = Rules { variables: 3, omit: false, missing_codes: &[] };
+    let rules = Rules { variables: 3, indices: &[], missing_codes: &[] };
     let complete = random(150_000, 3, 4);
     let mut gappy = complete.clone();
     gappy[(140_000, 2)] = f64::NAN;
     for length in [10, 20_000, 150_000] {
         let tally = summarise_batches(context, &batches_of(&complete, length), rules).unwrap();
         assert_promised(context, &sdev(context, &tally.moments), &complete);
-        let batches = batches_of(&gappy, length);
-        let refused = summarise_batches(context, &batches, rules);
+        let tally = summarise_batches(context, &batches_of(&gappy, length), rules).unwrap();
+        assert_eq!((tally.moments.rows, tally.ledger.columns[2].first_gap), (149_999.0, 140_001.0));
+        let infinite = gappy.map(|value| if value.is_nan() { f64::INFINITY } else { value });
+        let refused = summarise_batches(context, &batches_of(&infinite, length), rules);
         assert!(matches!(refused, Err(Error::NonFinite { row: 140_000, column: 2, .. })));
-        let tally = summarise_batches(context, &batches, Rules { omit: true, ..rules }).unwrap();
-        assert_eq!((tally.moments.rows, tally.omitted.rows), (149_999.0, 1.0));
     }
     assert_eq!(summarise_batches(context, &[], rules).unwrap().moments.rows, 0.0);
+}
+
+#[test]
+fn gaps_of_any_pattern_give_one_tally_wherever_the_rows_are_cut() {
+    let monitor = Monitor::default();
+    let context = Context::new(1, &monitor);
+    let mut rng = SmallRng::seed_from_u64(5);
+    for seed in 0..300 {
+        let mut data = random(40, 4, seed);
+        data.set_column(0, &Matrix::from_fn(40, 1, |i, _| (i * 7 % 40) as f64).column(0));
+        for _ in 0..rng.random_range(0..5) {
+            let (top, left) =
+                (rng.random_range(0..40) * rng.random_range(0..2), rng.random_range(0..4));
+            let height = rng.random_range(1..80).min(40 - top);
+            data.view_mut((top, left), (height, rng.random_range(1..=4 - left))).fill(f64::NAN);
+        }
+        let weights: Vec<f64> = (0..40).map(|_| rng.random_range(0..4).into()).collect();
+        let tally = |length: usize| {
+            let parts = chunks(0..40, length).map(|rows| {
+                let table = Table::from_view(data.whole().subrows(rows.start, rows.len()));
+                Tally::of(context, &table, Some(&weights[rows]), &[0]).unwrap()
+            });
+            Tally::merge_all(context, parts.collect()).unwrap()
+        };
+        let (whole, cut) = (tally(40), tally(rng.random_range(1..15)));
+        assert_eq!(whole.ledger, cut.ledger);
+        assert_eq!(whole.moments.rows, cut.moments.rows);
+        let covariance = |tally: &Tally| tally.moments.factor.tr_mul(&tally.moments.factor);
+        assert!((covariance(&whole) - covariance(&cut)).amax() < 1e-11);
+    }
+}
+
+#[test]
+fn only_consecutive_numbers_pass_for_an_index() {
+    let consecutive = |values: &[f64]| {
+        let column = Matrix::from_column_slice(values.len(), 1, values);
+        Ledger::open(&Table::from_view(column.whole()), &[0]).columns[0].is_consecutive()
+    };
+    assert!(consecutive(&[3.0, 1.0, f64::NAN, 2.0]) && consecutive(&[1.0, -0.0]));
+    // The first has the count, range and sum of 1 to 8.
+    let others: [&[f64]; 4] =
+        [&[1., 3., 3., 3., 4., 7., 7., 8.], &[1., 1., 2.], &[1., 3.], &[f64::NAN]];
+    assert!(!others.into_iter().any(consecutive));
 }
 
 #[test]
