@@ -6,8 +6,9 @@
 #' @details
 #' In the plot of Q against T2, rows to the right are extreme in the usual directions, and rows at
 #' the top break the usual relations between variables. The two limits are each at `sqrt(level)`, so
-#' that together they pass `level` of clean rows. An axis has a square-root scale if a few rows
-#' would squeeze the rest into a corner.
+#' that together they pass `level` of clean rows. A chart of one distance draws that distance's own
+#' limit at `level`, and marks the rows over it. An axis has a square-root scale if a few rows would
+#' squeeze the rest into a corner.
 #'
 #' @inheritParams pca_plot_scores
 #' @inheritParams pca_outliers
@@ -57,8 +58,9 @@ pca_plot_outliers <- function(
   }
   labels <- resolve_labels(subjects, label %||% TRUE, max_labels, call)
   view <- outlier_view(found, outlier_type(found, type, call), labels, max_points)
-  if (view$type != "mahalanobis" && length(unique(stats::na.omit(found$q_limit))) > 1L) {
-    view$notes <- c(view$notes, "Rows with gaps or weights have limits of their own.")
+  limits <- found[[paste0(if (view$type == "distances") "q" else view$type, "_limit")]]
+  if (length(unique(limits[!is.na(found$t2)])) > 1L) {
+    view$notes <- c(view$notes, "Rows with missing values or weights have limits of their own.")
   }
   view$points <- with_aside(view$points, subjects$aside, rownames(fit$rotation))
   draw_outliers(view)
@@ -91,17 +93,14 @@ outlier_view <- function(found, type, labels, max_points) {
   deciding <- attr(found, "limits")
   both <- type == "distances"
   column <- if (both) "q" else type
-  limits <- c(
-    x = if (both) deciding$t2 else NA,
-    y = if (type == "mahalanobis") stats::median(found$mahalanobis_limit) else deciding[[column]]
-  )
+  own_limits <- found[[paste0(column, "_limit")]]
+  limits <- if (both) {
+    c(x = deciding$t2, y = deciding$q)
+  } else {
+    c(x = NA, y = stats::median(own_limits[is.finite(own_limits)]))
+  }
   all <- new_frame(row = found$row, x = if (both) found$t2 else found$row, y = found[[column]])
-  all$outlier <- switch(
-    type,
-    distances = found$outlier,
-    mahalanobis = all$y > found$mahalanobis_limit,
-    found$outlier & all$y > limits[["y"]]
-  )
+  all$outlier <- if (both) found$outlier else all$y > own_limits
   unplaced <- is.na(all$x) | is.na(all$y)
   all <- frame_rows(all, !unplaced)
   excess <- cbind(x = all$x / limits[["x"]], y = all$y / limits[["y"]])
@@ -149,12 +148,7 @@ outlier_titles <- function(type, k, rooted) {
 
 outlier_notes <- function(outlier, named, unplaced, crowded, level, type) {
   flagged <- sum(outlier)
-  limits <- switch(
-    type,
-    distances = "Dashed: the limits that together pass %s of clean rows.",
-    mahalanobis = "Dashed: the limit that passes %s of clean rows.",
-    "Dashed: its limit in the test of outliers that passes %s of clean rows."
-  )
+  limits <- if (type == "distances") "Dashed lines: joint %s limits." else "Dashed line: %s limit."
   c(
     sprintf(limits, format_level(level)),
     paste0(

@@ -90,7 +90,7 @@ add_t2_limit <- function(view, fit, components, level, new, call) {
   if (length(components) > most_distance_components(fit)) {
     abort_ferropca("The fit has too few rows for a limit of T2 on these components.", call = call)
   }
-  limit <- t2_rule(fit, length(components), new)(level)
+  limit <- t2_rule(fit, length(components), new)$limit(level)
   sdev <- fit$sdev[components]
   view$t2 <- if (length(components) == 2L) {
     cbind(ellipse_outline(c(0, 0), diag(sdev^2), limit), group = 1L)

@@ -104,6 +104,7 @@ describe_gaps <- function(details) {
       gaps$method,
       omit = "rows omitted",
       mean = "filled with column means",
+      em = "fitted by EM",
       "shares are of observed cells"
     )
   )

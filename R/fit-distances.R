@@ -2,7 +2,7 @@
 #   t2, q, mahalanobis   the last is NULL unless it was asked for on `all` components
 #   labels, weights, residuals_unknown   as for the rows
 #   coverage             the share of the residual space that each row was observed in; NULL if all
-#   looseness            for NIPALS, the part of each Q that is due to how it scores a row with gaps
+#   sdev                 what T2 divided the scores by
 
 # The number of components on which to measure T2.
 distance_components <- function(fit, k, call) {
@@ -78,46 +78,65 @@ with_training_rows <- function(fit, table, call, arg = "newdata") {
   rows <- new_rows(fit, table, ncol(fit$rotation), call)
   fit["x"] <- list(rows$scores)
   fit$details$residual_ss <- rows$residual_ss
-  fit$details$observed <- rows$observed
-  fit$details$looseness <- row_looseness(fit, table, rows, call)
+  fit$details$projected <- if (!is.null(rows$observed)) {
+    project_own(fit, gap_rule(fit), table, ncol(fit$rotation), call)[c("residual_ss", "observed")]
+  }
   fit
 }
 
-own_distances <- function(fit, k, call, all = 0L) {
-  row_distances(fit, own_rows(fit, call = call), k, all, fit$details$looseness, call)
+# With `stretch`, T2 divides by that many times each standard deviation.
+own_distances <- function(fit, k, call, all = 0L, stretch = 1) {
+  projected <- fit$details$projected
+  measure <- function(k, all) {
+    rows <- own_rows(fit, call = call)
+    if (is.null(projected) || max(k, all) > ncol(projected$residual_ss)) {
+      sdev <- if (is.null(projected)) distance_sdev(fit) else fit$sdev
+      rows$observed <- NULL
+      return(row_distances(
+        rows,
+        sdev[seq_len(max(k, all))] * stretch,
+        k,
+        all,
+        nrow(fit$rotation),
+        call
+      ))
+    }
+    rows$scores <- projected$scores %||% rows$scores
+    sdev <- distance_sdev(fit)[seq_len(max(k, all))] * stretch
+    found <- row_distances(rows, sdev, k, all, nrow(fit$rotation), call)
+    found$q <- replace(projected$residual_ss[, k], is.na(found$t2), NA)
+    found
+  }
+  if (is.null(projected) || all == 0L) {
+    return(measure(k, all))
+  }
+  replace(measure(k, 0L), "mahalanobis", measure(all, all)["mahalanobis"])
 }
 
 new_distances <- function(fit, table, k, call, all = 0L) {
   measure <- function(all) {
-    rows <- new_rows(fit, table, max(k, all), call)
-    row_distances(fit, rows, k, all, row_looseness(fit, table, rows, call), call)
+    sdev <- distance_sdev(fit)[seq_len(max(k, all))]
+    row_distances(new_rows(fit, table, max(k, all), call), sdev, k, all, nrow(fit$rotation), call)
   }
   found <- measure(all)
   if (!is.null(found$coverage) && k < all) {
-    # The scores of a row with gaps depend on how many components are fitted to it.
-    found[c("t2", "q", "looseness")] <- measure(0L)[c("t2", "q", "looseness")]
+    # The later scores stand for all of a row's cells, but its Q is over the observed ones.
+    found$q <- measure(0L)$q
   }
   found
 }
 
-row_distances <- function(fit, rows, k, all, looseness, call) {
-  sdev <- fit$sdev[seq_len(min(max(k, all), ncol(rows$scores)))]
+row_distances <- function(rows, sdev, k, all, variables, call) {
   found <- call_engine(engine_distances, rows, sdev, k, all > 0L, call = call)
-  variables <- nrow(fit$rotation)
-  incomplete <- k < variables && any(rows$observed < variables, na.rm = TRUE)
-  if (incomplete && k < ncol(rows$scores)) {
-    # The later scores stand for all of a row's cells, but its Q is over the observed ones.
-    residual <- rows$residual_ss %||% 0
-    found$q <- residual + (found$q - residual) * (rows$observed / variables)
-  }
+  incomplete <- k < variables && any(rows$observed < variables & rows$observed > 0)
   list(
     t2 = found$t2,
     q = found$q,
     mahalanobis = found$mahalanobis,
+    sdev = sdev[seq_len(k)],
     labels = labels_of_rows(rows),
     weights = rows$weights,
     coverage = if (incomplete) pmax(rows$observed - k, 0) / (variables - k),
-    looseness = if (incomplete) looseness,
     residuals_unknown = isTRUE(rows$residuals_unknown)
   )
 }

@@ -22,12 +22,28 @@ project_incomplete <- function(table, model, rule, call) {
   for (row in which(!is.finite(rows$scores[, 1L]) & rows$observed > 0)) {
     refuse_infinite(table, row, call)
   }
-  empty <- which(rows$observed == 0)
-  if (length(empty) > 0L) {
+  without_empty_scores(rows)
+}
+
+# The fitted rows as new ones, on the first `k` components alone. `residual_ss` has a column for
+# each number of those. `found` is a fit, or the engine's result.
+project_own <- function(found, rule, table, k, call) {
+  model <- list(
+    center = fit_center(found),
+    scale = fit_scale(found),
+    rotation = leading_columns(found$rotation, k),
+    every_k = TRUE
+  )
+  without_empty_scores(call_engine(engine_project_incomplete, table, model, rule, call = call))
+}
+
+without_empty_scores <- function(rows) {
+  empty <- !is.finite(rows$scores[, 1L])
+  if (any(empty)) {
     rows$scores[empty, ] <- NA_real_
     rows$residual_ss[empty] <- NA_real_
   }
-  c(rows, list(cells = rows$observed))
+  rows
 }
 
 refuse_infinite <- function(table, row, call) {
@@ -43,12 +59,13 @@ refuse_infinite <- function(table, row, call) {
 
 #' @export
 gap_rule.default <- function(fit) {
-  conditional_rule(fit$sdev[seq_len(ncol(fit$rotation))], fit$details$total_sd, nrow(fit$rotation))
+  sdev <- fit$sdev[seq_len(ncol(fit$rotation))]
+  conditional_rule(sdev, fit$details$total_sd, nrow(fit$rotation), fit$details$n)
 }
 
 # Each gap gets its conditional mean, taking what the components leave out as noise of equal size in
 # all other directions (Tipping and Bishop, 1999).
-conditional_rule <- function(sdev, total_sd, variables) {
+conditional_rule <- function(sdev, total_sd, variables, n = NA) {
   others <- variables - length(sdev)
   if (others == 0L) {
     return(list(sdev = sdev))
@@ -58,6 +75,10 @@ conditional_rule <- function(sdev, total_sd, variables) {
   }
   variances <- (sdev / sdev[1L])^2
   noise <- ((total_sd / sdev[1L])^2 - sum(variances)) / others
+  if (isTRUE(n - 1 <= length(sdev))) {
+    # The components hold all of so few rows, but only the smallest shows the noise of new ones.
+    noise <- max(noise, variances[max(n - 1, 1)] * (n - 1) / variables, na.rm = TRUE)
+  }
   # A little noise keeps the equations of a row with few cells regular.
   noise <- max(noise, 1e-9 * min(variances[variances > 1e-20]), na.rm = TRUE)
   list(noise_shares = pmin(noise / variances, 1))
@@ -144,6 +165,6 @@ describe_kind.default <- function(fit) {
 }
 
 #' @export
-row_looseness.default <- function(fit, table, rows, call) {
-  NULL
+distance_sdev.default <- function(fit) {
+  fit$sdev
 }

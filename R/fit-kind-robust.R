@@ -88,7 +88,7 @@ shaping_sample.robust_kind <- function(fit) {
 
 #' @export
 t2_rule.robust_kind <- function(fit, k, new) {
-  function(level, weights = NULL) t2_limit(level, k, fit$details$kind$n, new, has_mean_center(fit))
+  t2_law(k, fit$details$kind$n, new, has_mean_center(fit))
 }
 
 #' @export
@@ -100,21 +100,26 @@ q_rule.robust_kind <- function(fit, k, new, q_method, own, call) {
     )
   }
   if (!leaves_variance(fit, k)) {
-    return(function(level, rows) NA_real_)
+    return(bound_law(NA_real_))
   }
   n <- fit$details$kind$n
   roots <- fit$details$kind[[if (new) "new_q_roots" else "own_q_roots"]]
-  function(level, rows) {
-    deviate <- if (new) stats::qt(level, n - 1) * sqrt(1 + 1 / n) else stats::qnorm(level)
-    # Cornish and Fisher's term, for the long tail that one large leftover component gives to Q.
-    deviate <- deviate + max(roots$skew[k], 0) * (max(deviate, 0)^2 - 1) / 6
-    max(roots$mean[k] + deviate * roots$sd[k], 0)^3 * (rows$coverage %||% 1)
-  }
-}
-
-#' @export
-needs_joint_limits.robust_kind <- function(fit) {
-  FALSE
+  freedom <- if (new) n - 1 else Inf
+  widening <- sqrt(1 + new / n)
+  # Cornish and Fisher's term, for the long tail that one large leftover component gives to Q.
+  bend <- max(roots$skew[k], 0) / 6
+  q_law(
+    function(level, coverage) {
+      deviate <- stats::qt(level, freedom) * widening
+      deviate <- deviate + bend * (max(deviate, 0)^2 - 1)
+      pmax(roots$mean[k] + deviate * roots$sd[k] / sqrt(coverage), 0)^3 * coverage
+    },
+    function(x, coverage) {
+      bent <- ((x / coverage)^(1 / 3) - roots$mean[k]) * sqrt(coverage) / roots$sd[k] + bend
+      deviate <- 2 * bent / (1 + sqrt(1 + 4 * bend * pmax(bent, 0)))
+      stats::pt(ifelse(is.finite(bent), deviate, bent) / widening, freedom, lower.tail = FALSE)
+    }
+  )
 }
 
 #' @export

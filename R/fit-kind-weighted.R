@@ -25,22 +25,29 @@ t2_rule.weighted_kind <- function(fit, k, new) {
   centred <- has_mean_center(fit)
   relative <- fit$details$weights / max(fit$details$weights)
   size <- equivalent_rows(relative / sum(relative), k + centred, n)
-  function(level, weights = NULL) {
-    # Here variances are divided by the total weight, so that leaving a row out is simple.
-    of_new_row <- function(size) t2_limit(level, k, size, TRUE, centred) * size / (size - 1)
-    limit <- of_new_row(size)
-    if (!new) {
-      weights <- weights %||% stats::median(fit$details$weights[relative > 0])
-      share <- weights / max(fit$details$weights) / sum(relative)
-      limit <- limit + (of_new_row(size - 1) - limit) * pmin(share * size, 1)
-      limit <- if (centred) {
-        limit * (1 - share) / (1 + share * limit)
-      } else {
-        limit / (1 - share + share * limit)
-      }
-    }
-    limit * (n - 1) / n
+  # Here variances are divided by the total weight, so that leaving a row out is simple.
+  others <- size - !new
+  unit <- (n - 1) / n
+  left_out <- t2_law(k, others, TRUE, centred, others / (others - 1) * if (new) unit else 1)
+  if (new) {
+    return(left_out)
   }
+  # A row with this T2 against the others has `a * t2 / (b + share * t2)` as one of them.
+  terms <- function(rows) {
+    weights <- rows$weights %||% stats::median(fit$details$weights[relative > 0])
+    share <- weights / max(fit$details$weights) / sum(relative)
+    list(share = share, a = unit * (1 - centred * share), b = if (centred) 1 else 1 - share)
+  }
+  list(
+    limit = function(level, rows = NULL) {
+      row <- terms(rows)
+      row$a / (row$b / left_out$limit(level) + row$share)
+    },
+    tail = function(x, rows = NULL) {
+      row <- terms(rows)
+      left_out$tail(row$b * x / pmax(row$a - row$share * x, 0))
+    }
+  )
 }
 
 # Each of the fit's rows has the limit of a new one, less its own pull on the fit.
@@ -51,14 +58,14 @@ q_rule.weighted_kind <- function(fit, k, new, q_method, own, call) {
   }
   own <- own %||% own_distances(fit, k, call)
   of_new_rows <- q_rule(fit, k, new = TRUE, q_method, own, call)
-  left <- pmax(1 - own_leverage(fit, own), 1e-8)^2
+  left <- pmax(of_new_rows$shrinkage %||% unleveraged(fit, own$t2, own)^2, 1e-16)
   typical <- stats::median(left[own$weights > 0])
-  function(level, rows) of_new_rows(level, rows) * if (is.null(rows)) typical else left
-}
-
-#' @export
-needs_joint_limits.weighted_kind <- function(fit) {
-  FALSE
+  ratio <- function(rows) if (is.null(rows)) typical else left
+  list(
+    limit = function(level, rows = NULL) of_new_rows$limit(level, rows) * ratio(rows),
+    tail = function(x, rows = NULL) of_new_rows$tail(x / ratio(rows), rows),
+    tests = 2
+  )
 }
 
 # The directions that rows span go by the roots of their weights.

@@ -21,7 +21,7 @@ with_weighting <- function(kind, details) {
 # Projection
 
 # The `scores` of a table's rows on `k` components and, if asked, their `residual_ss`. If some rows
-# have gaps, `cells` counts the cells of each row, and `observed` those that its residual is over.
+# have gaps, that is over their observed cells, which `observed` counts for each row.
 project_rows <- function(fit, table, k = NULL, residuals = FALSE, call = caller_env()) {
   UseMethod("project_rows", fit$details$kind)
 }
@@ -78,25 +78,19 @@ shaping_sample <- function(fit) {
 
 # Limits
 
-# A function of `level`, and of the `weights` of the fit's own rows, that gives the limit of T2.
+# The standard deviations that T2 divides the scores of `project_rows()` by.
+distance_sdev <- function(fit) {
+  UseMethod("distance_sdev", fit$details$kind)
+}
+
+# The law of T2, as fit-limits-formulas.R describes one, for `new` rows or the fit's own.
 t2_rule <- function(fit, k, new) {
   UseMethod("t2_rule", fit$details$kind)
 }
 
-# A function of `level` and `rows` that gives the limit of Q.
+# The law of Q. `own` is NULL or from `own_distances()`.
 q_rule <- function(fit, k, new, q_method, own, call) {
   UseMethod("q_rule", fit$details$kind)
-}
-
-# The part of the residual of each of these `rows` that is due to how the fit scores a row with
-# gaps; NULL if none is.
-row_looseness <- function(fit, table, rows, call) {
-  UseMethod("row_looseness", fit$details$kind)
-}
-
-# Whether `joint_limits()` applies to the fit's new rows, and differs from testing T2 and Q apart.
-needs_joint_limits <- function(fit) {
-  UseMethod("needs_joint_limits", fit$details$kind)
 }
 
 # The most components on which the fit's rows can differ in T2.

@@ -1,46 +1,17 @@
-# The limits of T2 and Q for clean, normal rows.
-#
-# `pca_outliers()` shows each limit at `level`, but decides `outlier` by testing both at
-# `deciding_level()`. Those deciding limits are its result's attribute "limits": a list of `t2`
-# and `q` (NA without a residual space), with `k` and `level`. They are for a complete row of
-# median weight and of the kind asked about, the fit's own or new, and are the ones to draw.
-#
-# For new rows of a fit, `limit_rule(fit, k, new = TRUE, call = call)(level)` gives both limits.
+# How T2 and Q are distributed in the clean rows of a classical fit, as the laws of
+# fit-limits-formulas.R.
 
-# T2 and Q are independent, so two tests at this level pass a share `level` of clean rows.
-deciding_level <- function(fit, k, level) {
-  if (leaves_variance(fit, k)) sqrt(level) else level
-}
-
-# A function of `level` that gives the limits `t2` and `q` on `k` components; given the distances of
-# some `rows` too, it gives theirs. `own` is from `own_distances()`, to save working it out again.
-limit_rule <- function(fit, k, new, q_method = "moments", own = NULL, call) {
-  t2 <- t2_rule(fit, k, new)
-  q <- q_rule(fit, k, new, q_method, own, call)
-  function(level, rows = NULL) {
-    allow_for_gaps(list(t2 = t2(level, rows$weights), q = q(level, rows)), rows)
-  }
-}
-
-allow_for_gaps <- function(limits, rows) {
-  if (!is.null(rows$coverage)) {
-    # A row with no more cells than components could be fitted exactly, so its Q says nothing.
-    limits$q <- limits$q + ifelse(rows$coverage > 0, rows$looseness %||% 0, Inf)
-  }
-  limits
+# The limits `t2` and `q` that together pass a share `level` of new rows, with a limit of Q for each
+# `coverage`. `own` is from `own_distances()`, to save working it out again.
+joint_limits <- function(fit, k, level, own = NULL, coverage = 1, call) {
+  q <- q_rule(fit, k, new = TRUE, "moments", own, call)
+  each <- level^(1 / q$tests)
+  list(t2 = t2_rule(fit, k, new = TRUE)$limit(each), q = q$limit(each, list(coverage = coverage)))
 }
 
 #' @export
 t2_rule.default <- function(fit, k, new) {
-  n <- fit_sample_size(fit)
-  function(level, weights = NULL) {
-    t2_limit(level, k, n, new, has_mean_center(fit)) / divisor_ratio(fit)
-  }
-}
-
-#' @export
-needs_joint_limits.default <- function(fit) {
-  !is.null(fit[["x"]]) && isTRUE(fit$details$n < 100 * nrow(fit$rotation))
+  t2_law(k, fit_sample_size(fit), new, has_mean_center(fit), 1 / divisor_ratio(fit))
 }
 
 #' @export
@@ -57,16 +28,47 @@ q_rule.default <- function(fit, k, new, q_method, own, call) {
   if (!leaves_variance(fit, k)) {
     # The fitted rows obey an exact constraint, if any room is left, so new ones must obey it too.
     bound <- new && k < nrow(fit$rotation)
-    slack <- if (bound) max(30 * rounding_sdev(fit), 1e-8 * fit$sdev[1L])^2 else NA_real_
-    return(function(level, rows) slack)
+    return(bound_law(if (bound) max(30 * rounding_sdev(fit), 1e-8 * fit$sdev[1L])^2 else NA_real_))
   }
   if (q_method == "moments" && !is.null(fit[["x"]])) {
     own <- own %||% own_distances(fit, k, call)
     if (!own$residuals_unknown) {
-      moments <- fit_q_moments(fit, k, new, own)
-      return(function(level, rows) q_limit_moments(level, moments, rows$coverage %||% 1))
+      if (new) {
+        return(new_q_law(fit, k, own, call))
+      }
+      return(q_law_of_moments(fit, k, q_moments(own$q, NULL, own$weights, own$coverage), own))
     }
   }
+  q_law_of_variances(fit, k, new, q_method, call)
+}
+
+# Q varies because rows differ, and because it is a sum over cells. Only the second part grows when
+# some are missing, and it follows from the variables' residual variances.
+q_law_of_moments <- function(fit, k, moments, own) {
+  variables <- nrow(fit$rotation)
+  sampling <- 2 / (variables - k)
+  if (!is.null(fit$details$sds)) {
+    residual <- residual_variances(fit, k, (variable_spreads(fit)$about_center / fit$sdev[1L])^2)
+    shares <- residual / sum(residual, na.rm = TRUE)
+    sampling <- max(3 * sum(shares^2, na.rm = TRUE) - 1 / variables, sampling)
+  }
+  coverage <- fitted_coverage(own)
+  if (!is.null(coverage)) {
+    # `q_moments()` took all of the variance to be of the second kind.
+    seen <- sum(coverage^2) / sum(coverage)
+    between <- max((moments$sd / moments$mean)^2 - sampling, 0)
+    moments$sd <- moments$mean * sqrt((moments$sd / moments$mean)^2 + between * (1 / seen - 1))
+  }
+  box_law(moments, sampling)
+}
+
+# NULL if the rows that shaped the fit are complete.
+fitted_coverage <- function(own) {
+  coverage <- own$coverage[(own$weights %||% 1) > 0]
+  if (any(coverage < 1)) coverage
+}
+
+q_law_of_variances <- function(fit, k, new, q_method, call) {
   later <- fit$sdev[-seq_len(k)]
   if (anyNA(later)) {
     abort_ferropca(
@@ -81,29 +83,87 @@ q_rule.default <- function(fit, k, new, q_method, own, call) {
       call = call
     )
   }
-  known <- new && !is.na(fit_sample_size(fit))
-  adjust <- if (known) function(theta) new_row_thetas(theta, fit, k) else identity
-  function(level, rows) q_limit_jackson_mudholkar(level, later, adjust) * (rows$coverage %||% 1)
-}
-
-own_leverage <- function(fit, own) {
-  t2 <- own$t2 * divisor_ratio(fit)
-  leverage <- row_leverage(t2, fit_sample_size(fit), own$weights, has_mean_center(fit))
-  if (is.null(own$coverage)) {
-    return(leverage)
+  if (q_method == "moments") {
+    inform_ferropca(
+      c(
+        "The fit has no rows to set the limit of Q from, so it comes from the variances.",
+        i = "That assumes normal data. A fit with scores gives another limit, which does not.",
+        i = "{.code q_method = \"jackson_mudholkar\"} gives this one for every fit."
+      ),
+      class = "ferropca_q_method"
+    )
   }
-  # Each loading rests only on the rows in which its column was observed.
-  leverage / (1 - (1 - leverage) * (fit$details$missing$share %||% 0))
+  unit <- max(later)
+  squares <- (later / unit)^2
+  theta <- c(sum(squares), sum(squares^2), sum(squares^3))
+  if (new && !is.na(fit_sample_size(fit))) {
+    theta <- new_row_thetas(theta, fit, k)
+  }
+  jackson_mudholkar_law(theta, unit^2)
 }
 
-fit_q_moments <- function(fit, k, new, own) {
-  q <- if (is.null(own$looseness)) own$q else own$q - own$looseness
+# New rows lie further out than fitted ones, having had no pull on the fit. So their law is that
+# of the fitted rows' Q as it would be had each been left out. It also holds the `shrinkage` of
+# each.
+new_q_law <- function(fit, k, own, call) {
   # Once its leverage is allowed for, a heavy row says no more about Q than an average one.
-  weights <- own$weights
-  if (new && !is.null(weights)) {
-    weights <- pmin(weights, mean(weights[weights > 0]))
-  }
-  moments <- q_moments(q, if (new) own_leverage(fit, own), weights, own$coverage)
-  inflation <- if (new) scaling_inflation(fit, k) else 1
-  list(mean = moments$mean * inflation, sd = moments$sd * inflation)
+  weights <- if (!is.null(own$weights)) pmin(own$weights, mean(own$weights[own$weights > 0]))
+  moments_over <- function(shrinkage) q_moments(own$q, shrinkage, weights, own$coverage)
+  # As in regression, a fitted row's Q is one minus its leverage times that of the noise, and a new
+  # row's is that over one minus the leverage which it has as a new row.
+  left <- unleveraged(fit, own$t2, own)
+  part <- moments_over(left)
+  noise <- component_noise(fit, own$sdev, part)
+  reached <- own_distances(fit, k, call, stretch = 1 / sqrt(noise$reach))$t2
+  shrinkage <- left *
+    unleveraged(fit, reached, own) /
+    (1 + noise$absorbed) /
+    scaling_inflation(fit, k)
+  moments <- moments_over(shrinkage)
+  # These are estimates, which widens the law as Student's t is wider than the normal.
+  moments$sd <- moments$sd * sqrt((noise$free + 1) / max(noise$free - 2, 1))
+  law <- q_law_of_moments(fit, k, moments, own)
+  law$tests <- independent_tests(noise$reach, noise$free, part$sd / part$mean)
+  c(law, list(shrinkage = shrinkage))
+}
+
+# How many independent tests T2 and Q amount to for new rows. It is under two after a small fit of
+# many variables, where Q is one plus T2 times a part of little relative `spread`, and where new
+# rows do not `reach` as far as the limit of T2 assumes.
+independent_tests <- function(reach, free, spread, level = 0.95) {
+  ratio <- function(chance, freedom) 1 / (1 / stats::qbeta(chance, freedom / 2, (free + 1) / 2) - 1)
+  freedom <- sum(reach)^2 / sum(reach^2)
+  t2 <- ratio(stats::ppoints(100L), freedom) * sum(reach) / freedom
+  growth <- (1 + t2) / mean(1 + t2)
+  q_limit <- box_law(list(mean = 1, sd = sqrt((1 + spread^2) * mean(growth^2) - 1)))$limit(level)
+  over <- box_law(list(mean = 1, sd = spread))$tail(q_limit / growth)
+  reached <- ratio(level, length(reach)) * freedom / sum(reach)
+  passed <- stats::pbeta(1 / (1 + 1 / reached), freedom / 2, (free + 1) / 2)
+  within <- pmin(pmax(100 * passed - 0:99, 0), 1)
+  min(max(log(mean(within * (1 - over))) / log(mean(1 - over)), 1), 2, na.rm = TRUE)
+}
+
+# One minus the leverage of each of the fit's `own` rows, given this T2.
+unleveraged <- function(fit, t2, own) {
+  n <- fit_sample_size(fit)
+  leverage <- row_leverage(t2 * divisor_ratio(fit), n, own$weights, has_mean_center(fit))
+  left <- pmax.int(1 - leverage, 0)
+  # Each loading rests only on the rows in which its column was observed.
+  lacking <- if (!is.null(fitted_coverage(own))) fit$details$missing$share
+  if (is.null(lacking)) left else left * (1 - lacking) / (1 - left * lacking)
+}
+
+# With few rows, noise alone gives every direction some variance. Returns the share of each
+# component's variance that new rows `reach`, and the share of Q that the components `absorbed` by
+# following noise. Both come from the shift of an eigenvalue that stands beside a semicircle of
+# others, whose width follows from the `moments` of the noise's Q.
+component_noise <- function(fit, sdev, moments) {
+  n <- fit_sample_size(fit)
+  free <- max(n - has_mean_center(fit) - length(sdev), 1)
+  excess <- pmax.int((sdev / sqrt(moments$mean))^2 * (n - 1) / divisor_ratio(fit) - 1, 1e-8)
+  edge <- 2 * free * (moments$sd / moments$mean)^2
+  shifts <- pmin.int(excess, edge / (excess + sqrt(pmax.int(excess^2 - edge, 0))))
+  reach <- 1 / (1 + 1 / excess)^2
+  absorbed <- sum(shifts, na.rm = TRUE) / free
+  list(reach = replace(reach, is.na(reach), 1), absorbed = absorbed, free = free)
 }

@@ -12,12 +12,15 @@ migrate_fit <- function(fit) {
     "gap_rule",
     "shares",
     "passes",
+    "observed",
+    "looseness",
     "refined"
   )
   details <- old[!names(old) %in% moved]
   details$format <- fit_format
   details$blueprint <- migrate_blueprint(fit)
   details$kind <- with_weighting(migrate_kind(fit), old)
+  details$projected <- migrate_projected(fit)
   details$resolution <- if (old$solver == "covariance") covariance_resolution else exact_resolution
   fit$details <- details
   fit
@@ -51,19 +54,26 @@ migrate_kind <- function(fit) {
       if (is.null(retained)) 1 else robust_inflation(fit, retained)
     )
   } else if (!is.null(rule$means)) {
-    new_kind("filled", means = rule$means)
+    new_kind("filled")
   } else if (!is.null(rule)) {
-    nipals <- !is.null(rule$overlaps)
-    if (nipals) {
-      # They were stored as if the very largest loading of each component were positive.
-      largest <- cbind(max.col(t(abs(fit$rotation)), "first"), seq_len(ncol(fit$rotation)))
-      rule$overlaps <- rule$overlaps * tcrossprod(sign(fit$rotation[largest]))
+    if (!is.null(rule$overlaps)) {
+      rule <- rule_of_shares(old$shares[seq_len(ncol(fit$rotation))], nrow(fit$rotation))
     }
-    kinds <- c(if (nipals) "nipals", "incomplete")
-    new_kind(kinds, rule = rule, shares = old$shares, passes = old$passes)
+    new_kind("incomplete", rule = rule, shares = old$shares, passes = old$passes)
   } else {
     new_kind(if (old$solver == "covariance") "covariance" else "classical")
   }
+}
+
+# Format 1 has residuals off all components only. The later scores stand for all of a row's cells,
+# and NIPALS left a `looseness` that rows no longer have.
+migrate_projected <- function(fit) {
+  old <- fit$details
+  if (is.null(old$observed)) {
+    return(NULL)
+  }
+  later <- unname(fit$x^2) %*% lower.tri(diag(ncol(fit$x))) * (old$observed / nrow(fit$rotation))
+  list(residual_ss = old$residual_ss - (old$looseness %||% 0) + later, observed = old$observed)
 }
 
 # A model of format 1 has no `format`.

@@ -20,13 +20,12 @@
 #   weights               zero for supplementary, omitted and empty rows
 #   residual_ss           the sum of squares off the kept components; NULL if the fit has all
 #                         components or no scores
-#   observed              the cells that `residual_ss` is over; NULL if all
-#   looseness             the part of `residual_ss` that `row_looseness()` describes
+#   projected             if rows had gaps, what `project_own()` gives; no `scores` if they are `x`
 # A field that is absent is NULL, so a later version may add fields without a new format.
 
 fit_format <- 2L
 
-row_fields <- c("aside", "weights", "residual_ss", "observed", "looseness")
+row_fields <- c("aside", "weights", "residual_ss", "projected")
 
 # `found` is as the engine returns it, with any `kind`. `details` adds or replaces details. Only a
 # fit that is `like_prcomp`, and has all components and scores, has that class too.
@@ -83,9 +82,9 @@ with_rows <- function(fit, rows = NULL) {
     return(fit)
   }
   fit$details$aside <- if (!is.null(details$aside)) frame_rows(details$aside, rows)
-  for (field in setdiff(row_fields, c("aside", "weights"))) {
-    fit$details[[field]] <- details[[field]][rows]
-  }
+  fit$details$residual_ss <- details$residual_ss[rows]
+  pick <- function(x) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
+  fit$details$projected <- if (!is.null(details$projected)) lapply(details$projected, pick)
   fit
 }
 

@@ -16,7 +16,7 @@ own_rows <- function(fit, arg = "newdata", call = caller_env()) {
     residual_ss = if (unknown) rep(NA_real_, nrow(scores)) else details$residual_ss,
     residuals_unknown = unknown,
     weights = details$weights,
-    observed = details$observed
+    observed = details$projected$observed
   )
 }
 

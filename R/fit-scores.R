@@ -13,8 +13,8 @@ predict_scores <- function(fit, newdata, k, call) {
   }
   table <- new_rows_table(fit, newdata, call = call)
   rows <- project_rows(fit, table, k, call = call)
-  if (!is.null(rows$cells)) {
-    announce_incomplete(rows$cells, table)
+  if (!is.null(rows$observed)) {
+    announce_incomplete(rows$observed, table)
   }
   rows$scores
 }

@@ -3,10 +3,9 @@
 #' Splits each row's T2 and Q, as [pca_outliers()] gives them, among the variables.
 #'
 #' @details
-#' A variable's part of Q is its squared residual, and zero for a gap, unless the fit fills gaps
-#' with means. For T2 the scores are divided by their standard deviations and turned back to the
-#' variables, and the parts are the squares of the result. Correlated variables share the blame, so
-#' read the largest parts together.
+#' A variable's part of Q is its squared residual, and zero where it is missing. For T2 the scores
+#' are divided by their standard deviations and turned back to the variables, and the parts are the
+#' squares of the result. Correlated variables share the blame, so read the largest parts together.
 #'
 #' @inheritParams pca_outliers
 #' @param newdata The rows to explain, as for [predict.ferropca()]. They may be rows of the fit.
@@ -30,8 +29,7 @@ pca_explain <- function(fit, newdata, k = NULL) {
   k <- distance_components(fit, k, call)
   table <- new_rows_table(fit, newdata, call = call)
   scores <- project_rows(fit, table, k, call = call)$scores
-  model <- c(engine_model(fit, k, call), list(sdev = fit$sdev[seq_len(k)]))
-  model$fill <- gap_rule(fit)$means
+  model <- c(engine_model(fit, k, call), list(sdev = distance_sdev(fit)[seq_len(k)]))
   advice <- list(memory = "Give only the rows of interest as {.arg newdata}.")
   parts <- call_engine(engine_explain, table, scores, model, advice = advice, call = call)
   new_frame(

@@ -33,15 +33,18 @@
 #' * `"mean"` fits the data with each gap at its column's mean, which weakens correlations. Scales
 #'   and shares of variance are those of the data so filled.
 #' * `"nipals"` finds one component after another by least squares on the observed cells, and keeps
-#'   the loadings and the scores orthogonal (Wold, 1966).
-#' * `"em"` fits the data as [pca_impute()] fills it, by regularised iterative PCA (Josse and
-#'   Husson, 2012).
+#'   the loadings and the scores orthogonal (Wold, 1966). Shares are of the observed sum of squares.
+#'   Rows that lack an important column can get huge scores, which inflate the variances; a warning
+#'   says when they have.
+#' * `"em"` estimates the components that the complete data would have had. It is probabilistic PCA
+#'   (Tipping and Bishop, 1999), and shrinks loadings that rest on few values, as Bayesian PCA does
+#'   (Ilin and Raiko, 2010). Our own change is to shrink in proportion to the share that is missing.
+#'   A component that the observed cells can't tell from noise gets the size of the noise.
 #'
-#' `"em"` is the better choice unless you need to match other NIPALS software. For both, scales come
-#' from each column's observed cells, and the cumulative share of `j` components is one minus the
-#' part of the observed sum of squares that `fitted(fit, k = j)` leaves. Without gaps both give the
-#' exact fit. Except under `"omit"`, each column needs two observed values. NIPALS
-#' warns if rows with too little observed have inflated its components.
+#' `"em"` is the better choice unless you need to match other NIPALS software. It takes the noise to
+#' be alike in all columns, so use `scale = TRUE` if their units differ. For both, scales come from
+#' each column's observed cells, and without missing values both give the exact fit. Except under
+#' `"omit"`, each column needs two observed values.
 #'
 #' # Robust fits
 #' `robust = TRUE` follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide

@@ -1,12 +1,12 @@
-#' Fill the gaps in data from its components
+#' Fill in missing values from the components
 #'
 #' Fits `k` components to the observed cells, as [pca_fit()] does, and puts in each gap the value
 #' that they give it.
 #'
 #' @details
-#' The default, `"em"`, shrinks each component by its share of noise, so too large a `k` costs
-#' little, and a row with few observed cells is filled with values near the column means. Use
-#' `scale = TRUE` if the columns have different units.
+#' The default, `"em"`, shrinks each component by its share of noise (Gavish and Donoho, 2017), so
+#' too large a `k` costs little, and a row with few observed cells is filled with values near the
+#' column means. Use `scale = TRUE` if the columns have different units.
 #'
 #' Filled values are best guesses, with none of the noise that real ones have. Later tests and
 #' intervals that treat them as observed will be too confident. The method assumes that being
@@ -44,7 +44,7 @@ pca_impute <- function(
     weights = weights,
     missing = missing,
     constant = "drop",
-    scores = FALSE,
+    scores = missing == "nipals",
     call = call
   )
   options <- with_input_options(options, ..., call = call)
@@ -101,12 +101,7 @@ fitted_gap_values <- function(input, options, call) {
     return(NULL)
   }
   fitted <- setdiff(seq_len(table$columns), fit$details$dropped)
-  rule <- gap_rule(fit)
-  coefficients <- project_rows(fit, select_columns(table, fitted), call = call)$scores
-  if (is.null(rule$overlaps)) {
-    signal <- 1 - (rule$noise_shares %||% 1)
-    coefficients <- scale_columns(coefficients, rep_len(signal, ncol(coefficients)))
-  }
+  coefficients <- fit[["x"]] %||% shrunk_scores(fit, select_columns(table, fitted), call)
   model <- list(
     center = numeric(table$columns),
     scale = rep(1, table$columns),
@@ -120,6 +115,19 @@ fitted_gap_values <- function(input, options, call) {
     model$center[column] <- stats::median(table_column(table, column)[counted], na.rm = TRUE)
   }
   call_engine(engine_fill_gaps, table, coefficients, model, call = call)
+}
+
+# Scores, less the part that is noise in them or in their loadings, which says nothing about a cell
+# that was not seen. This is the best shrinkage of Gavish and Donoho (2017).
+shrunk_scores <- function(fit, table, call) {
+  scores <- project_rows(fit, table, call = call)$scores
+  shares <- gap_rule(fit)$noise_shares
+  if (is.null(shares)) {
+    return(scores)
+  }
+  shape <- table$columns / fit_sample_size(fit) / (1 - fit$details$missing$share)
+  left <- pmax(1 - shares * (1 + sqrt(shape))^2, 0) * (1 - shares * (1 - sqrt(shape))^2)
+  scale_columns(scores, sqrt(pmax(left, 0)))
 }
 
 fill_matrix <- function(x, cells) {

@@ -5,30 +5,35 @@
 #' off them: a row that breaks the usual relations between the variables.
 #'
 #' @details
+#' # What decides
+#' Each distance has a limit that a share `level` of clean rows stay under. With two such tests,
+#' nearly twice as many clean rows as you asked for would cross a limit. So `p_value` combines them:
+#' it is the chance that a clean row is as extreme on either, `1 - (1 - p)^2` for the smaller `p` of
+#' the two (Sidak, 1967). A row is an `outlier` if `p_value < 1 - level`. One that is just over a
+#' limit is therefore not an outlier, and its `p_value` shows by how much.
+#'
 #' # Limits
-#' The limits are for normal data, and are wider for new rows, which had no pull on the fit. Rows of
-#' weight zero count as new. Under unequal weights each of the fit's rows has its own limits: the
-#' heavier it is, the closer it has drawn the fit, and the lower they are.
-#' * T2 and the Mahalanobis distance: from the Beta distribution for the fit's own rows, the F
-#'   distribution for new ones, and chi-square if the number of rows is not known.
-#' * Q, by `"moments"`: a multiple of a chi-square with the mean and variance of the fitted rows' Q.
-#'   For new rows each is first divided by `(1 - leverage)^2`, and the scaling is allowed for,
-#'   so that the limit holds even with far more variables than rows.
-#' * Q, by `"jackson_mudholkar"`: from the variances of the components left out. It is also used for
-#'   fits that have nothing else. Where its power `h0` is not positive, the chi-square with the same
-#'   mean and variance stands in. For new rows it allows for the error of the fit, if the number of
-#'   rows is known. For the fit's own it is the published formula, which flags too few of them
-#'   unless there are many more rows than variables.
+#' * T2 and the Mahalanobis distance assume normal data. They use the Beta distribution for the
+#'   fit's own rows, F for new ones, and chi-square if the number of rows is not known (Tracy, Young
+#'   and Mason, 1992).
+#' * Q, by `"moments"`, uses the multiple of a chi-square that has the mean and variance of the
+#'   fitted rows' Q (Box, 1954).
+#' * Q, by `"jackson_mudholkar"`, uses the variances of the components left out (Jackson and
+#'   Mudholkar, 1979), and flags too few of the fit's own rows unless there are many more rows than
+#'   variables. A fit without scores has nothing else, and says so when it uses this method unasked.
 #'
-#' A row with gaps has its Q over the observed cells, and a lower limit to match: `Inf` if it has no
-#' more cells than there are components. NIPALS fits such a row loosely, so the limit is raised by
-#' what that adds to its Q. For the own rows of a NIPALS or EM fit and a `k` below the fit's, Q is
-#' an estimate, unless you give the rows with `training = TRUE`.
+#' New rows lie further off the components than fitted ones, which drew the fit to themselves. An
+#' adjustment of our own allows for this: it estimates each fitted row's Q as if that row had been
+#' left out. After a small fit of many variables a new row's T2 and Q also rise together, so
+#' `p_value` counts them as fewer than two tests. Rows of weight zero count as new, and the heavier
+#' a fitted row is, the lower its limits.
 #'
-#' Testing T2 and Q each at `level` would flag nearly twice the share asked for, so `outlier` tests
-#' each at `sqrt(level)`. A row can thus be just over a limit in the table and not be an outlier.
-#' A new row's Q grows with its T2 unless the fit has far more rows than variables, and for fits
-#' with scores and equal weights `outlier` allows for that.
+#' # Missing values
+#' A row is placed by its observed cells, as in [predict.ferropca()], whatever the fit's method. Its
+#' Q is over those cells, and its limit allows for their number: it is `Inf` if the row has no more
+#' cells than there are components. For `missing = "mean"` and `"nipals"`, T2 is in the standard
+#' deviations of the rows so placed. Beyond 20 components, a `"mean"` fit measures its own rows as
+#' it filled them.
 #'
 #' Outliers pull a classical fit to themselves, and can hide each other. If you expect more than a
 #' few, use `pca_fit(robust = TRUE)`, which brings its own limits.
@@ -48,7 +53,8 @@
 #'   * `q`, `q_limit`: in the fit's scaled units; `NA` if the components leave nothing out.
 #'   * `mahalanobis`, `mahalanobis_limit`: the distance, not squared, on all components. It is `NA`
 #'     if the fit lacks some of them, or has so few rows that all are equally far out.
-#'   * `outlier`: whether T2 or Q is too large.
+#'   * `p_value`: of T2 and Q together.
+#'   * `outlier`: whether `p_value` is under `1 - level`.
 #'
 #'   Its attribute `limits` holds the `t2` and `q` that decide `outlier`, with `k` and `level`.
 #'   Where rows have limits of their own, these are for a complete row of median weight.
@@ -85,10 +91,6 @@ pca_outliers <- function(
   new <- !is.null(table) && !training
   all <- mahalanobis_components(fit)
   found <- if (new) new_distances(fit, table, k, call, all) else own_distances(fit, k, call, all)
-  if (training && !is.null(table) && !is.null(found$coverage)) {
-    # The data shows where the gaps are, so their rows' Q need not be estimated.
-    found[c("q", "looseness")] <- new_distances(fit, table, k, call)[c("q", "looseness")]
-  }
   if (isTRUE(found$residuals_unknown)) {
     abort_ferropca(c(
       "Can't compute Q, because the fit does not record what its components leave out.",
@@ -96,8 +98,9 @@ pca_outliers <- function(
     ))
   }
   judge <- function(as_new) {
-    rules <- outlier_rules(fit, k, as_new, level, q_method, if (!new) found, call)
-    judge_rows(found, rules, t2_rule(fit, all, as_new), level)
+    q <- q_rule(fit, k, as_new, q_method, if (!new) found, call)
+    laws <- list(t2 = t2_rule(fit, k, as_new), q = q, all = t2_rule(fit, all, as_new))
+    judge_rows(found, laws, level, call)
   }
   verdict <- judge(new)
   unfitted <- if (!is.null(found$weights)) which(found$weights == 0 & !is.na(found$t2))
@@ -115,50 +118,36 @@ pca_outliers <- function(
     q_limit = columns$q_limit,
     mahalanobis = found$mahalanobis %||% columns$mahalanobis_limit,
     mahalanobis_limit = columns$mahalanobis_limit,
-    outlier = columns$outlier
+    p_value = columns$p_value,
+    outlier = columns$p_value < 1 - level
   )
   attr(result, "limits") <- c(verdict$deciding, list(k = k, level = level))
   result
 }
 
-# Functions of the rows that give the limits that are `shown`, and those that are `deciding`.
-outlier_rules <- function(fit, k, new, level, q_method, own, call) {
-  joint <- new && q_method == "moments" && needs_joint_limits(fit)
-  if (joint) {
-    own <- own %||% own_distances(fit, k, call)
-  }
-  rule <- limit_rule(fit, k, new, q_method, own, call)
-  each <- deciding_level(fit, k, level)
-  deciding <- function(rows) rule(each, rows)
-  if (joint && !own$residuals_unknown) {
-    deciding <- function(rows) {
-      allow_for_gaps(joint_limits(fit, k, level, own, rows$coverage %||% 1, call), rows)
-    }
-  }
-  list(shown = function(rows) rule(level, rows), deciding = deciding)
-}
-
-# The `columns` that depend on whether the rows are new, and the `deciding` limits. `all_rule` is
-# from `t2_rule()`, for all the components.
-judge_rows <- function(found, rules, all_rule, level) {
+# The `columns` that depend on whether the rows are new, and the `deciding` limits of a typical row.
+# The `laws` are those of `t2`, of `q`, and of T2 on `all` components.
+judge_rows <- function(found, laws, level, call) {
   column <- function(x) if (length(x) == 1L) rep(x, times = length(found$t2)) else x
-  typical <- rules$deciding(NULL)
-  alike <- is.null(found$coverage) && is.null(found$weights)
-  deciding <- if (alike) typical else rules$deciding(found)
-  shown <- rules$shown(found)
-  # No row is to be an outlier while it is under both of the limits beside it.
-  shown$q <- pmin.int(shown$q, deciding$q)
-  q_limit <- column(shown$q)
-  has_q <- !is.na(typical$q)
-  all_limit <- if (is.null(found$mahalanobis)) NA_real_ else sqrt(all_rule(level, found$weights))
+  has_q <- !is.na(laws$q$limit(level))
+  tests <- if (has_q) laws$q$tests else 1
+  deciding <- lapply(laws[c("t2", "q")], function(law) law$limit(level^(1 / tests)))
+  least <- tail_chances(laws$t2, found$t2, found, call)
+  if (has_q) {
+    least <- pmin.int(least, tail_chances(laws$q, found$q, found, call))
+  }
+  # The chance that either test is as extreme (Sidak, 1967). Too few cells leave a row only one.
+  p_value <- -expm1((1 + (tests - 1) * ((found$coverage %||% 1) > 0)) * log1p(-least))
+  q_limit <- column(laws$q$limit(level, found))
+  all_limit <- if (is.null(found$mahalanobis)) NA_real_ else sqrt(laws$all$limit(level, found))
   list(
     columns = list(
-      t2_limit = column(shown$t2),
+      t2_limit = column(laws$t2$limit(level, found)),
       q = if (has_q) found$q else q_limit,
       q_limit = q_limit,
       mahalanobis_limit = column(all_limit),
-      outlier = call_engine(engine_flag_rows, found, deciding[c(TRUE, has_q)], call = NULL)
+      p_value = nan_to_na(p_value)
     ),
-    deciding = typical
+    deciding = deciding
   )
 }

@@ -3,10 +3,14 @@
 #' Centres and scales the rows as the fit's data was, and projects them on its components.
 #'
 #' @details
-#' A row with gaps, which include the fit's `na_codes`, is scored from its observed cells. A fit
-#' made with `missing = "mean"`, `"nipals"` or `"em"` treats it as it did its own incomplete rows.
-#' Any other gives each gap its most likely value, given the rest of the row and all of the fit's
-#' components. A row with no observed cell has `NA` scores. A message counts both kinds of row.
+#' A row with missing values, which include the fit's `na_codes`, is scored from its observed cells,
+#' however the fit was made. Each missing value counts as the most likely one, given the rest of the
+#' row and all of the fit's components. A score moves towards zero only as far as the observed cells
+#' can't tell that component from noise. A row with no observed cell has `NA` scores. A message
+#' counts both kinds of row.
+#'
+#' Fits with `missing = "mean"` or `"nipals"` keep the scores that those methods give, so for their
+#' own data `predict(fit, data)` differs from `predict(fit)`.
 #'
 #' @param object A fit from [pca_fit()] or [pca_cov()].
 #' @param newdata A matrix, data frame or sparse matrix, or a vector for one row. Columns are

@@ -23,10 +23,9 @@ to the row's T2 and Q. \code{q} is \code{NA} if there are as many components as 
 Splits each row's T2 and Q, as \code{\link[=pca_outliers]{pca_outliers()}} gives them, among the variables.
 }
 \details{
-A variable's part of Q is its squared residual, and zero for a gap, unless the fit fills gaps
-with means. For T2 the scores are divided by their standard deviations and turned back to the
-variables, and the parts are the squares of the result. Correlated variables share the blame, so
-read the largest parts together.
+A variable's part of Q is its squared residual, and zero where it is missing. For T2 the scores
+are divided by their standard deviations and turned back to the variables, and the parts are the
+squares of the result. Correlated variables share the blame, so read the largest parts together.
 }
 \examples{
 fit <- pca_fit(USArrests, k = 2, scale = TRUE)

@@ -124,16 +124,19 @@ they are the majority, and stops if too few rows are left for \code{k} component
 \item \code{"mean"} fits the data with each gap at its column's mean, which weakens correlations. Scales
 and shares of variance are those of the data so filled.
 \item \code{"nipals"} finds one component after another by least squares on the observed cells, and keeps
-the loadings and the scores orthogonal (Wold, 1966).
-\item \code{"em"} fits the data as \code{\link[=pca_impute]{pca_impute()}} fills it, by regularised iterative PCA (Josse and
-Husson, 2012).
+the loadings and the scores orthogonal (Wold, 1966). Shares are of the observed sum of squares.
+Rows that lack an important column can get huge scores, which inflate the variances; a warning
+says when they have.
+\item \code{"em"} estimates the components that the complete data would have had. It is probabilistic PCA
+(Tipping and Bishop, 1999), and shrinks loadings that rest on few values, as Bayesian PCA does
+(Ilin and Raiko, 2010). Our own change is to shrink in proportion to the share that is missing.
+A component that the observed cells can't tell from noise gets the size of the noise.
 }
 
-\code{"em"} is the better choice unless you need to match other NIPALS software. For both, scales come
-from each column's observed cells, and the cumulative share of \code{j} components is one minus the
-part of the observed sum of squares that \code{fitted(fit, k = j)} leaves. Without gaps both give the
-exact fit. Except under \code{"omit"}, each column needs two observed values. NIPALS
-warns if rows with too little observed have inflated its components.
+\code{"em"} is the better choice unless you need to match other NIPALS software. It takes the noise to
+be alike in all columns, so use \code{scale = TRUE} if their units differ. For both, scales come from
+each column's observed cells, and without missing values both give the exact fit. Except under
+\code{"omit"}, each column needs two observed values.
 }
 
 \section{Robust fits}{

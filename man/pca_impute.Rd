@@ -2,7 +2,7 @@
 % Please edit documentation in R/pca-impute.R
 \name{pca_impute}
 \alias{pca_impute}
-\title{Fill the gaps in data from its components}
+\title{Fill in missing values from the components}
 \usage{
 pca_impute(
   x,
@@ -43,9 +43,9 @@ Fits \code{k} components to the observed cells, as \code{\link[=pca_fit]{pca_fit
 that they give it.
 }
 \details{
-The default, \code{"em"}, shrinks each component by its share of noise, so too large a \code{k} costs
-little, and a row with few observed cells is filled with values near the column means. Use
-\code{scale = TRUE} if the columns have different units.
+The default, \code{"em"}, shrinks each component by its share of noise (Gavish and Donoho, 2017), so
+too large a \code{k} costs little, and a row with few observed cells is filled with values near the
+column means. Use \code{scale = TRUE} if the columns have different units.
 
 Filled values are best guesses, with none of the noise that real ones have. Later tests and
 intervals that treat them as observed will be too confident. The method assumes that being

@@ -40,7 +40,8 @@ A data frame with a row for each row of the data:
 \item \code{q}, \code{q_limit}: in the fit's scaled units; \code{NA} if the components leave nothing out.
 \item \code{mahalanobis}, \code{mahalanobis_limit}: the distance, not squared, on all components. It is \code{NA}
 if the fit lacks some of them, or has so few rows that all are equally far out.
-\item \code{outlier}: whether T2 or Q is too large.
+\item \code{p_value}: of T2 and Q together.
+\item \code{outlier}: whether \code{p_value} is under \code{1 - level}.
 }
 
 Its attribute \code{limits} holds the \code{t2} and \code{q} that decide \code{outlier}, with \code{k} and \code{level}.
@@ -51,32 +52,39 @@ A row can be unusual in two ways. Hotelling's T2 is its squared distance along t
 components, in standard deviations: an extreme row of the usual kind. Q is its squared distance
 off them: a row that breaks the usual relations between the variables.
 }
-\section{Limits}{
-The limits are for normal data, and are wider for new rows, which had no pull on the fit. Rows of
-weight zero count as new. Under unequal weights each of the fit's rows has its own limits: the
-heavier it is, the closer it has drawn the fit, and the lower they are.
-\itemize{
-\item T2 and the Mahalanobis distance: from the Beta distribution for the fit's own rows, the F
-distribution for new ones, and chi-square if the number of rows is not known.
-\item Q, by \code{"moments"}: a multiple of a chi-square with the mean and variance of the fitted rows' Q.
-For new rows each is first divided by \code{(1 - leverage)^2}, and the scaling is allowed for,
-so that the limit holds even with far more variables than rows.
-\item Q, by \code{"jackson_mudholkar"}: from the variances of the components left out. It is also used for
-fits that have nothing else. Where its power \code{h0} is not positive, the chi-square with the same
-mean and variance stands in. For new rows it allows for the error of the fit, if the number of
-rows is known. For the fit's own it is the published formula, which flags too few of them
-unless there are many more rows than variables.
+\section{What decides}{
+Each distance has a limit that a share \code{level} of clean rows stay under. With two such tests,
+nearly twice as many clean rows as you asked for would cross a limit. So \code{p_value} combines them:
+it is the chance that a clean row is as extreme on either, \code{1 - (1 - p)^2} for the smaller \code{p} of
+the two (Sidak, 1967). A row is an \code{outlier} if \code{p_value < 1 - level}. One that is just over a
+limit is therefore not an outlier, and its \code{p_value} shows by how much.
 }
 
-A row with gaps has its Q over the observed cells, and a lower limit to match: \code{Inf} if it has no
-more cells than there are components. NIPALS fits such a row loosely, so the limit is raised by
-what that adds to its Q. For the own rows of a NIPALS or EM fit and a \code{k} below the fit's, Q is
-an estimate, unless you give the rows with \code{training = TRUE}.
+\section{Limits}{
+\itemize{
+\item T2 and the Mahalanobis distance assume normal data. They use the Beta distribution for the
+fit's own rows, F for new ones, and chi-square if the number of rows is not known (Tracy, Young
+and Mason, 1992).
+\item Q, by \code{"moments"}, uses the multiple of a chi-square that has the mean and variance of the
+fitted rows' Q (Box, 1954).
+\item Q, by \code{"jackson_mudholkar"}, uses the variances of the components left out (Jackson and
+Mudholkar, 1979), and flags too few of the fit's own rows unless there are many more rows than
+variables. A fit without scores has nothing else, and says so when it uses this method unasked.
+}
 
-Testing T2 and Q each at \code{level} would flag nearly twice the share asked for, so \code{outlier} tests
-each at \code{sqrt(level)}. A row can thus be just over a limit in the table and not be an outlier.
-A new row's Q grows with its T2 unless the fit has far more rows than variables, and for fits
-with scores and equal weights \code{outlier} allows for that.
+New rows lie further off the components than fitted ones, which drew the fit to themselves. An
+adjustment of our own allows for this: it estimates each fitted row's Q as if that row had been
+left out. After a small fit of many variables a new row's T2 and Q also rise together, so
+\code{p_value} counts them as fewer than two tests. Rows of weight zero count as new, and the heavier
+a fitted row is, the lower its limits.
+}
+
+\section{Missing values}{
+A row is placed by its observed cells, as in \code{\link[=predict.ferropca]{predict.ferropca()}}, whatever the fit's method. Its
+Q is over those cells, and its limit allows for their number: it is \code{Inf} if the row has no more
+cells than there are components. For \code{missing = "mean"} and \code{"nipals"}, T2 is in the standard
+deviations of the rows so placed. Beyond 20 components, a \code{"mean"} fit measures its own rows as
+it filled them.
 
 Outliers pull a classical fit to themselves, and can hide each other. If you expect more than a
 few, use \code{pca_fit(robust = TRUE)}, which brings its own limits.

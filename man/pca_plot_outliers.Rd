@@ -57,8 +57,9 @@ names of those rows.
 \details{
 In the plot of Q against T2, rows to the right are extreme in the usual directions, and rows at
 the top break the usual relations between variables. The two limits are each at \code{sqrt(level)}, so
-that together they pass \code{level} of clean rows. An axis has a square-root scale if a few rows
-would squeeze the rest into a corner.
+that together they pass \code{level} of clean rows. A chart of one distance draws that distance's own
+limit at \code{level}, and marks the rows over it. An axis has a square-root scale if a few rows would
+squeeze the rest into a corner.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}

@@ -25,10 +25,14 @@ A lazy table gives a lazy table.
 Centres and scales the rows as the fit's data was, and projects them on its components.
 }
 \details{
-A row with gaps, which include the fit's \code{na_codes}, is scored from its observed cells. A fit
-made with \code{missing = "mean"}, \code{"nipals"} or \code{"em"} treats it as it did its own incomplete rows.
-Any other gives each gap its most likely value, given the rest of the row and all of the fit's
-components. A row with no observed cell has \code{NA} scores. A message counts both kinds of row.
+A row with missing values, which include the fit's \code{na_codes}, is scored from its observed cells,
+however the fit was made. Each missing value counts as the most likely one, given the rest of the
+row and all of the fit's components. A score moves towards zero only as far as the observed cells
+can't tell that component from noise. A row with no observed cell has \code{NA} scores. A message
+counts both kinds of row.
+
+Fits with \code{missing = "mean"} or \code{"nipals"} keep the scores that those methods give, so for their
+own data \code{predict(fit, data)} differs from \code{predict(fit)}.
 }
 \examples{
 fit <- pca_fit(USArrests[1:40, ], k = 2, scale = TRUE)

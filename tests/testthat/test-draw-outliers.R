@@ -16,6 +16,17 @@ test_that("the lines drawn are those that decide which rows are outliers", {
   expect_draws(plot)
 })
 
+test_that("a chart of one distance draws that distance's own limit", {
+  fit <- pca_fit(USArrests, 2, scale = TRUE)
+  found <- pca_outliers(fit)
+  for (type in c("t2", "q")) {
+    plot <- pca_plot_outliers(fit, type = type)
+    limit <- found[[paste0(type, "_limit")]][1]
+    expect_equal(drawn(plot, "GeomHline")[[1]]$yintercept, limit)
+    expect_setequal(drawn_labels(plot), found$label[found[[type]] > limit])
+  }
+})
+
 test_that("a fit with all components shows the Mahalanobis distance by row", {
   plot <- pca_plot_outliers(pca_fit(USArrests))
   expected <- sqrt(mahalanobis(USArrests, colMeans(USArrests), cov(USArrests)))

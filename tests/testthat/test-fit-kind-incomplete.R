@@ -1,5 +1,7 @@
 iterative_methods <- c("nipals", "em")
 
+allowing_inflation <- function(code) suppressWarnings(code, classes = "ferropca_inflated")
+
 test_that("without gaps, NIPALS and EM are the exact fit", {
   for (x in list(factor_data(), factor_data(15, 40), random_matrix())) {
     # A gap in a supplementary row makes the iteration run on complete data.
@@ -22,7 +24,7 @@ test_that("NIPALS agrees with the nipals package, on components of noise too", {
   cases <- expand.grid(share = c(0.05, 0.2, 0.4), n = c(20, 100), scale = c(FALSE, TRUE))
   for (i in seq_len(nrow(cases))) {
     x <- with_gaps(factor_data(cases$n[i], 25, rank = 2, seed = i), cases$share[i], seed = i)
-    fit <- pca_fit(x, 4, scale = cases$scale[i], missing = "nipals")
+    fit <- allowing_inflation(pca_fit(x, 4, scale = cases$scale[i], missing = "nipals"))
     peer <- nipals::nipals(x, 4, scale = cases$scale[i], tol = 1e-20, maxiter = 1e4)
     expect_equal(fit$sdev[1:4], unname(peer$eig) / sqrt(nrow(x) - 1), tolerance = 1e-6)
     expect_equal(fit$rotation, signed_like(peer$loadings, fit$rotation), tolerance = 1e-6)
@@ -32,20 +34,90 @@ test_that("NIPALS agrees with the nipals package, on components of noise too", {
   }
 })
 
-test_that("an EM fit is the fit of the data that it fills", {
-  for (size in list(c(120, 12), c(20, 150))) {
-    x <- with_gaps(factor_data(size[1], size[2]), 0.3)
-    for (case in list(list(), list(center = FALSE), list(weights = seq_len(size[1]) %% 4))) {
-      fit <- do.call(pca_fit, c(list(x, 3, missing = "em", scale = TRUE), case))
-      filled <- do.call(pca_impute, c(list(x, 3, scale = TRUE), case))
-      expected <- do.call(pca_fit, c(list(filled, 3, scale = fit$scale), case))
-      expect_same_model(fit, expected, 1e-6)
-      expect_equal(fit$x, expected$x, tolerance = 1e-6)
-    }
+test_that("EM recovers the complete data's components, however much is missing", {
+  cases <- list(c(300, 30, 0.1), c(3000, 10, 0.5), c(3000, 50, 0.9), c(400, 600, 0.95))
+  for (case in cases) {
+    complete <- factor_data(case[1], case[2])
+    x <- with_gaps(complete, case[3])
+    fit <- pca_fit(x, 3, missing = "em")
+    exact <- pca_fit(complete, 3)
+    expect_lt(max(abs(fit$sdev[1:3] / exact$sdev[1:3] - 1)), 0.1)
+    expect_lt(max(abs(pca_variance(fit)$proportion - pca_variance(exact)$proportion)), 0.03)
+    expect_lt(subspace_degrees(fit$rotation, exact$rotation), 12)
   }
 })
 
-test_that("fits of incomplete data keep the promises, and their shares are of observed cells", {
+test_that("with many rows EM is the maximum of the likelihood", {
+  x <- with_gaps(factor_data(4000, 4, rank = 1, noise = 2), 0.3)
+  patterns <- split(seq_len(nrow(x)), is.na(x) %*% 2^(1:4))
+  deviance <- function(theta) {
+    model <- tcrossprod(theta[1:4]) + diag(theta[9]^2, 4)
+    sum(vapply(patterns, FUN.VALUE = 0, function(rows) {
+      seen <- !is.na(x[rows[1], ])
+      part <- model[seen, seen, drop = FALSE]
+      sum(mahalanobis(x[rows, seen, drop = FALSE], theta[5:8][seen], part) + log(det(part)))
+    }))
+  }
+  best <- optim(c(1:4, colMeans(x, na.rm = TRUE), 1), deviance, method = "BFGS")$par
+  fit <- pca_fit(x, 1, missing = "em")
+  expect_equal(fit$sdev[1], sqrt(sum(best[c(1:4, 9)]^2)), tolerance = 2e-3)
+  expect_equal(fit$center, best[5:8], tolerance = 1e-3)
+  expect_lt(subspace_degrees(fit$rotation, best[1:4] / sqrt(sum(best[1:4]^2))), 0.1)
+})
+
+test_that("a column with two values does not take a component over", {
+  x <- factor_data(200, 12)
+  fit <- pca_fit(replace(x, 3:200, NA), 3, missing = "em")
+  expect_equal(fit$sdev[1:3], pca_fit(x[, -1], 3)$sdev[1:3], tolerance = 0.1)
+})
+
+test_that("sparse data gives the fit of dense data", {
+  skip_if_not_installed("Matrix")
+  x <- factor_data(300, 40) * (random_matrix(300, 40) > 0.8)
+  x[, 2] <- x[, 2] + 1e6
+  x <- with_gaps(x, 0.05)
+  weights <- rep_len(0:3, 300)
+  x[1, 3] <- Inf
+  for (method in c("mean", iterative_methods)) {
+    fits <- lapply(list(x, Matrix::Matrix(x, sparse = TRUE)), function(x) {
+      pca_fit(x, 2, missing = method, weights = weights)
+    })
+    expect_same_model(fits[[2]], fits[[1]], 1e-6)
+    expect_equal(pca_outliers(fits[[2]]), pca_outliers(fits[[1]]), tolerance = 1e-6)
+  }
+})
+
+test_that("NIPALS reports the observed variances, and never doubles one without a word", {
+  truth <- pca_fit(state.x77)$sdev[1:2]^2
+  doubled <- 0
+  for (seed in 1:40) {
+    x <- with_gaps(state.x77, 0.03, seed)
+    fit <- allowing_inflation(pca_fit(x, 2, missing = "nipals"))
+    expect_equal(fit$details$total_sd^2, sum(apply(x, 2, var, na.rm = TRUE)))
+    if (any(fit$sdev[1:2]^2 > 1.7 * truth)) {
+      doubled <- doubled + 1
+      expect_warning(pca_fit(x, 2, missing = "nipals"), class = "ferropca_inflated")
+    }
+  }
+  expect_gt(doubled, 0)
+})
+
+test_that("every fit scores incomplete rows from their observed cells", {
+  x <- factor_data(160, 400)
+  new <- x[121:160, ]
+  for (method in c("mean", iterative_methods)) {
+    fit <- pca_fit(with_gaps(x[1:120, ], 0.01), 3, missing = method)
+    whole <- predict(fit, new)
+    expect_equal(whole, scale(new, fit$center, FALSE) %*% fit$rotation)
+    expect_equal(suppressMessages(predict(fit, with_gaps(new, 0.8))), whole, tolerance = 0.05)
+  }
+  # All the components of wide data leave no noise of their own to go by.
+  fit <- pca_fit(with_gaps(x[1:120, ], 0.01), missing = "mean")
+  found <- suppressMessages(predict(fit, with_gaps(new, 0.7), k = 3))
+  expect_equal(found, predict(fit, new, k = 3), tolerance = 0.05)
+})
+
+test_that("fits of incomplete data keep the promises", {
   shapes <- list(c(700, 150), c(3000, 5), c(12, 300), c(9, 4))
   for (i in seq_along(shapes)) {
     x <- with_gaps(factor_data(shapes[[i]][1], shapes[[i]][2], seed = i), 0.15, seed = i)
@@ -54,21 +126,19 @@ test_that("fits of incomplete data keep the promises, and their shares are of ob
       fit <- pca_fit(x, 3, missing = method, scale = TRUE)
       expect_orthonormal(fit$rotation)
       expect_true(all(apply(fit$rotation, 2, function(v) v[which.max(abs(v))]) > 0))
-      expect_equal(
-        crossprod(fit$x) / (nrow(x) - 1),
-        diag(fit$sdev[1:3]^2),
-        tolerance = 1e-6,
-        ignore_attr = TRUE
-      )
       expect_identical(is.na(fit$sdev), seq_len(min(dim(x))) > 3)
       expect_equal(fit$scale, apply(x, 2, sd, na.rm = TRUE))
       left <- function(k) sweep(x - fitted(fit, k = k), 2, fit$scale, "/")^2
       squares <- vapply(0:3, function(k) sum(left(k), na.rm = TRUE), 0)
-      expect_equal(pca_variance(fit)$cumulative, 1 - squares[-1] / squares[1])
-      expect_equal(fit$details$residual_ss, rowSums(left(3), na.rm = TRUE))
-      expect_equal(fit$details$observed, rowSums(!is.na(x)))
-      expect_equal(predict(fit, x), fit$x)
-      expect_equal(predict(fit, x[1:2, ], k = 2), fit$x[1:2, 1:2])
+      expect_equal(fit$details$residual_ss, unname(rowSums(left(3), na.rm = TRUE)))
+      if (method == "nipals") {
+        expect_equal(unname(crossprod(fit$x)) / (nrow(x) - 1), diag(fit$sdev[1:3]^2))
+        expect_equal(pca_variance(fit)$cumulative, 1 - squares[-1] / squares[1])
+      } else {
+        expect_equal(suppressMessages(predict(fit, x)), fit$x)
+      }
+      q <- rowSums(sweep(residuals(fit, x, k = 2), 2, fit$scale, "/")^2, na.rm = TRUE)
+      expect_equal(pca_outliers(fit, 2)$q, unname(q))
       expect_identical(pca_fit(x, 3, missing = method, scale = TRUE), fit)
       expect_same_model(pca_fit(x[order, ], 3, missing = method, scale = TRUE), fit, 1e-6)
       withr::with_options(
@@ -114,7 +184,8 @@ test_that("weights act as repeats of rows", {
   fit <- pca_fit(x, 3, missing = "nipals", weights = w)
   repeated <- pca_fit(x[rep(seq_along(w), w), ], 3, missing = "nipals")
   expect_equal(fit$rotation, repeated$rotation, tolerance = 1e-6)
-  expect_equal(fit$x, predict(repeated, x), tolerance = 1e-6)
+  expect_equal(fit$x[rep(seq_along(w), w), ], repeated$x, tolerance = 1e-6)
+  expect_equal(fit$x[w == 0, ], suppressMessages(predict(fit, x[w == 0, ])))
   expect_equal(pca_variance(fit)$proportion, pca_variance(repeated)$proportion, tolerance = 1e-6)
   observed_sd <- function(v) sqrt(drop(cov.wt(cbind(na.omit(v)), w[!is.na(v)])$cov))
   expect_equal(
@@ -143,7 +214,7 @@ test_that("degenerate data and the largest k give sound fits", {
   )
   for (x in inputs) {
     for (method in iterative_methods) {
-      expect_message(fit <- pca_fit(x, 50, missing = method), "only")
+      expect_message(fit <- allowing_inflation(pca_fit(x, 50, missing = method)), "only")
       expect_orthonormal(fit$rotation)
       expect_true(all(is.finite(fit$x)))
       expect_lte(sum(pca_variance(fit)$proportion), 1 + 1e-12)
@@ -188,16 +259,18 @@ test_that("scores can be left out, and signs can be flipped", {
     fit <- pca_fit(x, 3, missing = method)
     bare <- pca_fit(x, 3, missing = method, scores = FALSE)
     expect_null(bare[["x"]])
-    expect_equal(predict(bare, x), fit$x)
+    expect_equal(predict(bare, x), predict(fit, x))
     flipped <- pca_align(fit, fit$rotation * rep(c(1, -1, 1), each = ncol(x)))
-    expect_equal(predict(flipped, x), flipped$x)
+    expect_equal(predict(flipped, x), predict(fit, x) * rep(c(1, -1, 1), each = nrow(x)))
+    expect_equal(pca_outliers(flipped), pca_outliers(fit))
   }
 })
 
 test_that("a new row's gaps take their conditional means", {
-  x <- factor_data(200, 9)
-  rows <- with_gaps(factor_data(300, 9), 0.3)
-  for (k in c(2, 8, 9)) {
+  for (size in list(c(9, 2), c(9, 8), c(9, 9), c(110, 35))) {
+    x <- factor_data(200, size[1])
+    rows <- with_gaps(factor_data(300, size[1]), 0.3)
+    k <- size[2]
     fit <- pca_fit(x, k, scale = TRUE)
     spectrum <- eigen(cor(x))
     values <- replace(spectrum$values, -seq_len(k), mean(spectrum$values[-seq_len(k)]))
@@ -231,7 +304,9 @@ test_that("new rows that can't be scored are named", {
   rows <- USArrests[1:3, ]
   rows[2, ] <- NA
   gappy <- with_gaps(as.matrix(USArrests))
-  fits <- lapply(c("mean", "nipals", "em"), function(method) pca_fit(gappy, 2, missing = method))
+  fits <- lapply(c("mean", "nipals", "em"), function(method) {
+    allowing_inflation(pca_fit(gappy, 2, missing = method))
+  })
   for (fit in c(fits, list(pca_fit(USArrests), pca_fit(USArrests, 2)))) {
     expect_message(scores <- predict(fit, rows), "1 row without any value")
     expect_identical(unname(is.na(scores[, 1])), c(FALSE, TRUE, FALSE))

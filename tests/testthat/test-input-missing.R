@@ -33,10 +33,17 @@ test_that("mean filling gives the fit of the filled data on every route", {
       fit <- do.call(pca_fit, c(list(coded, 3, missing = "mean", na_codes = -99), case))
       expected <- do.call(pca_fit, c(list(filled, 3), case))
       expect_same_model(fit, expected, 1e-6)
-      expect_equal(fit$x, expected$x, tolerance = 1e-6)
-      expect_equal(fit$details$residual_ss, expected$details$residual_ss, tolerance = 1e-6)
+      own <- (case$weights %||% rep(1, nrow(x))) > 0
+      expect_equal(fit$x[own, ], expected$x[own, ], tolerance = 1e-6)
+      expect_equal(
+        fit$details$residual_ss[own],
+        expected$details$residual_ss[own],
+        tolerance = 1e-6
+      )
       expect_equal(pca_variance(fit), pca_variance(expected))
-      expect_equal(predict(fit, coded), fit$x)
+      scores <- suppressMessages(predict(fit, coded))
+      expect_equal(scores, suppressMessages(predict(expected, x)), tolerance = 1e-6)
+      expect_equal(fit$x[!own, ], scores[!own, ])
     }
   })
 })

@@ -90,14 +90,23 @@ test_that("the result is a plain table that carries the deciding limits", {
       "q_limit",
       "mahalanobis",
       "mahalanobis_limit",
+      "p_value",
       "outlier"
     )
   )
   limits <- attr(found, "limits")
   expect_identical(found$outlier, found$t2 > limits$t2 | found$q > limits$q)
+  expect_identical(found$outlier, found$p_value < 0.2)
+  at_own_level <- pca_outliers(fit, level = sqrt(1 - found$p_value[2]))[2, ]
+  expect_equal(
+    max(at_own_level$t2 / at_own_level$t2_limit, at_own_level$q / at_own_level$q_limit),
+    1
+  )
   expect_identical(found$mahalanobis, rep(NA_real_, 50))
   expect_identical(nrow(pca_outliers(fit, newdata = USArrests[0, ])), 0L)
 })
+
+by_variances <- function(...) pca_outliers(..., q_method = "jackson_mudholkar")
 
 share_flagged <- function(found) {
   over <- function(name) mean(found[[name]] > found[[paste0(name, "_limit")]])
@@ -139,10 +148,8 @@ test_that("limits hold for own rows, weights, gaps, robust fits and variances al
     function(x, new) pca_outliers(pca_fit(x), 3),
     function(x, new) pca_outliers(pca_fit(x, center = FALSE), 3, newdata = new),
     function(x, new) pca_outliers(pca_fit(x, weights = rexp(200)), 3, newdata = new),
-    function(x, new) pca_outliers(pca_fit(x, scores = FALSE), 3, newdata = new),
+    function(x, new) by_variances(pca_fit(x, scores = FALSE), 3, newdata = new),
     function(x, new) pca_outliers(pca_fit(x, 3), newdata = punch(new)),
-    function(x, new) pca_outliers(pca_fit(punch(x), 3, missing = "em")),
-    function(x, new) pca_outliers(pca_fit(punch(x), 3, missing = "nipals"), newdata = new),
     function(x, new) {
       pca_outliers(pca_fit(x + c(rep(30, 20), numeric(180)), 3, robust = TRUE), newdata = new)
     }
@@ -150,6 +157,37 @@ test_that("limits hold for own rows, weights, gaps, robust fits and variances al
   for (judge in judges) {
     expect_calibrated(200, 24, judge, repeats = 15)
   }
+})
+
+test_that("each way with missing values flags 2 to 8% of clean rows, its own or new", {
+  withr::local_seed(3)
+  punch <- function(x, share) replace(x, runif(length(x)) < share, NA)
+  for (method in c("omit", "mean", "nipals", "em")) {
+    for (share in if (method == "omit") 0.01 else c(0.001, 0.25)) {
+      flagged <- replicate(12, {
+        draw <- factor_model(24)
+        fit <- pca_fit(punch(draw(200), share), 3, missing = method)
+        rate <- function(rows) mean(pca_outliers(fit, newdata = rows)$outlier, na.rm = TRUE)
+        c(rate(NULL), rate(draw(200)), rate(punch(draw(200), 0.3)))
+      })
+      expect_lt(max(abs(rowMeans(flagged) - 0.05)), 0.03, label = paste(method, share))
+    }
+  }
+})
+
+test_that("missing values do not hide foreign rows", {
+  x <- random_matrix(150, 2000)
+  for (method in c("mean", "nipals", "em")) {
+    fit <- pca_fit(with_gaps(x[1:100, ], 0.002), 2, missing = method)
+    expect_true(all(pca_outliers(fit, newdata = with_gaps(1.15 * x[101:150, ], 0.3))$outlier))
+  }
+})
+
+test_that("a fit without scores says that its limit has another method", {
+  bare <- pca_fit(USArrests, scale = TRUE, scores = FALSE)
+  expect_message(found <- pca_outliers(bare, 2, newdata = USArrests), class = "ferropca_q_method")
+  expect_identical(expect_silent(by_variances(bare, 2, newdata = USArrests)), found)
+  expect_equal(by_variances(pca_fit(USArrests, scale = TRUE), 2, newdata = USArrests), found)
 })
 
 test_that("princomp's divisor changes no verdict", {
@@ -172,7 +210,7 @@ test_that("fits without rows use their variances, or ask for the fitted rows", {
   x <- as.matrix(USArrests)
   from_cov <- function(n) pca_cov(cov(x), 2, center = colMeans(x), scale = TRUE, n = n)
   limits <- function(fit) {
-    unlist(pca_outliers(fit, newdata = x)[1, c("t2_limit", "q_limit")], use.names = FALSE)
+    unlist(by_variances(fit, newdata = x)[1, c("t2_limit", "q_limit")], use.names = FALSE)
   }
   expect_equal(limits(from_cov(NULL)), c(5.991464547, 1.651117786))
   expect_equal(limits(from_cov(50))[1], 6.644689677)
@@ -366,7 +404,7 @@ test_that("limits from the variances alone hold for new rows after a small fit",
   withr::local_seed(1)
   for (size in list(c(20, 10), c(30, 24), c(30, 500))) {
     expect_calibrated(size[1], size[2], repeats = 60, function(x, new) {
-      pca_outliers(pca_fit(x, scale = TRUE, scores = FALSE), 3, newdata = new)
+      by_variances(pca_fit(x, scale = TRUE, scores = FALSE), 3, newdata = new)
     })
   }
 })

@@ -11,7 +11,26 @@ test_that("what every release saved still opens, and gives the values that it ga
     for (name in names(saved)) {
       expect_output(print(saved[[name]]$fit))
       found <- saved_answers(saved[[name]]$fit, saved[[name]]$rows)
+      if (name %in% c("nipals", "aligned")) {
+        # These corrected the scores of new rows for each other, which no fit does now.
+        fit <- saved[[name]]$fit
+        rows <- stats::na.omit(saved[[name]]$rows)[rownames(fit$rotation)]
+        expect_equal(found$predicted, scale(rows, fit$center, fit$scale) %*% fit$rotation)
+        changed <- c("predicted", "rebuilt", "distances", "explained")
+        found[changed] <- answers[[name]][changed] <- NULL
+      }
       expect_equal(found, answers[[name]], ignore_attr = "dimnames", info = paste(file, name))
+    }
+  }
+})
+
+test_that("old fits of incomplete data score and judge incomplete rows", {
+  saved <- readRDS(test_path("saved", "0.1.1.rds"))
+  expect_equal(suppressMessages(predict(saved$em$fit, saved$em$rows)), saved$em$predicted)
+  for (old in saved[c("mean", "nipals", "em")]) {
+    expect_equal(suppressMessages(predict(old$fit, old$rows)), saved$em$predicted, tolerance = 0.1)
+    for (newdata in list(NULL, old$rows)) {
+      expect_false(anyNA(pca_outliers(old$fit, 1, newdata = newdata)$p_value))
     }
   }
 })

@@ -1,7 +1,7 @@
 //! Entry points that read a fit. Their `rows` hold `scores`, and may hold `residual_ss` and `weights`.
 
 use extendr_api::prelude::*;
-use ferropca_core::data::{Gaps, Sample, Standardised};
+use ferropca_core::data::{Sample, Standardised};
 use ferropca_core::diagnostics::distances::{self, Residuals, RowDistances, Scored};
 use ferropca_core::diagnostics::groups::describe_groups;
 use ferropca_core::diagnostics::tables::{self, RowTable};
@@ -10,7 +10,7 @@ use ferropca_core::memory;
 
 use crate::arguments::{doubles, integers, matrix, Fields};
 use crate::failure::{respond, Outcome};
-use crate::results::{logical_vector, vector, Output};
+use crate::results::{vector, Output};
 use crate::rows::model_of;
 use crate::runner::Runner;
 use crate::table::{work, Data};
@@ -52,18 +52,17 @@ fn engine_distances(rows: List, sdev: Robj, k: i32, mahalanobis: bool, session: 
     })
 }
 
-// Whether each row's `t2` or `q` is over its limit. Without a limit, `q` is not tested.
+// A function of `values`, from a `table` of it at even steps of the logarithm from `first` to `last`.
 #[extendr]
-fn engine_flag_rows(distances: List, limits: List, _session: List) -> Robj {
+fn engine_interpolate(values: Robj, table: Robj, first: f64, last: f64, session: List) -> Robj {
     respond(|| {
-        let (found, limits) = (Fields::new(&distances), Fields::new(&limits));
-        let (t2, t2_limits) = (doubles(found.get("t2")?)?, doubles(limits.get("t2")?)?);
-        let q = found.doubles("q")?.zip(limits.doubles("q")?);
-        logical_vector(t2.len(), |flags| {
-            for (values, limits) in [(t2, t2_limits)].into_iter().chain(q) {
-                distances::flag_excess(flags, values, limits, i32::na());
-            }
-        })
+        let (values, table, runner) = (doubles(&values)?, doubles(&table)?, Runner::new(&session));
+        let [mut found] = long_columns(&runner, values.len())?;
+        let target = found.values();
+        runner.run(100.0 * values.len() as f64, |context| {
+            distances::interpolate(context, (table, first, last), values, target)
+        })?;
+        Ok(found.into_vector())
     })
 }
 
@@ -75,7 +74,7 @@ fn engine_residual_moments(residuals: List, _session: List) -> Robj {
         let residuals = Residuals {
             q: doubles(fields.get("q")?)?,
             weights: fields.doubles("weights")?,
-            leverages: fields.doubles("leverage")?,
+            shrinkage: fields.doubles("shrinkage")?,
             coverage: fields.doubles("coverage")?,
         };
         let (mean, sd) = residuals.moments();
@@ -83,21 +82,15 @@ fn engine_residual_moments(residuals: List, _session: List) -> Robj {
     })
 }
 
-// With `model$fill`, gaps are read as those values.
 #[extendr]
 fn engine_explain(table: List, scores: Robj, model: List, session: List) -> Robj {
     respond(|| {
         let (data, model, runner) =
             (Data::new(&table)?, Fields::new(&model), Runner::new(&session));
-        let (table, (mut transforms, loadings)) = (data.table()?, model_of(&model)?);
+        let (table, (transforms, loadings)) = (data.table()?, model_of(&model)?);
         let components = (matrix(&scores)?, loadings, doubles(model.get("sdev")?)?);
         let [mut t2, mut q] = long_columns(&runner, table.rows() * table.columns())?;
-        let mut sample = Sample::new(&table);
-        if let Some(fills) = model.doubles("fill")? {
-            sample.gaps = Gaps::FillWithMean;
-            transforms.iter_mut().zip(fills).for_each(|(map, &fill)| map.fill = fill);
-        }
-        let rows = Standardised { sample, transforms: &transforms };
+        let rows = Standardised { sample: Sample::new(&table), transforms: &transforms };
         let parts = (t2.values(), q.values());
         runner.run(work(&table, 2 * loadings.ncols()), |context| {
             distances::explain(context, rows, components, parts)
@@ -186,6 +179,6 @@ extendr_module! {
     fn engine_describe_variables;
     fn engine_distances;
     fn engine_explain;
-    fn engine_flag_rows;
+    fn engine_interpolate;
     fn engine_residual_moments;
 }

@@ -1,15 +1,15 @@
-//! Entry points for data with gaps. A `rule` is a list that holds one of `noise_shares`, `sdev` and
-//! `overlaps`, as the variants of [`Rule`] do.
+//! Entry points for data with gaps. A `rule` is a list that holds `noise_shares` or `sdev`, as
+//! the variants of [`Rule`] do.
 
 use extendr_api::prelude::*;
-use ferropca_core::data::{self, Gaps, Sample, Standardised, Transform};
+use ferropca_core::data::{Sample, Standardised};
 use ferropca_core::fit::missing::{self, Census, IncompleteFit, Method, RowOutputs, Rule};
 use ferropca_core::fit::{Solver, Summary};
-use ferropca_core::linalg::{to_matrix, View, Whole};
-use ferropca_core::{memory, Context};
+use ferropca_core::linalg::{View, Whole};
+use ferropca_core::memory;
 
 use crate::arguments::{doubles, matrix, Fields};
-use crate::failure::{respond, Outcome};
+use crate::failure::respond;
 use crate::fit::{fit_result, request};
 use crate::results::{numbered, vector, Output};
 use crate::rows::model_of;
@@ -29,57 +29,8 @@ fn engine_count_gaps(table: List, session: List) -> Robj {
     })
 }
 
-fn read_rule(rule: &Fields) -> Outcome<Rule> {
-    Ok(if let Some(shares) = rule.doubles("noise_shares")? {
-        Rule::Conditional { noise_shares: shares.to_vec() }
-    } else if let Some(sdev) = rule.doubles("sdev")? {
-        Rule::Saturated { sdev: sdev.to_vec() }
-    } else {
-        Rule::Sequential { overlaps: to_matrix(matrix(rule.get("overlaps")?)?) }
-    })
-}
-
-fn write_rule(rule: &Rule) -> Outcome<List> {
-    Ok(match rule {
-        Rule::Conditional { noise_shares } => list!(noise_shares = vector(noise_shares)?),
-        Rule::Saturated { sdev } => list!(sdev = vector(sdev)?),
-        Rule::Sequential { overlaps } => {
-            let overlaps = Output::copy_of(overlaps.whole())?;
-            list!(overlaps = overlaps.into_matrix(Robj::default(), Robj::default())?)
-        }
-    })
-}
-
-/// The `scores`, `residual_ss` and `observed` cells that `score` writes, and what it returns.
-fn scored_rows<T: Send>(
-    runner: &Runner,
-    data: &Data,
-    loadings: View,
-    kept: usize,
-    score: impl FnOnce(Context, RowOutputs) -> ferropca_core::Result<T> + Send,
-) -> Outcome<(List, T)> {
-    let table = data.table()?;
-    let rows = table.rows();
-    runner.run(0.0, |context| memory::reserve(context, rows as f64 * (kept as f64 + 2.0)))?;
-    let mut scores = Output::new(rows, kept)?;
-    let (mut residuals, mut observed) = (Output::new(rows, 1)?, Output::new(rows, 1)?);
-    let outputs = RowOutputs {
-        scores: scores.view(),
-        residuals: residuals.values(),
-        observed: observed.values(),
-    };
-    let work = work(&table, loadings.ncols().pow(2));
-    let result = runner.run(work, |context| score(context, outputs))?;
-    let scored = list!(
-        scores = scores.into_matrix(data.fields.or_null("row_names"), numbered("PC", kept))?,
-        residual_ss = residuals.into_vector(),
-        observed = observed.into_vector()
-    );
-    Ok((scored, result))
-}
-
-// A NIPALS or EM fit: `found` as for any fit but without scores, and the `rows` as they are scored.
-// `squares_left` is the observed sum of squares that is left after none, one and so on components.
+// A NIPALS or EM fit: `found` as for any fit, with scores only from NIPALS, which adds the
+// cumulative shares `explained`.
 #[extendr]
 fn engine_fit_incomplete(table: List, options: List, session: List) -> Robj {
     respond(|| {
@@ -90,60 +41,65 @@ fn engine_fit_incomplete(table: List, options: List, session: List) -> Robj {
         let method =
             if options.text("missing") == Some("em") { Method::Em } else { Method::Nipals };
         // Even a small table may take many passes, which must be open to Ctrl-C.
-        let IncompleteFit { standardisation, sdev, loadings, rule, passes } = runner
+        let IncompleteFit { standardisation, sdev, loadings, rows, passes } = runner
             .run(f64::MAX, |context| {
                 missing::fit_incomplete(context, sample, method, k, &request)
             })?;
-        let (transforms, loadings) = (standardisation.reported(), loadings.whole());
-        let (rows, left) =
-            scored_rows(&runner, &data, loadings, sdev.len(), |context, outputs| {
-                let data = Standardised { sample, transforms: &transforms };
-                missing::score_rows(context, data, loadings, &rule, true, outputs)
-            })?;
+        let by_component = |matrix: View, names: Robj| {
+            Output::copy_of(matrix)?.into_matrix(names, numbered("PC", matrix.ncols()))
+        };
+        let [mut x, mut squares, mut explained] = [(); 3].map(|()| Robj::default());
+        if let Some(rows) = rows {
+            x = by_component(rows.scores.whole(), data.fields.or_null("row_names"))?;
+            (squares, explained) = (vector(&rows.residuals)?, vector(&rows.explained)?);
+        }
         let names = data.fields.or_null("names");
-        let rotation =
-            Output::copy_of(loadings)?.into_matrix(names.clone(), numbered("PC", sdev.len()))?;
+        let rotation = by_component(loadings.whole(), names.clone())?;
         let components = sample.counted_rows().min(table.columns());
         let summary = Summary { sdev, components, standardisation, solver: Solver::Exact };
         Ok(list!(
-            found = fit_result(&summary, names, rotation, Robj::default(), Robj::default())?,
-            rows = rows,
-            rule = write_rule(&rule)?,
-            squares_left = vector(&left)?,
+            found = fit_result(&summary, names, rotation, x, squares)?,
+            explained = explained,
             passes = passes as f64
         ))
     })
 }
 
-// As `engine_project()`, for rows with gaps. They are scored by the `rule`, or filled with its `means`.
+// As `engine_project()`, for rows with gaps, which are scored by the `rule`. Adds the `observed`
+// cells of each row. With `model$every_k`, `residual_ss` has a column for each number of components.
 #[extendr]
 fn engine_project_incomplete(table: List, model: List, rule: List, session: List) -> Robj {
     respond(|| {
         let (data, model, rule) = (Data::new(&table)?, Fields::new(&model), Fields::new(&rule));
-        let (table, (mut transforms, leading)) = (data.table()?, model_of(&model)?);
-        let (runner, loadings) = (Runner::new(&session), matrix(model.get("rotation")?)?);
-        let (sample, kept) = (Sample::new(&table), leading.ncols());
-        let Some(means) = rule.optional("means") else {
-            let rule = read_rule(&rule)?;
-            let rows = Standardised { sample, transforms: &transforms };
-            let scored = scored_rows(&runner, &data, loadings, kept, |context, outputs| {
-                missing::score_rows(context, rows, loadings, &rule, false, outputs)
-            });
-            return Ok(scored?.0);
+        let (table, (transforms, leading)) = (data.table()?, model_of(&model)?);
+        let rule = match rule.doubles("noise_shares")? {
+            Some(noise_shares) => Rule::Noisy { noise_shares },
+            None => Rule::Saturated { sdev: doubles(rule.get("sdev")?)? },
         };
-        for (map, &fill) in transforms.iter_mut().zip(doubles(means)?) {
-            *map = Transform { fill, ..*map };
-        }
-        let sample = Sample { gaps: Gaps::FillWithMean, ..sample };
-        let scored = scored_rows(&runner, &data, leading, kept, |context, outputs| {
-            let gaps = Census::of(context, sample)?.by_row;
-            for (observed, gaps) in outputs.observed.iter_mut().zip(gaps) {
-                *observed = table.columns() as f64 - gaps;
-            }
-            let rows = Standardised { sample, transforms: &transforms };
-            data::project(context, rows, leading, outputs.scores, Some(outputs.residuals))
-        });
-        Ok(scored?.0)
+        let (runner, loadings) = (Runner::new(&session), matrix(model.get("rotation")?)?);
+        let (rows, kept, every_k) = (table.rows(), leading.ncols(), model.flag("every_k"));
+        let width = if every_k { kept } else { 1 };
+        let held = rows as f64 * (kept + width + 1) as f64;
+        runner.run(0.0, |context| memory::reserve(context, held))?;
+        let mut scores = Output::new(rows, kept)?;
+        let (mut residuals, mut observed) = (Output::new(rows, width)?, Output::new(rows, 1)?);
+        let outputs = RowOutputs {
+            scores: scores.view(),
+            residuals: residuals.view(),
+            observed: observed.values(),
+        };
+        let cells = Standardised { sample: Sample::new(&table), transforms: &transforms };
+        runner.run(work(&table, loadings.ncols().pow(2)), |context| {
+            missing::score_rows(context, cells, loadings, rule, outputs)
+        })?;
+        Ok(list!(
+            scores = scores.into_matrix(data.fields.or_null("row_names"), numbered("PC", kept))?,
+            residual_ss = match every_k {
+                true => residuals.into_matrix(Robj::default(), Robj::default())?,
+                false => residuals.into_vector(),
+            },
+            observed = observed.into_vector()
+        ))
     })
 }
 

@@ -93,25 +93,15 @@ impl Output {
     }
 }
 
-fn filled(kind: c_int, length: usize, fill: impl FnOnce(&mut [i32])) -> Outcome<Robj> {
-    let vector = zeroed(kind, length, sys::integer_cells)?;
-    if length > 0 {
-        // SAFETY: the vector has this many cells, initialised, and nothing else refers to it yet.
-        fill(unsafe { from_raw_parts_mut(sys::integer_cells(vector.get()), length) });
-    }
-    Ok(vector)
-}
-
-/// A logical vector whose cells are false until `fill` sets them.
-pub fn logical_vector(length: usize, fill: impl FnOnce(&mut [i32])) -> Outcome<Robj> {
-    filled(sys::LOGICAL, length, fill)
-}
-
 /// The first `length` of `values`.
 pub fn integer_vector(length: usize, values: impl Iterator<Item = i32>) -> Outcome<Robj> {
-    filled(sys::INTEGER, length, |cells| {
-        cells.iter_mut().zip(values).for_each(|(cell, value)| *cell = value)
-    })
+    let vector = zeroed(sys::INTEGER, length, sys::integer_cells)?;
+    if length > 0 {
+        // SAFETY: the vector has this many cells, initialised, and nothing else refers to it yet.
+        let cells = unsafe { from_raw_parts_mut(sys::integer_cells(vector.get()), length) };
+        cells.iter_mut().zip(values).for_each(|(cell, value)| *cell = value);
+    }
+    Ok(vector)
 }
 
 /// An R copy of some numbers, with these names unless they are `NULL`.

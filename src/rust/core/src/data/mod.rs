@@ -14,7 +14,9 @@ mod table;
 pub use empty::{empty_lines, EmptyLines};
 pub use oriented::Oriented;
 pub use passes::{Costs, InBlocks, NormalProduct, Passes, Source};
-pub use project::{leave_residuals, project, reconstruct, subtract_scores, Reconstruction};
+pub use project::{
+    leave_residuals, project, reconstruct, subtract_scores, Reconstruction, CANCELLATION,
+};
 pub use sample::{Divisor, Gaps, Sample, Weights};
 pub use standardise::{
     Centering, Preprocessing, Scaling, Standardisation, Standardised, Transform,

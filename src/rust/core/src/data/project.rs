@@ -11,7 +11,7 @@ use crate::linalg::{
 use crate::{Context, Result};
 
 /// A residual under this share of its row's sum of squares has lost too much to subtraction.
-const CANCELLATION: f64 = 1e-5;
+pub const CANCELLATION: f64 = 1e-5;
 
 /// Writes the rows' scores on orthonormal `loadings`, and their residual sums of squares if asked.
 pub fn project(

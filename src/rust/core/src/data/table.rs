@@ -129,6 +129,11 @@ impl<'a> Table<'a> {
         self.missing_codes
     }
 
+    /// Whether the cells are stored as a sparse matrix, whatever its zeros mean.
+    pub fn is_sparse(&self) -> bool {
+        matches!(self.cells, Cells::Sparse(_))
+    }
+
     /// The number of stored values, if the table is sparse and its other cells are plain zeros.
     pub fn sparse_count(&self) -> Option<usize> {
         match &self.cells {

@@ -6,9 +6,7 @@ use super::CACHED_ROWS;
 use crate::context::{chunks, split_slice};
 use crate::data::Standardised;
 use crate::fit::add_to_t2;
-use crate::linalg::vector::{
-    dot, largest_by, sum, sum_by, transform, unit_for, update, vectorised,
-};
+use crate::linalg::vector::{dot, largest_by, sum, sum_by, transform, unit_for, update};
 use crate::linalg::{
     column, column_mut, multiply, view_mut, Buffer, Matrix, Reborrow, ReborrowMut, Update, View,
     Whole,
@@ -84,26 +82,37 @@ pub fn distances(
     Ok(())
 }
 
-/// Sets the flag of each value that is over its limit, of which there is one, or one for each.
-/// Where either is NaN, a flag that is not set becomes `unknown`.
-pub fn flag_excess(flags: &mut [i32], values: &[f64], limits: &[f64], unknown: i32) {
-    let raised = move |flag: i32, value: f64, limit: f64| {
-        let within = if value <= limit { flag } else { unknown };
-        if value > limit || flag == 1 {
-            1
-        } else {
-            within
+/// Writes a smooth function of each value, by cubics through a `table` of it at even steps of the
+/// logarithm from `first` to `last`. It is NaN at the table's ends and beyond them.
+pub fn interpolate(
+    context: Context,
+    (table, first, last): (&[f64], f64, f64),
+    values: &[f64],
+    target: &mut [f64],
+) -> Result<()> {
+    let steps = (table.len() - 1) as f64 / (last - first);
+    let at = |value: f64| {
+        let place = (value.ln() - first) * steps - 1.0;
+        let (cell, t) = (place as usize, place - (place as usize) as f64);
+        match table.get(cell..cell.saturating_add(4)) {
+            Some(&[a, b, c, d]) if place >= 0.0 => {
+                b + t
+                    * (c - b
+                        + (t - 1.0) / 6.0
+                            * ((2.0 - t) * (a - 2.0 * b + c) + (t + 1.0) * (b - 2.0 * c + d)))
+            }
+            _ => f64::NAN,
         }
     };
-    let cells = flags.iter_mut().zip(values);
-    vectorised(
-        #[inline(always)]
-        move || match *limits {
-            [limit] => cells.for_each(|(flag, &value)| *flag = raised(*flag, value, limit)),
-            _ => (cells.zip(limits))
-                .for_each(|((flag, &value), &limit)| *flag = raised(*flag, value, limit)),
+    let tasks = context.split(values.len(), CACHED_ROWS, 256 * CACHED_ROWS);
+    context.map(
+        split_slice(target, &tasks).into_iter().zip(tasks),
+        |context, (target, rows)| {
+            update(target, &values[rows], |_, value| at(value));
+            context.checkpoint()
         },
-    );
+    )?;
+    Ok(())
 }
 
 /// The Q of some rows. Each of the rest has a value for every row, if it is given.
@@ -111,13 +120,13 @@ pub fn flag_excess(flags: &mut [i32], values: &[f64], limits: &[f64], unknown: i
 pub struct Residuals<'a> {
     pub q: &'a [f64],
     pub weights: Option<&'a [f64]>,
-    /// With these, each Q is taken as it would be had its row been left out of the fit.
-    pub leverages: Option<&'a [f64]>,
+    /// What each Q is divided by, to be as it would had its row been left out of the fit.
+    pub shrinkage: Option<&'a [f64]>,
     /// The share of the residual space that each row was observed in.
     pub coverage: Option<&'a [f64]>,
 }
 
-/// A row with less than this left of its leverage has a component to itself, and no residual.
+/// A row whose Q has shrunk further has a component to itself, and no residual.
 const OWN_COMPONENT: f64 = 1e-8;
 
 impl Residuals<'_> {
@@ -133,12 +142,12 @@ impl Residuals<'_> {
         for rows in chunks(0..self.q.len(), CACHED_ROWS) {
             let [q, weights, coverage] = buffers.each_mut().map(|buffer| &mut buffer[..rows.len()]);
             update(q, &self.q[rows.clone()], move |_, q| q * unit);
-            if let Some(leverages) = self.leverages {
-                update(q, &leverages[rows.clone()], |q, leverage| {
-                    let free =
-                        if 1.0 - leverage > OWN_COMPONENT { 1.0 - leverage } else { f64::NAN };
-                    q / (free * free)
-                });
+            if let Some(all) = self.shrinkage {
+                update(
+                    q,
+                    &all[rows.clone()],
+                    |q, by| if by > OWN_COMPONENT { q / by } else { f64::NAN },
+                );
             }
             match self.weights {
                 Some(all) => update(weights, &all[rows.clone()], move |_, w| w * weight_unit),
@@ -243,20 +252,12 @@ mod tests {
     }
 
     #[test]
-    fn a_raised_flag_outranks_an_unknown_one() {
-        let mut flags = [0; 4];
-        flag_excess(&mut flags, &[2.0, f64::NAN, f64::NAN, 0.0], &[1.0], -1);
-        flag_excess(&mut flags, &[f64::NAN, 5.0, 0.0, 5.0], &[1.0, 1.0, 1.0, 9.0], -1);
-        assert_eq!(flags, [1, 1, -1, 0]);
-    }
-
-    #[test]
     fn moments_hold_at_any_magnitude_and_skip_rows_without_weight() {
         for size in [1e-300, 1.0, 1e300] {
             let q = [1.0, 2.0, f64::NAN, 3.0, 50.0].map(|q| q * size);
             let weights = Some(&[2.0, 2.0, 0.0, 2.0, 0.0][..]);
             let (mean, sd) =
-                Residuals { q: &q, weights, leverages: None, coverage: None }.moments();
+                Residuals { q: &q, weights, shrinkage: None, coverage: None }.moments();
             assert!((mean / size - 2.0).abs() < 1e-14 && (sd / size - 1.0).abs() < 1e-14);
         }
     }

@@ -1,391 +1,388 @@
-//! Regularised iterative PCA (Josse and Husson, 2012): fill the gaps from components that are shrunk
-//! by their noise, take the components of the filled data, and repeat until the two agree.
+//! EM for probabilistic PCA (Tipping and Bishop, 1999) on the observed cells alone, with the
+//! parameter expansion of Liu, Rubin and Wu (1998).
 //!
-//! The filled data is never stored. A pass solves for each row's gaps, and takes one step of
-//! subspace iteration on the rows so filled.
+//! A row is the centre, plus `W` times standard normal factors, plus noise. A pass finds the mean
+//! and covariance of each row's factors, and then regresses each column on them.
+//!
+//! Left at that, loadings that rest on few cells follow their noise. So, as in variational Bayesian
+//! PCA (Ilin and Raiko, 2010), each column of `W` has a prior of its own size, and the rows allow
+//! for the error of `W`. Here both count by the share that is missing, since `W` stands for the
+//! loadings of the complete data. Without gaps the fit is then the exact one.
 
 use std::ops::Range;
 
 use super::fixed_point::{self, Image};
-use super::systems::Systems;
-use super::tiles::{thread_ranges, GapTiles};
-use super::{IncompleteFit, Rule};
+use super::panel::{add_products, panel_rows, thread_ranges, Panel};
+use super::systems::{packed, pairs, panel_height, Entries, Systems};
+use super::{Census, IncompleteFit};
 use crate::context::chunks;
-use crate::data::{Preprocessing, Sample, Scaling, Standardisation, Standardised, Transform};
-use crate::fit::{fix_signs, Keep, Request};
-use crate::linalg::vector::{dot, sum_by, update, vectorised};
-use crate::linalg::{
-    column, column_mut, multiply, orthonormalise, product, right_singular, view, zeros, Buffer,
-    Matrix, Reborrow, ReborrowMut, Update, View, Whole,
+use crate::data::{
+    Preprocessing, Sample, Scaling, Standardisation, Standardised, Transform, CANCELLATION,
 };
-use crate::{Context, Error, Result};
+use crate::fit::{fix_signs, Keep, Request};
+use crate::linalg::vector::{dot, sum, sum_by, update};
+use crate::linalg::{
+    column, column_mut, multiply, orthonormalise, product, right_singular, root_factor, view_mut,
+    Buffer, Matrix, Reborrow, ReborrowMut, Update, Whole,
+};
+use crate::{Context, Result};
 
-/// The least noise, relative to the smallest component's variance. It keeps the system of a row
-/// with few cells regular when the data has none.
-const LEAST_NOISE: f64 = 1e-9;
-/// Components under this share of the first are followed no more closely than one of that size.
+/// Components under this share of the first are taken for rounding.
 const SMALLEST: f64 = 1e-7;
-/// A component has collapsed once it and the noise fall to this share of their units.
-const COLLAPSED: f64 = 1e-3;
-/// The least share of the residuals' degrees of freedom that the loadings are taken to leave.
-const LEAST_FREEDOM: f64 = 0.05;
+/// The least noise, in units of the last component. It keeps the system of a row with few cells
+/// regular when the data has none.
+const LEAST_NOISE: f64 = 3e-5;
+/// The least length of a column of `W`, over the noise. At zero it would lose its direction.
+const LEAST_SIGNAL: f64 = 0.03;
 
 pub fn fit(
     context: Context,
     sample: Sample,
-    standardisation: Standardisation,
+    mut standardisation: Standardisation,
     k: usize,
     request: &Request,
 ) -> Result<IncompleteFit> {
-    let start = Start::new(context, sample, standardisation, k, request)?;
-    context.begin("Iterating", 0);
-    let (mut real, mut filling) = (1, k);
-    let (model, passes) = loop {
-        let (mut search, point) = EmIteration::new(context, sample, &start, real..filling);
-        let step = |at: &[f64]| search.step(at);
-        match fixed_point::find(context, point, request.most_passes, f64::INFINITY, step) {
-            // In data without noise, components beyond its rank collapse. Nothing then holds them
-            // at zero, and their rounding can grow without bound, so they must not fill gaps.
-            Err(Error::NotConverged { .. }) if search.lasting < search.filling => {
-                filling = search.lasting
-            }
-            found => {
-                let (point, passes) = found?;
-                let model = search.model(&point)?;
-                if filling == k || model.values[filling] <= SMALLEST * model.values[0] {
-                    break (model, passes);
-                }
-                // The first that was left out is small, but real.
-                filling += 1;
-                real = filling;
-            }
-        }
+    let filled = Request {
+        preprocessing: Preprocessing {
+            scaling: Scaling::Given(&standardisation.scale),
+            ..request.preprocessing
+        },
+        keep: Keep::Leading(k),
+        scores: false,
+        ..*request
     };
-    let EmModel { mut loadings, values, noise_shares, transforms, .. } = model;
+    let start = crate::fit::fit(context, sample, &filled)?;
+    let (mut loadings, mut sdev) = (start.loadings, start.summary.sdev[..k].to_vec());
+    // With all the components that the data can have, any values would fit in the gaps.
+    let rank = loadings.nrows().min(sample.counted_rows() - usize::from(standardisation.on_means));
+    let factors = k.min(rank.saturating_sub(1));
+    let mut passes = 0;
+    if factors > 0 && sdev[0] > 0.0 {
+        let (mut search, point) =
+            EmIteration::new(context, sample, &standardisation, &loadings, &sdev[..factors])?;
+        context.begin("Iterating", 0);
+        let step = |at: &[f64]| search.step(at);
+        let found = fixed_point::find(context, point, request.most_passes, f64::INFINITY, step)?;
+        let model = search.model(&found.0)?;
+        let (mut leading, rest) = loadings.whole_mut().split_at_col_mut(factors);
+        leading.copy_from(model.loadings.whole());
+        orthonormalise(context, leading.rb(), rest)?;
+        let reported = |sd: f64| standardisation.sdev(sd * sample.total_weight().sqrt());
+        let (mut noise, error) = (reported(model.noise), search.loading_error);
+        passes = found.1;
+        sdev.fill(noise);
+        // The expected square of a column of `W` takes in the part of its error that is signal.
+        update(&mut sdev[..factors], &model.strengths, |noise, strength| {
+            noise * (1.0 + strength + error * strength / (strength + error)).sqrt()
+        });
+        if model.noise < 2.0 * LEAST_NOISE * search.units[factors - 1] {
+            // The data has no noise, and nothing in the components that are no larger than it.
+            sdev.iter_mut().filter(|sd| **sd < 2.0 * noise).for_each(|sd| *sd = 0.0);
+            noise = 0.0;
+        }
+        // In complete data too, the components would have taken some of the noise.
+        let signal = sum_by(&model.strengths, &model.strengths, |s, _| s / (1.0 + s));
+        let incomplete =
+            sum_by(&search.lacking, &search.lacking, |share, _| f64::from(share > 0.0));
+        let taken = signal / search.rows * incomplete / search.lacking.len() as f64;
+        let left = noise * ((loadings.nrows() - k) as f64 * (1.0 - taken).max(0.0)).sqrt();
+        standardisation.total_sd = sdev.iter().fold(left, |total, sd| total.hypot(*sd));
+        if standardisation.on_means {
+            let centres = model.transforms.iter().map(|map| map.center + map.remainder);
+            standardisation.means = centres.collect();
+            standardisation.center.clone_from(&standardisation.means);
+        }
+    } else {
+        sdev[0] = standardisation.total_sd;
+    }
     fix_signs(context, loadings.whole_mut(), request.signs)?;
-    let mut standardisation = start.standardisation;
-    if standardisation.on_means {
-        standardisation.means = transforms.iter().map(|map| map.center + map.remainder).collect();
-        standardisation.center.clone_from(&standardisation.means);
-    }
-    Ok(IncompleteFit {
-        sdev: values.iter().map(|&value| standardisation.sdev(value)).collect(),
-        standardisation,
-        loadings,
-        rule: Rule::Conditional { noise_shares },
-        passes,
-    })
+    Ok(IncompleteFit { standardisation, sdev, loadings, rows: None, passes })
 }
 
-/// The components of the data with its gaps at the column means.
-struct Start {
-    standardisation: Standardisation,
-    /// Singular values, in the solvers' units.
-    values: Vec<f64>,
-    loadings: Matrix,
-    /// The root of the sum of squares, in the same units.
-    total: f64,
-}
-
-impl Start {
-    fn new(
-        context: Context,
-        sample: Sample,
-        standardisation: Standardisation,
-        k: usize,
-        request: &Request,
-    ) -> Result<Self> {
-        let scaling = Scaling::Given(&standardisation.scale);
-        let filled = Request {
-            preprocessing: Preprocessing { scaling, ..request.preprocessing },
-            keep: Keep::Leading(k),
-            scores: false,
-            ..*request
-        };
-        let found = crate::fit::fit(context, sample, &filled)?;
-        let length = |sdev: &f64| sdev / standardisation.sdev(1.0);
-        Ok(Self {
-            values: found.summary.sdev[..k].iter().map(length).collect(),
-            total: length(&found.summary.standardisation.total_sd),
-            loadings: found.loadings,
-            standardisation,
-        })
-    }
-}
-
-/// The search for the model. Its point holds, each over a unit that brings it near one: a factor `B`
-/// with `B B'` the components' part of the cross-product; the shift of each centre; and the noise,
-/// as the singular value that it would give one column.
+/// The search for the model. Its point holds `W`, the shift of each centre and the noise, each over
+/// a unit that brings it near one.
 struct EmIteration<'a> {
     context: Context<'a>,
     sample: Sample<'a>,
     standardisation: &'a Standardisation,
     workers: Vec<EmWorker>,
-    factor_units: Vec<f64>,
-    shift_units: Vec<f64>,
-    noise_unit: f64,
-    /// The components that fill gaps. All that the data can have would fit any filling exactly.
-    filling: usize,
-    /// The leading ones that have never collapsed.
-    lasting: usize,
-    /// The leading ones that are known to be real, however far they fall.
-    real: usize,
-    /// The effective number of rows, less one for the centre.
-    freedom: f64,
+    /// For the columns of `W`. The noise has the last of them, and the centres the first.
+    units: Vec<f64>,
+    /// The share of the rows that each column lacks.
+    lacking: Vec<f64>,
+    /// The mean square of each column's observed cells.
+    variances: Vec<f64>,
+    /// The effective number of rows, and the weight that counts as one of them.
+    rows: f64,
+    row_weight: f64,
+    /// What the gaps add to the squared error of a column of `W`, over the variance of the noise.
+    loading_error: f64,
 }
 
+/// In the solvers' units, `W` is `loadings * diag(lengths) * turn'`.
 struct EmModel {
     loadings: Matrix,
-    /// Singular values, in the solvers' units.
-    values: Vec<f64>,
-    /// The right singular vectors of the factor.
+    lengths: Vec<f64>,
+    /// The squared lengths over the variance of the noise.
+    strengths: Vec<f64>,
+    /// The precision of a factor before any cell is seen: one, plus the error of the loadings.
+    precision: f64,
     turn: Matrix,
-    noise_shares: Vec<f64>,
+    /// A standard deviation.
+    noise: f64,
     transforms: Vec<Transform>,
 }
 
 impl<'a> EmIteration<'a> {
-    /// Components after the `doubtful` ones fill no gaps, and those before cannot collapse.
+    /// Starts from the `loadings` and `sdev` of the data with its gaps at the column means. Gaps
+    /// lower its variances by the share observed, and its covariances by the square of that.
     fn new(
         context: Context<'a>,
         sample: Sample<'a>,
-        start: &'a Start,
-        doubtful: Range<usize>,
-    ) -> (Self, Vec<f64>) {
-        let Start { standardisation, values, loadings, total } = start;
-        let (columns, k) = loadings.shape();
-        let centred = usize::from(standardisation.on_means);
-        let filling =
-            doubtful.end.min(columns.min(sample.counted_rows() - centred).saturating_sub(1));
-        let least = if values[0] > 0.0 { SMALLEST * values[0] } else { 1.0 };
-        let mut factor_units: Vec<f64> = values.iter().map(|value| value.max(least)).collect();
-        // Those that collapsed are only rounding, which need not settle.
-        factor_units[doubtful.end..].fill(values[0] / COLLAPSED);
-        let shift_units = (standardisation.sds.iter().zip(&standardisation.transforms))
-            .map(|(sd, map)| sd * map.factor * (columns as f64).sqrt())
-            .collect();
-        let noise_unit = factor_units[filling.saturating_sub(1)];
-        let left = total * total - dot(&values[..filling], &values[..filling]);
-        let mut point = vec![0.0; columns * (k + 1) + 1];
-        for (j, target) in point.chunks_mut(columns).take(k).enumerate() {
-            update(target, column(loadings.whole(), j), |_, v| v * values[j] / factor_units[j]);
-        }
-        point[columns * (k + 1)] = (left.max(0.0) / (columns - filling) as f64).sqrt() / noise_unit;
-        let weight = sample.total_weight();
-        let squares = sample.weights.map_or(weight, |w| dot(w.values(), w.values()));
+        standardisation: &'a Standardisation,
+        loadings: &Matrix,
+        sdev: &[f64],
+    ) -> Result<(Self, Vec<f64>)> {
+        let (columns, k, weight) = (loadings.nrows(), sdev.len(), sample.total_weight());
+        let mut lacking = Census::of(context, sample)?.by_column;
+        lacking.iter_mut().for_each(|gaps| *gaps /= sample.counted_rows() as f64);
+        let seen = 1.0 - sum(&lacking) / columns as f64;
+        let per_row = 1.0 / standardisation.sdev(weight.sqrt());
+        let variance = |(j, map): (usize, &Transform)| {
+            let sd = standardisation.sds[j] / standardisation.scale[j] * per_row;
+            sd * sd + ((standardisation.means[j] - map.center) * map.factor).powi(2)
+        };
+        let variances: Vec<f64> =
+            standardisation.transforms.iter().enumerate().map(variance).collect();
+        let last = sdev.iter().rfind(|&&sd| sd > SMALLEST * sdev[0]).unwrap_or(&sdev[0]);
+        let units: Vec<f64> = sdev.iter().map(|sd| sd.max(*last) * per_row / seen).collect();
+        let filled = sum_by(&variances, &lacking, |variance, share| variance * (1.0 - share));
+        let left = filled / seen - seen * dot(&units, &units);
+        let noise = (left.max(0.0) / (columns - k) as f64).sqrt() / units[k - 1];
+        let mut point = loadings.as_slice()[..columns * k].to_vec();
+        point.resize(columns * (k + 1), 0.0);
+        point.push(noise);
         let ranges = thread_ranges(context, sample.table.rows(), columns);
+        let workers = ranges.into_iter().map(|rows| EmWorker::new(sample, rows, k)).collect();
+        let row_weight = sample.weights.map_or(1.0, |w| dot(w.values(), w.values()) / weight);
+        let rows = weight / row_weight;
+        let loading_error = sum_by(&lacking, &lacking, |share, _| share / ((1.0 - share) * rows));
         let search = Self {
             context,
             sample,
             standardisation,
-            workers: ranges.into_iter().map(|rows| EmWorker::new(rows, columns, k)).collect(),
-            factor_units,
-            shift_units,
-            noise_unit,
-            filling,
-            lasting: filling,
-            real: doubtful.start,
-            freedom: (weight * weight / squares - centred as f64).max(1.0),
+            workers,
+            units,
+            lacking,
+            variances,
+            rows,
+            row_weight,
+            loading_error,
         };
-        (search, point)
+        Ok((search, point))
+    }
+
+    /// The unit of a centre's shift.
+    fn shift_unit(&self, column: usize) -> f64 {
+        (self.variances[column] * self.variances.len() as f64).sqrt()
     }
 
     fn model(&self, point: &[f64]) -> Result<EmModel> {
-        let (context, k) = (self.context, self.factor_units.len());
-        let columns = self.shift_units.len();
-        let factor =
-            Matrix::from_fn(columns, k, |i, j| point[j * columns + i] * self.factor_units[j]);
+        let (context, columns, k) = (self.context, self.variances.len(), self.units.len());
+        let factor = Matrix::from_fn(columns, k, |j, h| point[h * columns + j] * self.units[h]);
         let spectrum = right_singular(context, factor.whole())?;
         let mut loadings = product(context, factor.whole(), spectrum.vectors.whole());
-        orthonormalise(context, view(&[], columns, 0), loadings.whole_mut())?;
-        let shifts = point[columns * k..].iter().zip(&self.shift_units);
-        let transforms = (self.standardisation.transforms.iter().zip(shifts))
-            .map(|(&map, (shift, unit))| Transform {
-                remainder: map.remainder + shift * unit / map.factor,
-                ..map
-            })
-            .collect();
-        // Noise also leaks into the loadings, by more the more columns there are for each row. To
-        // first order the best shrinkage allows for both (Gavish and Donoho, 2017).
-        let noise = (point[columns * (k + 1)] * self.noise_unit).powi(2)
-            * (1.0 + columns as f64 / self.freedom);
-        let smallest =
-            spectrum.values[self.filling.saturating_sub(1)].max(SMALLEST * self.noise_unit);
-        let noise = noise.max(LEAST_NOISE * smallest * smallest);
-        let share = |j: usize| {
-            if j < self.filling {
-                (noise / spectrum.values[j].powi(2)).min(1.0)
-            } else {
-                1.0
-            }
+        orthonormalise(context, factor.whole().subcols(0, 0), loadings.whole_mut())?;
+        let shifted = |(j, map): (usize, &Transform)| Transform {
+            remainder: map.remainder + point[columns * k + j] * self.shift_unit(j) / map.factor,
+            ..*map
         };
-        let noise_shares = (0..k).map(share).collect();
+        let noise = point[columns * (k + 1)].abs().max(LEAST_NOISE) * self.units[k - 1];
+        let lengths: Vec<f64> =
+            spectrum.values.iter().map(|length| length.max(LEAST_SIGNAL * noise)).collect();
         Ok(EmModel {
             loadings,
-            noise_shares,
-            transforms,
-            values: spectrum.values,
+            strengths: lengths.iter().map(|length| (length / noise).powi(2)).collect(),
+            lengths,
+            precision: 1.0 + sum(&self.lacking) / self.rows,
             turn: spectrum.vectors,
+            noise,
+            transforms: self.standardisation.transforms.iter().enumerate().map(shifted).collect(),
         })
     }
 
     fn step(&mut self, point: &[f64]) -> Result<Image> {
         let (context, model) = (self.context, self.model(point)?);
         let (columns, k) = model.loadings.shape();
-        let growth = |j: usize| model.values[j] / self.factor_units[j];
-        if point[columns * (k + 1)].abs() < COLLAPSED {
-            let collapsed = (self.real..self.lasting).find(|&j| growth(j) < COLLAPSED);
-            self.lasting = collapsed.unwrap_or(self.lasting);
-        }
-        if (self.lasting..self.filling).any(|j| growth(j) > 30.0 * COLLAPSED) {
-            return Err(Error::NotConverged { residual: f64::INFINITY, passes: 0 });
-        }
         let data = Standardised { sample: self.sample, transforms: &model.transforms };
         let parts = context
             .map(self.workers.iter_mut(), |context, worker| worker.pass(context, data, &model))?;
-        let sums = parts.into_iter().reduce(EmSums::plus).expect("at least one worker");
-        let images = sums.products.whole().subcols(0, k);
-        let factor = nystrom_factor(context, model.loadings.whole(), images);
-        let factor = product(context, factor.whole(), model.turn.whole().transpose());
+        let mut sums = parts.into_iter().reduce(EmSums::plus).expect("at least one worker");
+        let noise = self.next_noise(&sums, model.noise);
+        self.regress(&mut sums.columns, &model)?;
+        let found = sums.columns.solutions.whole().subrows(0, columns);
+
+        // The expansion: the factors' own mean and covariance pass into the centres and `W`.
+        let centred = f64::from(self.standardisation.on_means);
+        let moment = |h: usize, l: usize| {
+            sums.moments[packed(h.max(l), h.min(l))] / sums.moments[packed(k, k)]
+        };
+        let mean = Matrix::from_fn(k + 1, 1, |h, _| centred * moment(k, h));
+        let covariance = Matrix::from_fn(k, k, |h, l| moment(h, l) - mean[h] * mean[l]);
+        let root = root_factor(context, covariance.whole())?;
+        let factor = product(context, found.subcols(0, k), root.whole().transpose());
+
+        // Any rotation of `W` is the same model. Turning it back to the last keeps it from drifting.
+        let mut back = product(context, factor.whole().transpose(), model.loadings.whole());
+        orthonormalise(context, factor.whole().submatrix(0, 0, k, 0), back.whole_mut())?;
+        let mut back = back * model.turn.transpose();
+        back.column_iter_mut().zip(&self.units).for_each(|(mut vector, unit)| vector /= *unit);
         let mut image = point.to_vec();
-        for (j, target) in image.chunks_mut(columns).take(k).enumerate() {
-            update(target, column(factor.whole(), j), |_, entry| entry / self.factor_units[j]);
+        let target = view_mut(&mut image[..columns * k], columns, k);
+        multiply(context, target, Update::Replace, factor.whole(), back.whole());
+        let shifts = product(context, found, mean.whole());
+        for j in (0..columns).filter(|&j| self.variances[j] > 0.0) {
+            image[columns * k + j] += shifts[j] / self.shift_unit(j);
         }
-        let weight = self.sample.total_weight();
-        if self.standardisation.on_means {
-            for (j, &unit) in self.shift_units.iter().enumerate().filter(|(_, &unit)| unit > 0.0) {
-                image[columns * k + j] += sums.products[(j, k)] / weight / unit;
-            }
-        }
-        let signal: f64 = model.noise_shares.iter().map(|share| 1.0 - share).sum();
-        let centre = f64::from(self.standardisation.on_means);
-        let rows_per_column = (self.freedom + centre) * sums.observed / (weight * columns as f64);
-        let free = (sums.observed - sums.used).max(LEAST_FREEDOM * weight)
-            * (1.0 - (centre + signal) / rows_per_column).max(LEAST_FREEDOM);
-        let variance = sums.residual / free;
-        image[columns * (k + 1)] =
-            (variance * self.standardisation.divisor).sqrt() / self.noise_unit;
-        let least_share = model.noise_shares[0].max(LEAST_NOISE);
-        let least_unit = self.factor_units.iter().copied().fold(f64::INFINITY, f64::min);
-        let amplified = 256.0 * self.factor_units[0] / least_unit + 1.0 / least_share;
+        image[columns * (k + 1)] = (noise / self.units[k - 1]).max(LEAST_NOISE);
+        // A row with fewer cells than factors has a system that only the noise keeps regular.
+        let singular = model.strengths[0].min(LEAST_NOISE.powi(-2));
+        let amplified = 256.0 * self.units[0] / self.units[k - 1] + 8.0 * singular;
         Ok(Image { point: image, noise: f64::EPSILON * amplified })
     }
-}
 
-/// `Y L^-T`, where `Y = C V` are the `images` and `L L' = V'Y`. Its square agrees with `C` on `V`.
-fn nystrom_factor(context: Context, loadings: View, images: View) -> Matrix {
-    let (columns, k) = loadings.shape();
-    let mut factor = zeros(columns, k);
-    let largest = dot(column(loadings, 0), column(images, 0));
-    for j in 0..k {
-        let (earlier, mut next) = factor.whole_mut().subcols_mut(0, j + 1).split_at_col_mut(j);
-        let row = product(context, earlier.rb().transpose(), loadings.subcols(j, 1));
-        next.copy_from(images.subcols(j, 1));
-        multiply(context, next.rb_mut(), Update::Subtract, earlier.rb(), row.whole());
-        let pivot = dot(column(loadings, j), column(next.rb(), 0));
-        let sound = pivot > (1e-26 * largest).max(1e-12 * row.norm_squared());
-        let inverse = if sound { 1.0 / pivot.sqrt() } else { 0.0 };
-        column_mut(next, 0).iter_mut().for_each(|entry| *entry *= inverse);
+    /// The residuals over their degrees of freedom, of which a column with gaps takes one for its
+    /// centre and one for each factor that the rows can tell from noise.
+    fn next_noise(&self, sums: &EmSums, noise: f64) -> f64 {
+        let (k, centred) = (self.units.len(), f64::from(self.standardisation.on_means));
+        let cells = &column(sums.columns.entries.whole(), packed(k, k))[..self.lacking.len()];
+        let each = (centred + sums.used / self.sample.total_weight()) * self.row_weight;
+        let taken = sum_by(cells, &self.lacking, |cells, lacking| {
+            f64::from(lacking > 0.0) * cells.min(each)
+        });
+        let observed = sum(cells);
+        let free = (observed - sums.used).max(f64::EPSILON * observed);
+        (sums.residual / free + noise * noise * taken / observed).sqrt()
     }
-    factor
+
+    /// Solves for each column's loadings and shift.
+    fn regress(&self, columns: &mut Systems, model: &EmModel) -> Result<()> {
+        let (k, count) = (self.units.len(), self.lacking.len());
+        for (h, strength) in model.strengths.iter().enumerate() {
+            let prior = count as f64 * self.row_weight / (strength + self.loading_error);
+            let diagonal = &mut column_mut(columns.entries.whole_mut(), packed(h, h))[..count];
+            update(diagonal, &self.lacking, |entry, share| entry + share * prior);
+        }
+        let (mut scales, mut added) = (vec![1.0; k + 1], vec![f64::MIN_POSITIVE; k + 1]);
+        if !self.standardisation.on_means {
+            (scales[k], added[k]) = (0.0, 1.0);
+        }
+        columns.solve(self.context, count, (&scales, &added), Entries::Keep)
+    }
 }
 
-/// Weighted sums over some rows.
+/// Weighted sums over some rows. The factors are followed by a one, for the centre.
 struct EmSums {
-    /// The filled data's transpose times its scores, and then its column sums.
-    products: Matrix,
+    /// For each column, over its observed cells: the factors' expected products with each other,
+    /// and with the cell.
+    columns: Systems,
+    /// The first of those over all rows.
+    moments: Vec<f64>,
     /// The squared distance of the observed cells from their conditional means.
     residual: f64,
-    observed: f64,
-    /// The degrees of freedom that the rows' own fits used up.
+    /// The degrees of freedom that the rows' factors used up.
     used: f64,
 }
 
 impl EmSums {
-    fn plus(self, other: Self) -> Self {
-        Self {
-            products: self.products + other.products,
-            residual: self.residual + other.residual,
-            observed: self.observed + other.observed,
-            used: self.used + other.used,
-        }
+    fn plus(mut self, other: Self) -> Self {
+        self.columns.entries += other.columns.entries;
+        self.columns.targets += other.columns.targets;
+        update(&mut self.moments, &other.moments, |a, b| a + b);
+        Self { residual: self.residual + other.residual, used: self.used + other.used, ..self }
     }
 }
 
 /// One thread's rows.
 struct EmWorker {
     rows: Range<usize>,
-    tiles: GapTiles,
+    panel: Panel,
     systems: Systems,
-    filled: Buffer,
-    by_row: Buffer,
+    factors: Buffer,
+    moments: Buffer,
 }
 
 impl EmWorker {
-    fn new(rows: Range<usize>, columns: usize, k: usize) -> Self {
-        let systems = Systems::new(rows.len(), columns, k, true);
-        let (tiles, filled, by_row) = Default::default();
-        Self { rows, tiles, systems, filled, by_row }
+    fn new(sample: Sample, rows: Range<usize>, k: usize) -> Self {
+        let systems = Systems::new(panel_height(rows.len().min(panel_rows(sample.table)), k), k);
+        let (panel, factors, moments) = Default::default();
+        Self { rows, panel, systems, factors, moments }
     }
 
+    /// With the noise as the unit and `c` for the precision, a row's factors have the covariance
+    /// `(cI + W'W)^-1` and the mean that is this times `W'z`, over its observed cells.
     fn pass(&mut self, context: Context, data: Standardised, model: &EmModel) -> Result<EmSums> {
-        let Self { tiles, systems, .. } = self;
-        let ((columns, k), loadings) = (model.loadings.shape(), model.loadings.whole());
+        let Self { panel, systems, .. } = self;
+        let ((columns, k), variance) = (model.loadings.shape(), model.noise * model.noise);
+        let factor = Matrix::from_fn(columns, k, |j, h| model.loadings[(j, h)] * model.lengths[h]);
+        let (factor, pairs, diagonals) =
+            (factor.whole(), pairs(k + 1), (vec![1.0; k], vec![variance * model.precision; k]));
+        let (inner, moments) = (packed(k, 0), vec![0.0; pairs.len()]);
         let mut sums =
-            EmSums { products: zeros(columns, k + 1), residual: 0.0, observed: 0.0, used: 0.0 };
-        for rows in chunks(self.rows.clone(), systems.height()) {
-            let height = rows.len();
-            systems.read(context, data, tiles, rows, loadings)?;
-            systems.solve_conditional(context, &model.noise_shares)?;
-            let weighted =
-                |counts| sum_by(counts, tiles.roots(), |count, root| count * root * root);
-            sums.observed += weighted(systems.observed());
-            sums.used += weighted(&systems.used[..height]);
-            let mut by_row = self.by_row.shaped(height, k + 1);
-            by_row.rb_mut().subcols_mut(0, k).copy_from(systems.scores.whole().subrows(0, height));
-            column_mut(by_row.rb_mut(), k).copy_from_slice(tiles.roots());
-            let signal = systems.signal.whole().subrows(0, height);
-            tiles.sweep(context, data, |tile| {
-                let (first, width) = (tile.columns.start, tile.columns.len());
-                let mut filled = self.filled.shaped(height, width);
-                let loadings = loadings.subrows(first, width).transpose();
-                multiply(context, filled.rb_mut(), Update::Replace, signal, loadings);
-                for j in 0..width {
-                    let (filled, values) = (column_mut(filled.rb_mut(), j), column(tile.values, j));
-                    let mask = column(tile.mask, j);
-                    sums.residual += restore_observed(filled, values, mask);
+            EmSums { columns: Systems::new(columns, k + 1), moments, residual: 0.0, used: 0.0 };
+        for rows in chunks(self.rows.clone(), systems.targets.nrows()) {
+            let (count, mut squares) = (rows.len(), vec![0.0; rows.len()]);
+            panel.open(data, rows);
+            let values = (factor, systems.targets.whole_mut().subrows_mut(0, count));
+            let masked =
+                (factor, &pairs[..inner], systems.entries.whole_mut().subrows_mut(0, count));
+            panel.times(context, data, values, masked, Some(&mut squares))?;
+            systems.solve(context, count, (&diagonals.0, &diagonals.1), Entries::Invert)?;
+
+            let mut factors = self.factors.shaped(count, k + 1);
+            factors
+                .rb_mut()
+                .subcols_mut(0, k)
+                .copy_from(systems.solutions.whole().subrows(0, count));
+            column_mut(factors.rb_mut(), k).copy_from_slice(panel.roots());
+            let (factors, mut moments) = (factors.rb(), self.moments.shaped(count, pairs.len()));
+            let weights: Vec<f64> = panel.roots().iter().map(|root| root * root).collect();
+            moments.fill(0.0);
+            for (entry, &(h, l)) in pairs.iter().enumerate() {
+                let target = column_mut(moments.rb_mut(), entry);
+                if entry < inner {
+                    add_products(
+                        target,
+                        variance,
+                        column(systems.entries.whole(), entry),
+                        &weights,
+                    );
+                    sums.used +=
+                        if h == l { sum(&weights) - model.precision * sum(target) } else { 0.0 };
                 }
-                let target = sums.products.whole_mut().subrows_mut(first, width);
-                multiply(context, target, Update::Add, filled.rb().transpose(), by_row.rb());
-            })?;
+                add_products(target, 1.0, column(factors, h), column(factors, l));
+                sums.moments[entry] += sum(target);
+            }
+            let Systems { entries, targets, .. } = &mut sums.columns;
+            let masked =
+                (moments.rb(), entries.whole_mut().submatrix_mut(0, 0, columns, pairs.len()));
+            let values = (factors, targets.whole_mut().subrows_mut(0, columns));
+            panel.add_transposed(context, data, values, masked)?;
+
+            let explained = |h: usize| {
+                let targets = &column(systems.targets.whole(), h)[..count];
+                sum_by(column(factors, h), targets, |mean, target| {
+                    mean * (target + variance * model.precision * mean)
+                })
+            };
+            let mut residual = sum(&squares) - (0..k).map(explained).sum::<f64>();
+            if residual < CANCELLATION * sum(&squares) {
+                let left = view_mut(&mut squares, count, 1);
+                panel.squares_left(context, data, (factors.subcols(0, k), factor), left)?;
+                residual = sum(&squares);
+            }
+            sums.residual += residual;
         }
         Ok(sums)
     }
-}
-
-/// Puts the observed values in place of their conditional means, and returns the squared change.
-fn restore_observed(filled: &mut [f64], values: &[f64], mask: &[f64]) -> f64 {
-    const LANES: usize = 8;
-    let restore = |filled: &mut f64, value: f64, mask: f64| {
-        let change = mask * (value - *filled);
-        *filled += change;
-        change * change
-    };
-    vectorised(
-        #[inline(always)]
-        || {
-            let mut lanes = [0.0; LANES];
-            let sources = values.chunks_exact(LANES).zip(mask.chunks_exact(LANES));
-            for (filled, (values, mask)) in filled.chunks_exact_mut(LANES).zip(sources) {
-                let mut cells: [f64; LANES] = std::array::from_fn(|lane| filled[lane]);
-                for lane in 0..LANES {
-                    lanes[lane] += restore(&mut cells[lane], values[lane], mask[lane]);
-                }
-                filled.copy_from_slice(&cells);
-            }
-            let rest = filled.len() / LANES * LANES..filled.len();
-            let rest: f64 = rest.map(|i| restore(&mut filled[i], values[i], mask[i])).sum();
-            std::hint::black_box(lanes).iter().sum::<f64>() + rest
-        },
-    )
 }

@@ -1,21 +1,21 @@
 //! Data with gaps: counting them, fitting around them, and scoring and filling incomplete rows.
 //!
-//! Every pass reads the data in place, a tile at a time, so nothing is stored for each gap.
+//! Every pass reads the data in place, a panel of rows at a time, so nothing is stored for each gap.
 
 mod census;
 mod em;
 mod fill;
 mod fixed_point;
 mod nipals;
+mod panel;
 mod score;
 mod systems;
 #[cfg(test)]
 mod tests;
-mod tiles;
 
 pub use census::Census;
 pub use fill::{fill_gaps, Filled};
-pub use score::{score_rows, RowOutputs};
+pub use score::{score_rows, RowOutputs, Rule};
 
 use super::Request;
 use crate::data::{summarise, ColumnSummary, Gaps, Sample, Standardisation, Weights};
@@ -28,24 +28,21 @@ pub enum Method {
     Em,
 }
 
-/// How a row's scores follow from its observed cells.
-pub enum Rule {
-    /// The scores of the row once each gap holds its conditional mean, given the share of each
-    /// component's variance that is noise. There must be fewer components than columns, or noise.
-    Conditional { noise_shares: Vec<f64> },
-    /// The same for a fit with a component for every column, given their standard deviations.
-    Saturated { sdev: Vec<f64> },
-    /// One component after another, by least squares on what the earlier ones left. Score `h` then
-    /// loses `overlaps[(l, h)]` times each earlier score `l`.
-    Sequential { overlaps: Matrix },
+/// The rows as NIPALS fitted them. Those of weight zero have zeros.
+pub struct FittedRows {
+    pub scores: Matrix,
+    pub residuals: Vec<f64>,
+    /// The share of the observed sum of squares that one, two and so on components explain.
+    pub explained: Vec<f64>,
 }
 
 pub struct IncompleteFit {
-    /// From the observed cells, but for the centre of an EM fit.
+    /// From the observed cells, but for the centre and total of an EM fit.
     pub standardisation: Standardisation,
     pub sdev: Vec<f64>,
     pub loadings: Matrix,
-    pub rule: Rule,
+    /// None from EM, whose rows are scored as any others are.
+    pub rows: Option<FittedRows>,
     pub passes: usize,
 }
 
@@ -60,9 +57,12 @@ pub fn fit_incomplete(
     let sample = Sample { gaps: Gaps::FillWithMean, ..sample };
     let (rows, columns) = (sample.table.rows(), sample.table.columns());
     let k = k.min(columns).min(sample.counted_rows());
-    let per_column = fixed_point::VECTORS_HELD + 2 * context.threads();
-    let held = (2 * rows + per_column * columns) as f64 * (k + 1) as f64;
-    memory::reserve(context, held + systems::doubles_needed(context, k))?;
+    let (per_row, per_column) = match method {
+        Method::Nipals => (4, 2 * context.threads()),
+        Method::Em => (0, fixed_point::VECTORS_HELD + (k / 2 + 3) * context.threads()),
+    };
+    let held = per_row as f64 * rows as f64 + per_column as f64 * (columns + 32) as f64;
+    memory::reserve(context, held * (k + 1) as f64 + (fixed_point::VECTORS_HELD * columns) as f64)?;
     let divisor = sample.divisor(request.preprocessing.divisor);
     let standardisation = Standardisation::from_summaries(
         &as_if_complete(context, sample, divisor)?,

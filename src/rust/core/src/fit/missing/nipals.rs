@@ -9,15 +9,15 @@
 use std::ops::Range;
 
 use super::fixed_point::{self, Image};
-use super::tiles::{panel_rows, thread_ranges, GapTiles};
-use super::{IncompleteFit, Rule};
+use super::panel::{panel_rows, thread_ranges, Panel};
+use super::{FittedRows, IncompleteFit};
 use crate::context::chunks;
 use crate::data::{Sample, Standardisation, Standardised};
 use crate::fit::{fix_signs, Request};
 use crate::linalg::vector::{dot, sum_by, transform, update};
 use crate::linalg::{
-    column, column_mut, fill_random, multiply, orthonormalise, view, view_mut, zeros, Buffer,
-    Matrix, Reborrow, ReborrowMut, Update, View, ViewMut, Whole,
+    column, column_mut, fill_random, multiply, orthonormalise, view_mut, zeros, Buffer, Matrix,
+    Reborrow, ReborrowMut, Update, View, ViewMut, Whole,
 };
 use crate::{Context, Result};
 
@@ -40,9 +40,8 @@ pub fn fit(
     let mut search = NipalsIteration {
         context,
         data,
-        workers: ranges.into_iter().map(|rows| NipalsWorker::new(rows, k)).collect(),
+        workers: ranges.into_iter().map(|rows| NipalsWorker::new(data, rows, k)).collect(),
         loadings: zeros(data.columns(), k),
-        overlaps: zeros(k, k),
         squares: vec![0.0; k],
         total: standardisation.total_sd / standardisation.sdev(1.0),
     };
@@ -53,14 +52,26 @@ pub fn fit(
         let step = |vector: &[f64]| search.step(h, vector);
         passes += fixed_point::find(context, start, request.most_passes, COMMITTED, step)?.1;
     }
-    let NipalsIteration { mut loadings, overlaps, squares, .. } = search;
+    let NipalsIteration { mut loadings, mut workers, squares, .. } = search;
+    let left = context
+        .map(&mut workers, |context, worker| worker.left(context, data, loadings.whole()))?;
     let flips = fix_signs(context, loadings.whole_mut(), request.signs)?;
-    let overlaps = Matrix::from_fn(k, k, |l, h| overlaps[(l, h)] * flips[l] * flips[h]);
+    let (mut scores, mut residuals) = (zeros(data.rows(), k), vec![0.0; data.rows()]);
+    for (worker, left) in workers.iter().zip(&left) {
+        for (i, row) in worker.rows.clone().enumerate() {
+            let root = sample.weights.map_or(1.0, |weights| weights.roots()[row]);
+            let restored = |value: f64| ratio(value, root) / standardisation.unit;
+            (0..k).for_each(|h| scores[(row, h)] = flips[h] * restored(worker.scores[(i, h)]));
+            residuals[row] = restored(left[(i, k)].sqrt()).powi(2);
+        }
+    }
+    let total = |h: usize| left.iter().map(|part| part.column(h).sum()).sum::<f64>();
+    let explained = (1..=k).map(|h| ratio(total(0) - total(h), total(0))).collect();
     Ok(IncompleteFit {
         sdev: squares.iter().map(|square| standardisation.sdev(square.sqrt())).collect(),
         standardisation,
         loadings,
-        rule: Rule::Sequential { overlaps },
+        rows: Some(FittedRows { scores, residuals, explained }),
         passes,
     })
 }
@@ -71,8 +82,6 @@ struct NipalsIteration<'a> {
     data: Standardised<'a>,
     workers: Vec<NipalsWorker>,
     loadings: Matrix,
-    /// See [`Rule::Sequential`].
-    overlaps: Matrix,
     /// The sum of each component's squared scores.
     squares: Vec<f64>,
     /// The root of the data's sum of squares.
@@ -110,13 +119,10 @@ impl NipalsIteration<'_> {
             self.loadings.whole_mut().subcols_mut(0, h + 1).split_at_col_mut(h);
         column_mut(latest.rb_mut(), 0).copy_from_slice(vector);
         orthonormalise(self.context, earlier.rb(), latest)?;
-        let products = self.score(h)?;
-        let overlaps = &mut column_mut(self.overlaps.whole_mut(), h)[..h];
-        overlaps.copy_from_slice(products.as_slice());
-        update(overlaps, &self.squares[..h], ratio);
-        let overlaps = &*overlaps;
+        let mut overlaps = self.score(h)?;
+        update(overlaps.as_mut_slice(), &self.squares[..h], ratio);
         self.squares[h] = sum_over(self.context, &mut self.workers, |_, worker| {
-            Ok(Matrix::from_element(1, 1, worker.orthogonalise(overlaps)))
+            Ok(Matrix::from_element(1, 1, worker.orthogonalise(overlaps.as_slice())))
         })?[0];
         let noise = 64.0 * f64::EPSILON * self.total / self.squares[h].sqrt();
         if noise.is_nan() || noise >= ONLY_ROUNDING {
@@ -133,10 +139,8 @@ impl NipalsIteration<'_> {
     /// Scores the rows, and returns the products of those scores with the earlier ones.
     fn score(&mut self, h: usize) -> Result<Matrix> {
         let (data, loadings) = (self.data, self.loadings.whole().subcols(0, h + 1));
-        let mut paired = zeros(data.columns(), h + 1);
-        times_last(paired.whole_mut(), loadings);
         sum_over(self.context, &mut self.workers, |context, worker| {
-            worker.score(context, data, column(loadings, h), paired.whole())
+            worker.score(context, data, loadings)
         })
     }
 
@@ -153,7 +157,7 @@ impl NipalsIteration<'_> {
 }
 
 #[inline(always)]
-pub fn ratio(numerator: f64, denominator: f64) -> f64 {
+fn ratio(numerator: f64, denominator: f64) -> f64 {
     if denominator > 0.0 {
         numerator / denominator
     } else {
@@ -187,15 +191,16 @@ fn regress(products: &mut [f64], earlier: View, masked: View) {
 /// One thread's rows, with their scores so far.
 struct NipalsWorker {
     rows: Range<usize>,
+    height: usize,
     scores: Matrix,
-    tiles: GapTiles,
+    panel: Panel,
     by_row: Buffer,
 }
 
 impl NipalsWorker {
-    fn new(rows: Range<usize>, k: usize) -> Self {
-        let scores = zeros(rows.len(), k);
-        Self { rows, scores, tiles: GapTiles::default(), by_row: Buffer::default() }
+    fn new(data: Standardised, rows: Range<usize>, k: usize) -> Self {
+        let (height, scores) = (panel_rows(data.sample.table), zeros(rows.len(), k));
+        Self { rows, height, scores, panel: Panel::default(), by_row: Buffer::default() }
     }
 
     /// The absolute sum of each column of what the `earlier` loadings leave.
@@ -206,11 +211,11 @@ impl NipalsWorker {
         earlier: View,
     ) -> Result<Matrix> {
         let mut sums = zeros(data.columns(), 1);
-        for rows in chunks(self.rows.clone(), panel_rows(data.columns())) {
+        for rows in chunks(self.rows.clone(), self.height) {
             let first = rows.start - self.rows.start;
             let scores = self.scores.whole().submatrix(first, 0, rows.len(), earlier.ncols());
-            self.tiles.open(data, rows);
-            self.tiles.sweep(context, data, |tile| {
+            self.panel.open(data, rows);
+            self.panel.sweep(context, data, |tile| {
                 let loadings = earlier.subrows(tile.columns.start, tile.columns.len());
                 let mut left = self.by_row.shaped(scores.nrows(), loadings.nrows());
                 left.copy_from(tile.values);
@@ -225,35 +230,20 @@ impl NipalsWorker {
         Ok(sums)
     }
 
-    /// Scores the rows on a `vector`, whose products with the loadings so far are `paired`. Returns
-    /// the products of those scores with the earlier ones.
-    fn score(
-        &mut self,
-        context: Context,
-        data: Standardised,
-        vector: &[f64],
-        paired: View,
-    ) -> Result<Matrix> {
-        let h = paired.ncols() - 1;
+    /// Scores the rows on the last of the `loadings`. Returns the products of those scores with the
+    /// earlier ones.
+    fn score(&mut self, context: Context, data: Standardised, loadings: View) -> Result<Matrix> {
+        let h = loadings.ncols() - 1;
+        let pairs: Vec<_> = (0..=h).map(|l| (h, l)).collect();
         let mut products = zeros(h, 1);
-        for rows in chunks(self.rows.clone(), panel_rows(data.columns())) {
+        for rows in chunks(self.rows.clone(), self.height) {
             let first = rows.start - self.rows.start;
             let scores = self.scores.whole_mut().submatrix_mut(first, 0, rows.len(), h + 1);
             let (earlier, mut latest) = scores.split_at_col_mut(h);
             let mut masked = self.by_row.shaped(rows.len(), h + 1);
-            self.tiles.open(data, rows);
-            self.tiles.sweep(context, data, |tile| {
-                let (first, width) = (tile.columns.start, tile.columns.len());
-                let how = if first == 0 { Update::Replace } else { Update::Add };
-                multiply(
-                    context,
-                    latest.rb_mut(),
-                    how,
-                    tile.values,
-                    view(&vector[tile.columns], width, 1),
-                );
-                multiply(context, masked.rb_mut(), how, tile.mask, paired.subrows(first, width));
-            })?;
+            self.panel.open(data, rows);
+            let values = (loadings.subcols(h, 1), latest.rb_mut());
+            self.panel.times(context, data, values, (loadings, &pairs, masked.rb_mut()), None)?;
             let (earlier, latest) = (earlier.rb(), column_mut(latest, 0));
             regress(latest, earlier, masked.rb());
             (0..h).for_each(|l| products[l] += dot(column(earlier, l), latest));
@@ -274,25 +264,29 @@ impl NipalsWorker {
     /// The data's transpose times the scores `h`, and then the mask's times their [`times_last`].
     fn column_sums(&mut self, context: Context, data: Standardised, h: usize) -> Result<Matrix> {
         let mut sums = zeros(data.columns(), h + 2);
-        for rows in chunks(self.rows.clone(), panel_rows(data.columns())) {
+        for rows in chunks(self.rows.clone(), self.height) {
             let first = rows.start - self.rows.start;
             let scores = self.scores.whole().submatrix(first, 0, rows.len(), h + 1);
             let mut paired = self.by_row.shaped(rows.len(), h + 1);
             times_last(paired.rb_mut(), scores);
-            self.tiles.open(data, rows);
-            self.tiles.sweep(context, data, |tile| {
-                let sums = sums.whole_mut().subrows_mut(tile.columns.start, tile.columns.len());
-                let (products, masked) = sums.split_at_col_mut(1);
-                multiply(
-                    context,
-                    products,
-                    Update::Add,
-                    tile.values.transpose(),
-                    scores.subcols(h, 1),
-                );
-                multiply(context, masked, Update::Add, tile.mask.transpose(), paired.rb());
-            })?;
+            self.panel.open(data, rows);
+            let (products, masked) = sums.whole_mut().split_at_col_mut(1);
+            let values = (scores.subcols(h, 1), products);
+            self.panel.add_transposed(context, data, values, (paired.rb(), masked))?;
         }
         Ok(sums)
+    }
+
+    /// Each row's weighted sum of squares after none, one and so on of the components.
+    fn left(&mut self, context: Context, data: Standardised, loadings: View) -> Result<Matrix> {
+        let mut squares = zeros(self.rows.len(), loadings.ncols() + 1);
+        for rows in chunks(self.rows.clone(), self.height) {
+            let (first, count) = (rows.start - self.rows.start, rows.len());
+            let model = (self.scores.whole().subrows(first, count), loadings);
+            self.panel.open(data, rows);
+            let target = squares.whole_mut().subrows_mut(first, count);
+            self.panel.squares_left(context, data, model, target)?;
+        }
+        Ok(squares)
     }
 }

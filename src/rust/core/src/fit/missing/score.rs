@@ -1,189 +1,245 @@
 //! Scores and residuals of rows, from their observed cells.
+//!
+//! A row's scores are those that it has once each gap holds its conditional mean, under a normal
+//! model of the components and noise. For a row `z` with loadings `V` on its observed cells, they
+//! follow from `b = V'z` and `G = V'V`.
 
 use std::ops::Range;
 
-use super::systems::{self, Systems};
-use super::tiles::{thread_ranges, GapTiles};
-use super::Rule;
+use super::panel::{add_products, panel_rows, thread_ranges, Panel};
+use super::systems::{packed, pairs, panel_height, Entries, Systems};
 use crate::context::{chunks, split_slice};
-use crate::data::{project, Gaps, Sample, Standardised};
-use crate::linalg::vector::{dot, update, vectorised};
+use crate::data::{project, Standardised, CANCELLATION};
+use crate::linalg::vector::{dot, update};
 use crate::linalg::{
-    column, column_mut, split_rows, zeros, Matrix, Reborrow, ReborrowMut, View, ViewMut, Whole,
+    cholesky, column, column_mut, product, split_rows, zeros, Matrix, Reborrow, ReborrowMut, View,
+    ViewMut, Whole,
 };
-use crate::{memory, Context, Result};
+use crate::{memory, Context, Error, Result};
 
 /// Smaller standard deviations than this share of the first are taken to be that large.
 const SMALLEST_SDEV: f64 = 1e-10;
+/// With more components, `G` costs too much for every row, and each is solved from its gaps.
+const MOST_IN_PANELS: usize = 32;
+
+#[derive(Clone, Copy)]
+pub enum Rule<'a> {
+    /// The share of each component's variance that is noise, which must be positive.
+    Noisy { noise_shares: &'a [f64] },
+    /// For a fit with a component for every column: their standard deviations.
+    Saturated { sdev: &'a [f64] },
+}
 
 /// One entry, or row, for each row of the data. Every cell is written.
 pub struct RowOutputs<'a> {
     /// On some leading components. They are NaN for a row with no observed cell.
     pub scores: ViewMut<'a>,
-    /// The sum of squares of the observed cells, off those components.
-    pub residuals: &'a mut [f64],
+    /// The sum of squares of the observed cells off those components. With a column for each, it
+    /// is off one, two and so on.
+    pub residuals: ViewMut<'a>,
     pub observed: &'a mut [f64],
 }
 
-/// Scores the rows by a `rule` for all of the `loadings`.
-///
-/// With `measured`, returns the weighted sum of squares that the observed cells have left after
-/// none, one and so on of the components written. Otherwise complete rows take a quicker path.
+/// Scores unweighted rows by a `rule` for all of the `loadings`.
 pub fn score_rows(
     context: Context,
     data: Standardised,
     loadings: View,
-    rule: &Rule,
-    measured: bool,
+    rule: Rule,
     outputs: RowOutputs,
-) -> Result<Vec<f64>> {
-    let RowOutputs { mut scores, residuals, observed } = outputs;
-    let (weights, kept) = (data.sample.weights, scores.ncols());
-    let sample = Sample { weights: None, gaps: Gaps::Refuse, ..data.sample };
-    let data = Standardised { sample, ..data };
-    let with_gram = !matches!(rule, Rule::Saturated { .. });
-    if with_gram {
-        memory::reserve(context, systems::doubles_needed(context, loadings.ncols()))?;
-    }
-    let everywhere = measured || matches!(rule, Rule::Sequential { .. });
-    if !everywhere {
+) -> Result<()> {
+    let RowOutputs { mut scores, mut residuals, observed } = outputs;
+    let ((columns, k), kept) = (loadings.shape(), scores.ncols());
+    memory::reserve(context, (context.threads() * (3 * columns + 2 * k)) as f64 * k as f64)?;
+    let projected = residuals.ncols() == 1;
+    if projected {
+        let residuals = column_mut(residuals.rb_mut(), 0);
         project(context, data, loadings.subcols(0, kept), scores.rb_mut(), Some(residuals))?;
-        observed.fill(data.columns() as f64);
+        observed.fill(columns as f64);
     }
     context.begin("Scoring the incomplete rows", data.rows());
-    let ranges = thread_ranges(context, data.rows(), data.columns());
-    let counts = split_slice(residuals, &ranges).into_iter().zip(split_slice(observed, &ranges));
-    let parts = split_rows(scores, &ranges).into_iter().zip(counts).zip(ranges);
-    let left = context.map(parts, |context, ((mut scores, (residuals, observed)), range)| {
-        let systems = Systems::new(range.len(), data.columns(), loadings.ncols(), with_gram);
-        let height = systems.height();
-        let mut panel =
-            ScoredPanel { context, data, loadings, systems, tiles: GapTiles::default() };
-        let mut left = vec![0.0; kept + 1];
+    let ranges = thread_ranges(context, data.rows(), columns);
+    let parts = split_rows(scores, &ranges).into_iter().zip(split_rows(residuals, &ranges));
+    let parts = parts.zip(split_slice(observed, &ranges)).zip(ranges);
+    context.map(parts, |context, (((mut scores, mut residuals), observed), range)| {
+        let order = if matches!(rule, Rule::Noisy { .. }) && k <= MOST_IN_PANELS { k } else { 0 };
+        let height = panel_height(range.len().min(panel_rows(data.sample.table)), order);
+        let mut scorer = GapScorer {
+            context,
+            data,
+            loadings,
+            panel: Panel::default(),
+            systems: Systems::new(height, order),
+        };
         for rows in chunks(range.clone(), height) {
-            let local = rows.start - range.start..rows.end - range.start;
-            let scores = scores.rb_mut().subrows_mut(local.start, local.len());
-            if everywhere || column(scores.rb(), 0).iter().any(|score| score.is_nan()) {
-                panel.solve(rows.clone(), rule)?;
-                let squares = panel.squares_left(rows.len(), kept)?;
-                for (i, row) in rows.clone().enumerate() {
-                    let weight = weights.map_or(1.0, |weights| weights.values()[row]);
-                    if measured && weight > 0.0 {
-                        (0..=kept).for_each(|h| left[h] += weight * squares[(i, h)]);
+            let (first, count) = (rows.start - range.start, rows.len());
+            let mut scores = scores.rb_mut().subrows_mut(first, count);
+            if !projected || column(scores.rb(), 0).iter().any(|score| score.is_nan()) {
+                let (found, left) = scorer.score(rows, rule, kept, residuals.ncols())?;
+                let counts = &column(scorer.systems.entries.whole(), packed(order, 0))[..count];
+                observed[first..first + count].copy_from_slice(counts);
+                for (i, &cells) in counts.iter().enumerate() {
+                    if !projected || cells < columns as f64 {
+                        let placed = |value: f64| if cells > 0.0 { value } else { f64::NAN };
+                        (0..kept).for_each(|h| scores[(i, h)] = placed(found[(i, h)]));
+                        (0..left.ncols())
+                            .for_each(|h| residuals[(first + i, h)] = placed(left[(i, h)]));
                     }
                 }
-                let (residuals, observed) = (&mut residuals[local.clone()], &mut observed[local]);
-                panel.write(&squares, everywhere, RowOutputs { scores, residuals, observed });
             }
-            context.advance(rows.len())?;
+            context.advance(count)?;
         }
-        Ok(left)
+        Ok(())
     })?;
-    Ok((0..=kept).map(|h| left.iter().map(|part| part[h]).sum()).collect())
+    Ok(())
 }
 
-struct ScoredPanel<'a> {
+struct GapScorer<'a> {
     context: Context<'a>,
     data: Standardised<'a>,
     loadings: View<'a>,
+    panel: Panel,
+    /// Of order zero if each row is solved from its gaps. The spare entry counts observed cells.
     systems: Systems,
-    tiles: GapTiles,
 }
 
-impl ScoredPanel<'_> {
-    fn solve(&mut self, rows: Range<usize>, rule: &Rule) -> Result<()> {
-        self.systems.read(self.context, self.data, &mut self.tiles, rows, self.loadings)?;
-        match rule {
-            Rule::Conditional { noise_shares } => {
-                self.systems.solve_conditional(self.context, noise_shares)
+impl GapScorer<'_> {
+    /// All the scores, and `width` columns of what the first `kept` of them leave.
+    fn score(
+        &mut self,
+        rows: Range<usize>,
+        rule: Rule,
+        kept: usize,
+        width: usize,
+    ) -> Result<(Matrix, Matrix)> {
+        let (context, data, loadings) = (self.context, self.data, self.loadings);
+        let (count, k, order) = (rows.len(), loadings.ncols(), self.systems.targets.ncols());
+        let (mut scores, mut left) = (zeros(count, k), zeros(count, width));
+        let (mut squares, mut pairs) = (vec![0.0; count], pairs(order));
+        pairs.push((k, k));
+        self.panel.open(data, rows);
+        let masked = (loadings, &pairs[..], self.systems.entries.whole_mut().subrows_mut(0, count));
+        self.panel.times(
+            context,
+            data,
+            (loadings, scores.whole_mut()),
+            masked,
+            Some(&mut squares),
+        )?;
+        let accurate = match rule {
+            Rule::Noisy { noise_shares } if order > 0 => {
+                self.solve_together(noise_shares, &mut scores)?;
+                self.subtract(scores.whole().subcols(0, kept), &squares, &mut left)
             }
-            Rule::Saturated { sdev } => self.solve_saturated(sdev),
-            Rule::Sequential { overlaps } => {
-                self.systems.solve_sequential(overlaps);
-                Ok(())
-            }
+            _ => self.solve_apart(rule, &mut scores).map(|()| false)?,
+        };
+        if !accurate {
+            let model = (scores.whole().subcols(0, kept), loadings.subcols(0, kept));
+            self.panel.squares_left(context, data, model, left.whole_mut())?;
         }
+        Ok((scores, left))
     }
 
-    /// The conditional means are the values in the gaps that give the row its least Mahalanobis
-    /// distance. So its standardised scores are what is left of them after the gaps' own.
-    fn solve_saturated(&mut self, sdev: &[f64]) -> Result<()> {
-        let relative: Vec<f64> = sdev.iter().map(|s| (s / sdev[0]).max(SMALLEST_SDEV)).collect();
-        let mut gaps = vec![Vec::new(); self.systems.observed().len()];
-        self.tiles.sweep(self.context, self.data, |tile| {
-            for (j, at) in tile.columns.enumerate() {
-                let cells = column(tile.mask, j).iter().zip(&mut gaps);
-                cells.filter(|(&mask, _)| mask == 0.0).for_each(|(_, gaps)| gaps.push(at));
+    /// Turns `b` into the scores. With `N` for the noise shares and `S` for the root of `I - N`,
+    /// the signal is `u = S (N + S G S)^-1 S b`, and the scores are `b + (I - G) u`.
+    fn solve_together(&mut self, noise_shares: &[f64], scores: &mut Matrix) -> Result<()> {
+        let (systems, (count, k)) = (&mut self.systems, scores.shape());
+        let roots: Vec<f64> = noise_shares.iter().map(|share| (1.0 - share).sqrt()).collect();
+        systems.targets.whole_mut().subrows_mut(0, count).copy_from(scores.whole());
+        systems.solve(self.context, count, (&roots, noise_shares), Entries::Keep)?;
+        for h in 0..k {
+            let target = column_mut(scores.whole_mut(), h);
+            let solved = |l: usize| &column(systems.solutions.whole(), l)[..count];
+            update(target, solved(h), |b, y| b + roots[h] * y);
+            for (l, root) in roots.iter().enumerate() {
+                let entries = column(systems.entries.whole(), packed(h.max(l), h.min(l)));
+                add_products(target, -root, entries, solved(l));
             }
-        })?;
-        let (scores, k) = (&mut self.systems.scores, sdev.len());
-        for (row, gaps) in gaps.iter().enumerate().filter(|(_, gaps)| !gaps.is_empty()) {
-            let entry = |h: usize, j: usize| match gaps.get(j) {
-                Some(&gap) => self.loadings[(gap, h)] / relative[h],
-                None => scores[(row, h)] / relative[h],
-            };
-            let mut vectors = Matrix::from_fn(k, gaps.len() + 1, entry);
-            // Modified Gram-Schmidt, which is stable for the residual that it leaves in the last.
-            for j in 0..gaps.len() {
-                self.context.checkpoint()?;
-                let (pivot, later) = vectors.as_mut_slice()[j * k..].split_at_mut(k);
-                let square = dot(pivot, pivot);
-                for vector in later.chunks_mut(k) {
-                    let amount = dot(vector, pivot) / square;
-                    update(vector, pivot, |entry, pivot| entry - amount * pivot);
-                }
-            }
-            (0..k).for_each(|h| scores[(row, h)] = vectors[(h, gaps.len())] * relative[h]);
         }
         Ok(())
     }
 
-    /// Each row's sum of squares after none, one and so on to `kept` of the components.
-    fn squares_left(&mut self, rows: usize, kept: usize) -> Result<Matrix> {
-        let (mut squares, mut left) = (zeros(rows, kept + 1), vec![0.0; rows]);
-        let scores = self.systems.scores.whole().subrows(0, rows);
-        self.tiles.sweep(self.context, self.data, |tile| {
-            for (j, at) in tile.columns.enumerate() {
-                left.copy_from_slice(column(tile.values, j));
-                let mask = column(tile.mask, j);
-                for h in 0..=kept {
-                    // Column zero takes nothing away.
-                    let loading = if h > 0 { self.loadings[(at, h - 1)] } else { 0.0 };
-                    let sums = column_mut(squares.whole_mut(), h);
-                    deflate(&mut left, mask, column(scores, h.max(1) - 1), loading, sums);
-                }
+    /// Writes `z'z - 2 t'b + t'Gt` for the scores `t`. False if that cost any row its accuracy.
+    fn subtract(&self, scores: View, squares: &[f64], left: &mut Matrix) -> bool {
+        let Systems { entries, targets, .. } = &self.systems;
+        let (mut sums, mut slope) = (squares.to_vec(), squares.to_vec());
+        for h in 0..scores.ncols() {
+            update(&mut slope, &column(targets.whole(), h)[..sums.len()], |_, b| -2.0 * b);
+            for l in 0..=h {
+                let entries = column(entries.whole(), packed(h, l));
+                add_products(&mut slope, if l < h { 2.0 } else { 1.0 }, entries, column(scores, l));
             }
-        })?;
-        Ok(squares)
+            add_products(&mut sums, 1.0, &slope, column(scores, h));
+            let place = h.min(left.ncols() - 1);
+            column_mut(left.whole_mut(), place).copy_from_slice(&sums);
+        }
+        !sums.iter().zip(squares).any(|(left, total)| *left < CANCELLATION * total)
     }
 
-    /// Writes every row, or only those with gaps.
-    fn write(&mut self, squares: &Matrix, every_row: bool, outputs: RowOutputs) {
-        let RowOutputs { mut scores, residuals, observed } = outputs;
-        observed.copy_from_slice(self.systems.observed());
-        for (row, &count) in observed.iter().enumerate() {
-            if every_row || count < self.data.columns() as f64 {
-                let placed = |value: f64| if count > 0.0 { value } else { f64::NAN };
-                for h in 0..scores.ncols() {
-                    scores[(row, h)] = placed(self.systems.scores[(row, h)]);
-                }
-                residuals[row] = placed(squares[(row, scores.ncols())]);
+    fn solve_apart(&mut self, rule: Rule, scores: &mut Matrix) -> Result<()> {
+        let mut gaps = vec![Vec::new(); scores.nrows()];
+        self.panel.sweep(self.context, self.data, |tile| {
+            for (j, at) in tile.columns.enumerate() {
+                let cells = column(tile.mask, j).iter().zip(&mut gaps);
+                cells.filter(|(&mask, _)| mask == 0.0).for_each(|(_, gaps)| gaps.push(at as u32));
             }
+        })?;
+        for (row, gaps) in gaps.iter().enumerate().filter(|(_, gaps)| !gaps.is_empty()) {
+            self.context.checkpoint()?;
+            let at_gap = |h: usize, j: usize| self.loadings[(gaps[j] as usize, h)];
+            let lacking = Matrix::from_fn(scores.ncols(), gaps.len(), at_gap);
+            let known = Matrix::from_fn(scores.ncols(), 1, |h, _| scores[(row, h)]);
+            let found = match rule {
+                Rule::Noisy { noise_shares } => {
+                    with_noise(self.context, noise_shares, lacking, known)
+                }
+                Rule::Saturated { sdev } => without_noise(self.context, sdev, lacking, known),
+            };
+            scores.row_mut(row).copy_from_slice(found?.as_slice());
         }
+        Ok(())
     }
 }
 
-/// Takes one component from the observed cells of a column, and adds their squares to `sums`.
-fn deflate(left: &mut [f64], mask: &[f64], scores: &[f64], loading: f64, sums: &mut [f64]) {
-    vectorised(
-        #[inline(always)]
-        move || {
-            for ((left, sum), (mask, score)) in
-                left.iter_mut().zip(sums).zip(mask.iter().zip(scores))
-            {
-                *left -= mask * score * loading;
-                *sum += *left * *left;
-            }
-        },
-    );
+/// The scores of one row, from its `b` and a column of loadings `L` for each gap. With `A = S L`,
+/// the gaps hold `(I - A'A)^-1 A'S b`, which is also `A'(I - AA')^-1 S b`.
+fn with_noise(context: Context, shares: &[f64], lacking: Matrix, b: Matrix) -> Result<Matrix> {
+    let roots: Vec<f64> = shares.iter().map(|share| (1.0 - share.max(1e-11)).sqrt()).collect();
+    let shrunk = |m: &Matrix| Matrix::from_fn(m.nrows(), m.ncols(), |h, j| m[(h, j)] * roots[h]);
+    let solve = |factor: View, mut target: Matrix| {
+        let mut system = -product(context, factor.transpose(), factor);
+        (0..system.nrows()).for_each(|i| system[(i, i)] += 1.0);
+        context.checkpoint()?;
+        let lower = cholesky(context, system.whole()).ok_or(Error::DecompositionFailed)?;
+        lower.solve_lower_triangular_unchecked_mut(&mut target);
+        lower.tr_solve_lower_triangular_unchecked_mut(&mut target);
+        Ok::<_, Error>(target)
+    };
+    let a = shrunk(&lacking);
+    let filled = if a.ncols() < a.nrows() {
+        solve(a.whole(), a.tr_mul(&shrunk(&b)))?
+    } else {
+        a.tr_mul(&solve(a.whole().transpose(), shrunk(&b))?)
+    };
+    Ok(b + product(context, lacking.whole(), filled.whole()))
+}
+
+/// The conditional means are the values in the gaps that give the row its least Mahalanobis
+/// distance. So its standardised scores are what is left of them after the gaps' own.
+fn without_noise(context: Context, sdev: &[f64], lacking: Matrix, b: Matrix) -> Result<Matrix> {
+    let relative: Vec<f64> = sdev.iter().map(|s| (s / sdev[0]).max(SMALLEST_SDEV)).collect();
+    let (k, gaps) = lacking.shape();
+    let entry = |h: usize, j: usize| if j < gaps { lacking[(h, j)] } else { b[h] } / relative[h];
+    let mut vectors = Matrix::from_fn(k, gaps + 1, entry);
+    // Modified Gram-Schmidt, which is stable for the residual that it leaves in the last.
+    for j in 0..gaps {
+        context.checkpoint()?;
+        let (pivot, later) = vectors.as_mut_slice()[j * k..].split_at_mut(k);
+        let square = dot(pivot, pivot);
+        for vector in later.chunks_mut(k) {
+            let amount = dot(vector, pivot) / square;
+            update(vector, pivot, |entry, pivot| entry - amount * pivot);
+        }
+    }
+    Ok(Matrix::from_fn(k, 1, |h, _| vectors[(h, gaps)] * relative[h]))
 }

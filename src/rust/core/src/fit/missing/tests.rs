@@ -2,7 +2,7 @@ use super::fixed_point::{find, Image};
 use super::*;
 use crate::data::{Centering, Divisor, Preprocessing, Scaling, Standardised, Table, Transform};
 use crate::fit::Keep;
-use crate::linalg::{fill_random, zeros, Whole};
+use crate::linalg::{fill_random, view_mut, zeros, Whole};
 use crate::{Error, Monitor};
 
 fn random(rows: usize, columns: usize, seed: u64) -> Matrix {
@@ -31,11 +31,12 @@ fn scores_of(context: Context, table: &Table, fit: &IncompleteFit) -> Matrix {
         (zeros(rows, fit.sdev.len()), vec![0.0; rows], vec![0.0; rows]);
     let outputs = RowOutputs {
         scores: scores.whole_mut(),
-        residuals: &mut residuals,
+        residuals: view_mut(&mut residuals, rows, 1),
         observed: &mut observed,
     };
     let data = Standardised { sample: Sample::new(table), transforms: &transforms };
-    score_rows(context, data, fit.loadings.whole(), &fit.rule, false, outputs).unwrap();
+    let rule = Rule::Noisy { noise_shares: &vec![1e-12; fit.sdev.len()] };
+    score_rows(context, data, fit.loadings.whole(), rule, outputs).unwrap();
     scores
 }
 
