@@ -1,12 +1,14 @@
-//! Entry points for the rules that choose a number of components.
+//! Entry points for choosing a number of components, and for rotating them.
 
 use extendr_api::prelude::*;
-use ferropca_core::retention::{cross_validation, partial_correlations, permutation};
+use ferropca_core::linalg::Whole;
+use ferropca_core::retention::{cross_validation, pairs, partial_correlations, permutation};
+use ferropca_core::rotation::varimax;
 
 use crate::arguments::{matrix, Fields};
 use crate::failure::{respond, Failure, Outcome};
 use crate::fit::preprocessing;
-use crate::results::vector;
+use crate::results::{vector, Output};
 use crate::runner::Runner;
 use crate::table::{work, Data};
 
@@ -14,14 +16,13 @@ fn number(plan: &Fields, name: &str) -> Outcome<f64> {
     plan.number(name).ok_or_else(|| Failure::internal(format!("`{name}` is absent")))
 }
 
-// The leading standard deviations of one permutation, and then of the next.
+// The leading standard deviations of the scaled data, and then of each permutation.
 #[extendr]
 fn engine_permuted_sdev(table: List, plan: List, session: List) -> Robj {
     respond(|| {
         let (data, fields) = (Data::new(&table)?, Fields::new(&plan));
         let table = data.table()?;
         let plan = permutation::Permutations {
-            preprocessing: preprocessing(&fields)?,
             replicates: number(&fields, "replicates")? as usize,
             components: number(&fields, "k")? as usize,
             seed: number(&fields, "seed")? as u64,
@@ -70,8 +71,35 @@ fn engine_partial_correlations(coordinates: Robj, most: i32, session: List) -> R
     })
 }
 
+#[extendr]
+fn engine_effective_rows(table: List, session: List) -> Robj {
+    respond(|| {
+        let data = Data::new(&table)?;
+        let table = data.table()?;
+        let sample = data.sample(&table);
+        let rows = Runner::new(&session)
+            .run(work(&table, 0), |context| pairs::effective_rows(context, sample))?;
+        vector(&[rows])
+    })
+}
+
+// The rotation matrix, and whether it converged.
+#[extendr]
+fn engine_varimax(loadings: Robj, session: List) -> Robj {
+    respond(|| {
+        let loadings = matrix(&loadings)?;
+        let work = 1e4 * loadings.nrows() as f64 * (loadings.ncols() as f64).powi(2);
+        let found = Runner::new(&session).run(work, |context| varimax(context, loadings))?;
+        let rotation = Output::copy_of(found.rotation.whole())?;
+        let rotation = rotation.into_matrix(Robj::default(), Robj::default())?;
+        Ok(list!(rotation = rotation, converged = found.converged))
+    })
+}
+
 extendr_module! {
     mod retention;
+    fn engine_effective_rows;
+    fn engine_varimax;
     fn engine_partial_correlations;
     fn engine_permuted_sdev;
     fn engine_prediction_errors;

@@ -16,6 +16,7 @@ pub mod linalg;
 pub mod memory;
 pub mod models;
 pub mod retention;
+pub mod rotation;
 pub mod stream;
 
 pub use context::{Context, Monitor};

@@ -4,12 +4,13 @@
 
 use rand::seq::SliceRandom;
 
-use super::{counted_rows, random_stream};
+use super::order::ValueOrder;
+use super::random_stream;
 use crate::data::{
     project, summarise, Oriented, Preprocessing, Sample, Standardised, Transform, Weights,
 };
 use crate::fit::{fit, Keep, Request};
-use crate::linalg::vector::update;
+use crate::linalg::vector::{largest_by, transform, update};
 use crate::linalg::{column, column_mut, product, zeros, Matrix, View, Whole};
 use crate::{memory, Context, Result};
 
@@ -28,23 +29,27 @@ pub struct HoldOut<'a> {
     pub seed: u64,
 }
 
-/// The sum of squared errors on none, one and more components. Weights may only be zero or one.
+/// The weighted sum of squared errors on none, one and more components.
 pub fn prediction_errors(context: Context, sample: Sample, plan: HoldOut) -> Result<Vec<f64>> {
     let (rows, columns) = (sample.table.rows(), sample.table.columns());
     let each = 8.0 * rows as f64 + 3.0 * columns as f64 * (plan.components as f64 + 4.0);
     memory::reserve(context, each * context.threads().min(plan.held_out) as f64)?;
-    let mut order: Vec<usize> = counted_rows(sample).collect();
+    let weight = |row: usize| sample.weights.map_or(1.0, |weights| weights.values()[row]);
+    let mut order = ValueOrder::of(context, sample)?.rows;
     order.shuffle(&mut random_stream(plan.seed, [2, 0, 0]));
     context.begin("Cross-validating", plan.held_out);
     let errors = context.map(0..plan.held_out, |context, fold| {
         let (mut training, mut testing) = (vec![0.0; rows], vec![0.0; rows]);
-        counted_rows(sample).for_each(|row| training[row] = 1.0);
+        order.iter().for_each(|&row| training[row] = weight(row));
         for &row in order.iter().skip(fold).step_by(plan.folds) {
-            (training[row], testing[row]) = (0.0, 1.0);
+            (training[row], testing[row]) = (0.0, weight(row));
         }
+        // `Weights` divides by this.
+        let largest = largest_by(&testing, |weight| weight);
         let (training, testing) = (Weights::new(&training), Weights::new(&testing));
         let part = |weights| Sample { weights: Some(weights), ..sample };
-        let errors = fold_errors(context.quiet(), part(&training), part(&testing), plan)?;
+        let mut errors = fold_errors(context.quiet(), part(&training), part(&testing), plan)?;
+        transform(&mut errors, |error| error * largest);
         context.advance(1).map(|()| errors)
     })?;
     Ok((0..=plan.components).map(|k| errors.iter().map(|fold| fold[k]).sum()).collect())
@@ -69,7 +74,7 @@ fn fold_errors(
     errors_by_rank(context, &squares, loadings, times_scores(context, data, loadings)?.whole())
 }
 
-/// `Z' (Z * loadings)`, for rows `Z` whose weights are zero or one.
+/// `Z' (Z * loadings)`, for rows `Z` that are multiplied by the roots of their weights.
 fn times_scores(context: Context, data: Standardised, loadings: View) -> Result<Matrix> {
     let oriented = Oriented { data };
     if !oriented.is_wide() {
@@ -80,8 +85,8 @@ fn times_scores(context: Context, data: Standardised, loadings: View) -> Result<
     project(context, all, loadings, scores.whole_mut(), None)?;
     if let Some(weights) = data.sample.weights {
         for j in 0..loadings.ncols() {
-            let keep = |score, weight| if weight > 0.0 { score } else { 0.0 };
-            update(column_mut(scores.whole_mut(), j), weights.values(), keep);
+            let keep = |score, root| if root > 0.0 { score * root } else { 0.0 };
+            update(column_mut(scores.whole_mut(), j), weights.roots(), keep);
         }
     }
     let mut result = zeros(data.columns(), loadings.ncols());

@@ -2,6 +2,8 @@
 
 pub mod cross_validation;
 mod eigenvalues;
+mod order;
+pub mod pairs;
 pub mod partial_correlations;
 pub mod permutation;
 mod shuffle;
@@ -9,7 +11,13 @@ mod shuffle;
 use rand::rngs::SmallRng;
 use rand::{RngCore, SeedableRng};
 
-use crate::data::Sample;
+use crate::data::{Centering, Divisor, Preprocessing, Sample, Scaling};
+
+const CORRELATIONS: Preprocessing = Preprocessing {
+    centering: Centering::Mean,
+    scaling: Scaling::Unit,
+    divisor: Divisor::Unbiased,
+};
 
 /// One of many independent random streams from a seed, so that no draw depends on the threads.
 fn random_stream<const N: usize>(seed: u64, path: [usize; N]) -> SmallRng {

@@ -1,15 +1,16 @@
 //! A table with each column in its own random order, made a slab at a time so as not to copy it.
 //!
 //! Wide data is cut into slabs of whole columns. Tall data is cut by rows: each column deals its
-//! runs of rows out to the slabs in an order of its own, and its share is then shuffled in full.
+//! rows out to the slabs in an order of its own, and its share is then shuffled in full.
 
 use std::ops::Range;
 
 use rand::seq::SliceRandom;
 use rand::Rng;
 
-use super::{counted_rows, random_stream};
-use crate::data::{Cells, Sample, Table, Values};
+use super::order::ValueOrder;
+use super::random_stream;
+use crate::data::{Cells, Table, Values};
 use crate::linalg::prefer_huge_pages;
 use crate::{Context, Result};
 
@@ -17,9 +18,7 @@ pub const SHUFFLE: usize = 0;
 const ROTATE: usize = 1;
 const DEAL: usize = 2;
 
-/// Rows that are dealt together, since reading one costs as much as reading its cache line.
-const RUN: usize = 8;
-/// Rows from which a slab has so many runs that sorted data leaves no trace in its means.
+/// Rows of a slab of tall data.
 const SLAB_ROWS: usize = 8192;
 /// Values of a slab of wide data.
 const SLAB_VALUES: usize = 1 << 19;
@@ -33,18 +32,14 @@ pub struct Slab {
 }
 
 impl Slab {
-    pub fn whole(rows: usize, columns: usize) -> Self {
-        Self { index: 0, rows: 0..rows, columns: 0..columns }
-    }
-
     /// Slabs that are all as tall, or as wide, as the table: so they share its short side.
     pub fn cut(rows: usize, columns: usize) -> Vec<Self> {
         let (long, shortest) = match rows < columns {
             true => (columns, (SLAB_VALUES / rows).max(rows + 1)),
             false => (rows, SLAB_ROWS.max(columns)),
         };
-        let count = (long / (shortest + RUN)).max(1);
-        let edge = |i: usize| if i == count { long } else { i * long / count / RUN * RUN };
+        let count = (long / shortest).max(1);
+        let edge = |i: usize| i * long / count;
         let slab = |index: usize| match (edge(index)..edge(index + 1), rows < columns) {
             (part, true) => Self { index, rows: 0..rows, columns: part },
             (part, false) => Self { index, rows: part, columns: 0..columns },
@@ -63,24 +58,21 @@ impl Slab {
 }
 
 pub struct Shuffler<'a> {
-    table: &'a Table<'a>,
-    /// The rows that have weight, unless all do.
-    counted: Option<Vec<usize>>,
+    order: &'a ValueOrder<'a>,
     seed: u64,
     values: Vec<f64>,
 }
 
 impl<'a> Shuffler<'a> {
-    pub fn new(sample: Sample<'a>, slabs: &[Slab], seed: u64) -> Self {
+    pub fn new(order: &'a ValueOrder<'a>, slabs: &[Slab], seed: u64) -> Self {
         let mut values = vec![0.0; slabs.iter().map(Slab::stored_values).max().unwrap_or(0)];
         prefer_huge_pages(&mut values);
-        let counted = sample.weights.map(|_| counted_rows(sample).collect());
-        Self { table: sample.table, counted, seed, values }
+        Self { order, seed, values }
     }
 
     /// Loads a slab of the shuffle that has the number `round`.
     pub fn load(&mut self, context: Context, slab: &Slab, round: usize) -> Result<()> {
-        let Self { table, ref counted, seed, ref mut values } = *self;
+        let Self { order, seed, ref mut values } = *self;
         let (rows, height) = (slab.rows.len(), slab.rows.len() + slab.turn());
         let batch = (1_usize << 15).div_ceil(height);
         let parts = values[..slab.stored_values()].chunks_mut(batch * height).enumerate();
@@ -88,8 +80,7 @@ impl<'a> Shuffler<'a> {
             let mut random = random_stream(seed, [SHUFFLE, round, slab.index, part]);
             for (target, column) in values.chunks_mut(height).zip(part * batch..) {
                 let column = slab.columns.start + column;
-                let source = CountedColumn { table, counted: counted.as_deref(), column };
-                source.deal(slab.rows.start, &mut target[..rows], || {
+                deal(order, column, slab.rows.start, &mut target[..rows], || {
                     random_stream(seed, [DEAL, round, column])
                 });
                 target[..rows].shuffle(&mut random);
@@ -112,45 +103,42 @@ impl<'a> Shuffler<'a> {
     }
 }
 
-/// The counted rows of one column.
-struct CountedColumn<'a> {
-    table: &'a Table<'a>,
-    counted: Option<&'a [usize]>,
+/// Reads a column from place `first` on, once its rows are in the order `start + i * stride`,
+/// modulo their number.
+fn deal<R: Rng>(
+    order: &ValueOrder,
     column: usize,
+    first: usize,
+    target: &mut [f64],
+    random: impl FnOnce() -> R,
+) {
+    let count = order.rows.len() as u64;
+    let (mut place, mut stride) = (0, 1);
+    if target.len() < order.rows.len() {
+        let mut random = random();
+        stride = 0;
+        while common_divisor(stride, count) != 1 {
+            stride = random.random_range(1..count);
+        }
+        place = (random.random_range(0..count) + first as u64 * stride) % count;
+    }
+    let rows = std::iter::repeat_with(|| {
+        let row = order.rows[place as usize];
+        place += stride;
+        place -= if place >= count { count } else { 0 };
+        row
+    });
+    gather(&order.table, column, rows, target);
 }
 
-impl CountedColumn<'_> {
-    fn read(&self, first: usize, target: &mut [f64]) {
-        let read = |row, target: &mut [f64]| self.table.read_into(self.column, row, target, |v| v);
-        let Some(counted) = self.counted else {
-            return read(first, target);
-        };
-        let mut done = 0;
-        for adjacent in counted[first..][..target.len()].chunk_by(|&row, &next| row + 1 == next) {
-            read(adjacent[0], &mut target[done..][..adjacent.len()]);
-            done += adjacent.len();
-        }
-    }
-
-    /// Reads from place `first` on, once the runs are in the order `start + i * stride`, modulo
-    /// their number. Rows that do not fill a run stay at the end.
-    fn deal<R: Rng>(&self, first: usize, target: &mut [f64], random: impl FnOnce() -> R) {
-        let rows = self.counted.map_or(self.table.rows(), <[_]>::len);
-        if target.len() == rows {
-            return self.read(0, target);
-        }
-        let (runs, mut random) = ((rows / RUN) as u64, random());
-        let mut stride = 0;
-        while common_divisor(stride, runs) != 1 {
-            stride = random.random_range(1..runs);
-        }
-        let mut run = (random.random_range(0..runs) + (first / RUN) as u64 * stride) % runs;
-        let mut targets = target.chunks_exact_mut(RUN);
-        for target in &mut targets {
-            self.read(run as usize * RUN, target);
-            run = (run + stride) % runs;
-        }
-        self.read(runs as usize * RUN, targets.into_remainder());
+/// Fills `target` with these rows of a column.
+pub fn gather(table: &Table, column: usize, rows: impl Iterator<Item = usize>, target: &mut [f64]) {
+    let cells = target.iter_mut().zip(rows);
+    match table.doubles(column) {
+        Some(values) => cells.for_each(|(cell, row)| *cell = values[row]),
+        None => cells.for_each(|(cell, row)| {
+            table.read_into(column, row, std::slice::from_mut(cell), |value| value)
+        }),
     }
 }
 
@@ -165,8 +153,9 @@ fn common_divisor(a: u64, b: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::Weights;
+    use crate::data::{Sample, Weights};
     use crate::linalg::{Matrix, Whole};
+    use crate::retention::counted_rows;
     use crate::Monitor;
 
     #[test]
@@ -181,7 +170,9 @@ mod tests {
                 let sample = Sample { weights, ..Sample::new(&table) };
                 let slabs = Slab::cut(sample.counted_rows(), columns);
                 assert!(slabs.len() > 1);
-                let mut shuffler = Shuffler::new(sample, &slabs, 1);
+                let order =
+                    ValueOrder { table: table.clone(), rows: counted_rows(sample).collect() };
+                let mut shuffler = Shuffler::new(&order, &slabs, 1);
                 let mut found = vec![Vec::new(); columns];
                 for slab in &slabs {
                     shuffler.load(Context::new(1, &monitor), slab, 0).unwrap();

@@ -1,0 +1,32 @@
+# Judges the recommendation of `pca_retain()` and of its peers on the panel, and prints Markdown.
+#   FERROPCA_DATA=folder Rscript bench/retention/run.R [peers.rds]
+# The peers take minutes, so their answers are kept in the file, if one is named.
+
+source("bench/retention/tables.R")
+options(mc.cores = 1, ferropca.progress = FALSE)
+
+# At their defaults, but for speed: paran would draw 30 tables a variable, and `fm` only bears on
+# the factors, which are not used. Only estim_ncp() can leave the data unscaled.
+peers <- list(
+  paran = function(x, scale) paran::paran(x, 50, quietly = TRUE, status = FALSE)$Retained,
+  fa.parallel = function(x, scale) psych::fa.parallel(x, fa = "pc", fm = "pa", plot = FALSE)$ncomp,
+  estim_ncp = function(x, scale) FactoMineR::estim_ncp(x, scale = scale)$ncp
+)
+
+# NA stands for an error. Inf stands for a table too wide to wait for, and counts as in range.
+ask <- function(peer, x, scale) {
+  if (peer != "estim_ncp" && ncol(x) > 1000) {
+    return(Inf)
+  }
+  quiet <- function(code) suppressMessages(suppressWarnings(code))
+  utils::capture.output(k <- tryCatch(quiet(peers[[peer]](x, scale)), error = function(e) NA))
+  as.double(k)
+}
+
+kept <- commandArgs(trailingOnly = TRUE)[1]
+answers <- if (isTRUE(file.exists(kept))) readRDS(kept) else list()
+for (name in setdiff(names(panel), names(answers))) {
+  x <- make_table(panel[[name]], seed = match(name, names(panel)))
+  answers[[name]] <- vapply(names(peers), ask, 0, x, panel[[name]]$scale)
+  if (!is.na(kept)) saveRDS(answers, kept)
+}
