@@ -27,6 +27,8 @@ engine_validate_discriminant <- function(table, options, session) .Call(wrap__en
 engine_regress <- function(scores, responses, session) .Call(wrap__engine_regress, scores, responses, session)
 engine_validate_regression <- function(table, responses, options, session) .Call(wrap__engine_validate_regression, table, responses, options, session)
 engine_simca <- function(table, models, levels, session) .Call(wrap__engine_simca, table, models, levels, session)
+engine_effective_rows <- function(table, session) .Call(wrap__engine_effective_rows, table, session)
+engine_varimax <- function(loadings, session) .Call(wrap__engine_varimax, loadings, session)
 engine_partial_correlations <- function(coordinates, most, session) .Call(wrap__engine_partial_correlations, coordinates, most, session)
 engine_permuted_sdev <- function(table, plan, session) .Call(wrap__engine_permuted_sdev, table, plan, session)
 engine_prediction_errors <- function(table, plan, session) .Call(wrap__engine_prediction_errors, table, plan, session)
