@@ -11,7 +11,7 @@
 #' @param kaiser `TRUE` or `FALSE`: whether to draw Kaiser's line, the mean variance. For scaled
 #'   data that is 1.
 #' @param retain `NULL`; a result of [pca_retain()], whose recommendation and parallel analysis
-#'   threshold are drawn in; or a whole number of components to mark as kept.
+#'   threshold (for scaled data) are drawn in; or a whole number of components to mark as kept.
 #' @return A ggplot object. Its data has the columns of [pca_variance()].
 #' @examplesIf rlang::is_installed("ggplot2")
 #' fit <- pca_fit(mtcars, scale = TRUE)
@@ -92,7 +92,9 @@ has_same_variances <- function(retention, fit) {
   variances <- retention$details$scree$variance
   shared <- seq_len(min(length(variances), ncol(fit$rotation)))
   expected <- fit$sdev[shared]^2 / divisor_ratio(fit)
-  isTRUE(all(abs(variances[shared] - expected) <= 1e-6 * expected[1L]))
+  # Estimates from incomplete data depend on the number of components.
+  tolerance <- if (isTRUE(retention$details$estimated)) 0.25 else 1e-6
+  isTRUE(all(abs(variances[shared] - expected) <= tolerance * expected[1L]))
 }
 
 draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {

@@ -5,9 +5,12 @@
 #' lets them correlate, for a simpler pattern.
 #'
 #' @details
-#' What is rotated is the loadings times the standard deviations, by [stats::varimax()] or
-#' [stats::promax()]. For a scaled fit the result is that of `psych::principal()`, but for signs:
-#' here, as in every fit, a component's largest loading is positive.
+#' What is rotated is the loadings times the standard deviations, with Kaiser's normalisation.
+#' Varimax takes the best result from several fixed starts, and promax goes on from there as
+#' [stats::promax()] does. In every fit and rotation, a component's largest loading is positive.
+#'
+#' [stats::varimax()] and `psych::principal()` usually agree with this to about two decimals, but for
+#' signs. They can stop far short of the best rotation when components are about equally strong.
 #'
 #' @inheritParams pca_variables
 #' @param k A whole number of components to rotate. It may be `NULL` for a fit that kept only some.
@@ -102,11 +105,22 @@ rotation_matrix <- function(loadings, method, power, call) {
   # Varimax gives every variable unit length, which would blow up one that has none.
   lengths <- sqrt(rowSums(loadings^2))
   loadings <- loadings[lengths > 1e-13 * max(lengths), , drop = FALSE]
+  best <- call_engine(engine_varimax, loadings / sqrt(rowSums(loadings^2)), call = call)
+  if (!best$converged) {
+    warn_ferropca(c(
+      "Varimax did not settle, because many rotations are almost equally simple.",
+      i = "Rotate fewer components."
+    ))
+  }
   if (method == "varimax") {
-    return(stats::varimax(loadings)$rotmat)
+    return(best$rotation)
   }
   singular <- function(condition) NULL
-  rotmat <- tryCatch(stats::promax(loadings, power)$rotmat, error = singular, warning = singular)
+  rotmat <- tryCatch(
+    best$rotation %*% stats::promax(loadings %*% best$rotation, power)$rotmat,
+    error = singular,
+    warning = singular
+  )
   if (is.null(rotmat) || !all(is.finite(rotmat)) || rcond(rotmat) < 1e-8) {
     abort_ferropca(
       c(

@@ -8,6 +8,15 @@
 #' The measure runs from 0 to 1. Under 0.5 is unacceptable, and over 0.8 is good. Both checks need
 #' more rows than variables, and no variable that is an exact combination of others.
 #'
+#' Bartlett's statistic is usually compared with a chi-squared distribution, which finds
+#' correlations in pure noise when there are nearly as many variables as rows. Here the statistic is
+#' the same, but the p-value comes from a chi-squared curve fitted to its exact mean, variance and
+#' skewness for normal data. With many rows the two agree.
+#'
+#' With weights, the test counts the effective number of rows. With missing values it puts the
+#' column means in their place, and allows for that in the number of rows. For the measure,
+#' `missing = "em"` and `"nipals"` both estimate the correlations by EM, while `"mean"` weakens them.
+#'
 #' @inheritParams pca_retain
 #' @param x A numeric or logical matrix, or any other data that [pca_fit()] takes; or,
 #'   with `n`, a correlation or covariance matrix.
@@ -36,18 +45,15 @@ pca_suitability <- function(
   name <- if (is.name(given)) as.character(given) else rlang::as_label(given)
   check_preprocessing(center, scale, call)
   check_count(n, min = 2, null = TRUE)
-  check_choice(missing, c("error", "omit"))
-  options <- fit_options(weights = weights, missing = missing, constant = constant, call = call)
+  options <- fit_options(1L, weights = weights, missing = missing, constant = constant, call = call)
   options <- with_input_options(options, ..., call = call)
   if (!is.null(n)) {
     return(suitability_of(fit_correlations(x, n, options, call), name, call))
   }
-  fit <- if (is_summarised(options$data %||% x)) {
-    fit_data(x, correlation_options(options), call)
-  } else {
-    fit_all_correlations(read_input(x, options, call), options, call)
+  if (is_summarised(options$data %||% x)) {
+    return(suitability_of(fit_data(x, correlation_options(options), call), name, call))
   }
-  suitability_of(fit, name, call)
+  suitability_of_input(read_input(x, options, call), options, name, call)
 }
 
 correlation_options <- function(options) {
@@ -55,11 +61,25 @@ correlation_options <- function(options) {
   options
 }
 
-fit_all_correlations <- function(input, options, call) {
+suitability_of_input <- function(input, options, name, call) {
   if (options$constant == "error") {
     check_more_rows(input$table$rows, input$table$columns, call)
   }
-  fit_input(input, correlation_options(options), call)
+  method <- options$missing
+  options$missing <- filling_method(method)
+  fit <- fit_input(input, correlation_options(options), call)
+  table <- fitted_table(input$table, fit)
+  if (!table$fill_gaps) {
+    return(suitability_of(fit, name, call))
+  }
+  n <- min(call_engine(engine_effective_rows, table, call = call), fit_sample_size(fit))
+  found <- suitability_of(fit, name, call, n)
+  if (is_iterative(method)) {
+    fit <- refit_table(table, fit, table$columns, scale = TRUE, missing = method, call = call)
+    check_invertible(fit, call)
+    found[c("kmo", "msa")] <- sampling_adequacy(fit)
+  }
+  found
 }
 
 fit_correlations <- function(x, n, options, call) {
@@ -86,11 +106,21 @@ fit_correlations <- function(x, n, options, call) {
   )
 }
 
-# `fit` has all the components of the correlations.
-suitability_of <- function(fit, name, call) {
+# `fit` has all the components of the correlations, which are worth `n` rows.
+suitability_of <- function(fit, name, call, n = fit_sample_size(fit)) {
   check_invertible(fit, call)
+  if (n < nrow(fit$rotation) + 0.5) {
+    abort_ferropca(
+      c(
+        "Both checks need more rows than the {nrow(fit$rotation)} variables, but with their weights
+         and missing values the rows are worth only {floor(n)}.",
+        i = "Use fewer variables, or {.fn pca_retain}, which tests data of any shape."
+      ),
+      call = call
+    )
+  }
   structure(
-    c(list(sphericity = sphericity_test(fit, name)), sampling_adequacy(fit)),
+    c(list(sphericity = sphericity_test(fit, n, name)), sampling_adequacy(fit)),
     class = "ferropca_suitability"
   )
 }
@@ -152,19 +182,35 @@ check_invertible <- function(fit, call) {
   }
 }
 
-sphericity_test <- function(fit, name) {
-  statistic <- sphericity_statistic(fit)
+sphericity_test <- function(fit, n, name) {
+  statistic <- sphericity_statistic(fit, n)
   freedom <- choose(nrow(fit$rotation), 2)
   structure(
     list(
       statistic = c("Chi-squared" = statistic),
       parameter = c(df = freedom),
-      p.value = stats::pchisq(statistic, freedom, lower.tail = FALSE),
+      p.value = sphericity_tail(statistic, n, nrow(fit$rotation)),
       method = "Bartlett's test of sphericity",
       data.name = name
     ),
     class = "htest"
   )
+}
+
+# For unrelated normal variables the determinant is a product of independent beta variables, so its
+# logarithm has exact cumulants. A shifted gamma distribution is given the first three.
+sphericity_tail <- function(statistic, n, p) {
+  if (n > 1e8) {
+    # The differences below would lose their digits, and the chi-squared limit has been reached.
+    return(stats::pchisq(statistic, choose(p, 2), lower.tail = FALSE))
+  }
+  cumulant <- function(order) {
+    terms <- psigamma((n - 1) / 2, order - 1) - psigamma((n - 2:p) / 2, order - 1)
+    abs(sum(terms)) * (n - 1 - (2 * p + 5) / 6)^order
+  }
+  scale <- cumulant(3) / (2 * cumulant(2))
+  shape <- cumulant(2) / scale^2
+  stats::pgamma((statistic - cumulant(1)) / scale + shape, shape, lower.tail = FALSE)
 }
 
 # Kaiser and Rice (1974): squared correlations, against those plus squared partial ones.

@@ -2,16 +2,11 @@
 
 no_data_reason <- "This needs the data in memory, and a fit keeps no copy of it."
 
-# How the rows that the checks use differ from those of the fit.
-complete_rows_caveat <- function(fit) {
-  if (isTRUE(fit$details$missing$cells > 0)) "Only complete rows take part in this."
-}
-
 suitability_section <- function(study) {
   if (is.null(study$input)) {
     return(list(body = html_absent(no_data_reason)))
   }
-  found <- suitability_of(fit_all_correlations(study$input, study$options, NULL), "data", NULL)
+  found <- suitability_of_input(study$input, study$options, "data", NULL)
   test <- found$sphericity
   p_value <- if (test$p.value < 0.001) "p < 0.001" else paste("p =", signif(test$p.value, 2L))
   verdict <- if (test$p.value < 0.05) {
@@ -39,8 +34,7 @@ suitability_section <- function(study) {
           p_value
         ),
         adequacy,
-        "A variable with a low measure shares little with the rest.",
-        complete_rows_caveat(study$fit)
+        "A variable with a low measure shares little with the rest."
       ),
       if (!is.na(found$kmo)) {
         html_figure(
@@ -69,7 +63,7 @@ retention_section <- function(study) {
   list(
     findings = findings,
     body = list(
-      html_paragraph(findings, if (ruled) complete_rows_caveat(fit)),
+      html_paragraph(findings),
       html_figure(scree, "Scree plot", 4.2),
       html_table(
         list(
@@ -104,7 +98,11 @@ retention_findings <- function(study, ruled) {
     return(described)
   }
   retention <- study$retention
-  rule <- rule_titles[[retention$details$recommended]]
+  rule <- switch(
+    retention$details$recommended,
+    combined = "Parallel analysis, with the shape of the scree,",
+    rule_titles[[retention$details$recommended]]
+  )
   others <- stats::na.omit(retention$rules$k[retention$rules$rule != retention$details$recommended])
   advice <- if (retention$k == 0L) {
     "finds no component that stands out from noise"

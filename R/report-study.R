@@ -90,9 +90,10 @@ study_of_data <- function(x, data, k, ..., call) {
 check_options <- function(fit, call) {
   details <- fit$details
   fit_options(
+    k = 1L,
     center = switch(details$centering, none = FALSE, given = fit$center, TRUE),
     scale = switch(details$scaling, none = FALSE, unit = TRUE, pareto = "pareto", abs(fit$scale)),
-    missing = "omit",
+    missing = details$missing$method %||% "omit",
     constant = "drop",
     scores = FALSE,
     call = call

@@ -1,9 +1,11 @@
 # The rules of `pca_retain()` that search for the least of a criterion: holding out, partialling.
 
 rule_cross_validation <- function(study) {
+  check_no_gaps(study)
+  fit <- study$fit
   n <- study$n
   folds <- min(n, 10)
-  training <- study$freedom - ceiling(n / folds)
+  training <- n - has_mean_center(fit) - ceiling(n / folds)
   most <- min(study$table$columns - 1L, training, study$rank)
   if (study$table$columns < 2L || n < 5L) {
     not_applicable("Needs at least 2 variables and 5 rows.")
@@ -11,7 +13,14 @@ rule_cross_validation <- function(study) {
   affordable <- floor(retention_budget / 6 / decomposition_work(study))
   held_out <- min(max(affordable, ceiling(100 * folds / n)), folds)
   table <- study$table
-  plan <- resampling_plan(study, unit = study$fit$sdev[1L], folds = folds, held_out = held_out)
+  plan <- list(
+    center = if (has_mean_center(fit)) TRUE else fit_center(fit),
+    scale = fit_scale(fit),
+    seed = study$seed,
+    unit = fit$sdev[1L],
+    folds = folds,
+    held_out = held_out
+  )
   search_minimum(study, most, first = 30L, function(k) {
     errors <- call_engine(
       engine_prediction_errors,

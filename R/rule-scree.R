@@ -37,7 +37,10 @@ rule_gavish_donoho <- function(study) {
   if (study$count < 3L) {
     not_applicable("Needs at least 3 components, to tell the level of the noise.")
   }
-  leading_run(above_noise(sdev, max(study$freedom, study$table$columns)), study)
+  if (exceeds(study$n, study$size) && row_freedom(study) < study$count) {
+    not_applicable("With unequal weights, needs a larger effective sample than variables.")
+  }
+  leading_run(above_noise(sdev, max(row_freedom(study), study$table$columns)), study)
 }
 
 # Which of all the `sdev` of a matrix with this `long` side stand out from its noise.

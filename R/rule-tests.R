@@ -10,15 +10,15 @@ rule_equality <- function(study, test) {
   means <- from_end(variances) / q
   inequality <- pmax(q * log(means) - from_end(log(variances)), 0)
   freedom <- (q + 2) * (q - 1) / 2
-  corrected <- study$freedom - k - (2 * q^2 + q + 2) / (6 * q)
+  corrected <- row_freedom(study) - k - (2 * q^2 + q + 2) / (6 * q)
   if (test == "bartlett" && study$fit$details$scaling == "unit") {
-    corrected <- study$freedom - (2 * p + 5) / 6 - 2 * k / 3
+    corrected <- row_freedom(study) - (2 * p + 5) / 6 - 2 * k / 3
     freedom[1L] <- p * (p - 1) / 2
   }
   separation <- function(k, mean) sum((mean / (variances[seq_len(k)] - mean))^2)
   multiplier <- switch(
     test,
-    anderson = study$freedom,
+    anderson = row_freedom(study),
     bartlett = corrected,
     lawley = corrected + mapply(separation, k, means)
   )
@@ -27,11 +27,16 @@ rule_equality <- function(study, test) {
 }
 
 check_full_rank <- function(study) {
+  check_no_gaps(study)
   if (study$table$columns < 2L) {
     not_applicable("Needs at least 2 variables.")
   }
-  if (study$freedom < study$table$columns) {
-    not_applicable("Needs more rows than variables.")
+  if (exceeds(study$table$columns, row_freedom(study))) {
+    not_applicable(
+      "Needs more rows than variables",
+      if (study$size < study$n) ", once weighted",
+      "."
+    )
   }
   if (study$rank < length(all_variances(study))) {
     not_applicable("Some variables are constant, or exact combinations of others.")
@@ -71,7 +76,7 @@ rule_likelihood_ratio <- function(study) {
     if (isTRUE(table$p_value[k] > 1 - study$level) || freedom(k) <= 0) {
       return(accepted_factors(table, study))
     }
-    statistics[k + 1L] <- factor_statistic(correlation, k, study$n)
+    statistics[k + 1L] <- factor_statistic(correlation, k, study$size)
   }
 }
 
@@ -93,7 +98,7 @@ accepted_factors <- function(table, study) {
 }
 
 # Bartlett (1950). The determinant itself underflows with a few hundred variables.
-sphericity_statistic <- function(fit) {
+sphericity_statistic <- function(fit, n = fit_sample_size(fit)) {
   p <- nrow(fit$rotation)
-  max(-(fit_sample_size(fit) - 1 - (2 * p + 5) / 6) * 2 * sum(log(fit$sdev)), 0)
+  max(-(n - 1 - (2 * p + 5) / 6) * 2 * sum(log(fit$sdev)), 0)
 }

@@ -82,7 +82,7 @@ bench_case(
   "fit and varimax, 20000 x 100, k = 5",
   function() low_rank(20000, 100),
   function(x) pca_rotate(pca_fit(x, 5, scale = TRUE)),
-  list(psych = function(x) psych::principal(x, 5)),
+  list(psych = function(x) psych::principal(x, 5, eps = 1e-14)),
   function(ours, peer) relative_difference(abs(ours$scores), abs(peer$scores)),
   within = 1e-6,
   needs = "psych"

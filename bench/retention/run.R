@@ -30,3 +30,35 @@ for (name in setdiff(names(panel), names(answers))) {
   answers[[name]] <- vapply(names(peers), ask, 0, x, panel[[name]]$scale)
   if (!is.na(kept)) saveRDS(answers, kept)
 }
+
+recommend <- function(name, seed) {
+  x <- make_table(panel[[name]], seed = match(name, names(panel)))
+  set.seed(seed)
+  ferropca::pca_retain(x, scale = panel[[name]]$scale, rules = c("combined", "parallel"))$rules$k
+}
+ours <- t(vapply(names(panel), recommend, c(combined = 0, parallel = 0), seed = 1))
+found <- cbind(ours, do.call(rbind, answers[names(panel)]))
+
+field <- function(name) sapply(panel, `[[`, name)
+ranges <- field("range")
+in_range <- !is.na(found) & (found == Inf | found >= ranges[1, ] & found <= ranges[2, ])
+
+print_table <- function(cells) {
+  lines <- rbind(colnames(cells), "---", cells)
+  writeLines(c(paste("|", apply(lines, 1L, paste, collapse = " | "), "|"), ""))
+}
+shown <- ifelse(found %in% Inf, "not run", paste0(found, ifelse(in_range, "", " (out)")))
+print_table(cbind(
+  table = names(panel),
+  kind = paste0(field("kind"), ifelse(field("held_out"), ", held out", "")),
+  range = paste(ranges[1, ], "to", ranges[2, ]),
+  array(shown, dim(found), dimnames(found))
+))
+parts <- cbind(
+  `Used in design` = !field("held_out"),
+  `Held out` = field("held_out"),
+  Real = field("kind") == "real",
+  Planted = field("kind") == "planted",
+  All = TRUE
+)
+print_table(cbind(part = colnames(parts), tables = colSums(parts), crossprod(parts, in_range)))

@@ -2,7 +2,7 @@ by_rule <- function(retention) {
   stats::setNames(retention$rules$k, retention$rules$rule)
 }
 
-test_that("USArrests gets each rule's answer, and parallel analysis's recommendation", {
+test_that("USArrests gets each rule's answer, and a recommendation", {
   found <- withr::with_seed(1, pca_retain(USArrests, scale = TRUE))
   expect_named(found, c("k", "rules", "details"))
   expect_named(found$rules, c("rule", "k"))
@@ -20,7 +20,8 @@ test_that("USArrests gets each rule's answer, and parallel analysis's recommenda
       lawley = 2L,
       likelihood_ratio = 2L,
       gavish_donoho = 1L,
-      cross_validation = 1L
+      cross_validation = 1L,
+      combined = 1L
     )
   )
   expect_identical(found$k, 1L)
@@ -109,12 +110,51 @@ test_that("bad input is named", {
   expect_ferropca_error(pca_retain(airquality), "is missing")
 })
 
-test_that("the print says when other rules speak against the recommendation", {
-  printed <- function(retention) paste(capture.output(print(retention)), collapse = " ")
-  shadowed <- withr::with_seed(1, pca_retain(with_values(c(100, 60, 12, rep(1, 7))), scale = TRUE))
-  expect_match(printed(shadowed), "gavish_donoho and cross_validation there are more")
-  retention <- withr::with_seed(1, pca_retain(random_matrix()))
-  expect_false(grepl("Look at", printed(retention)))
-  retention$k <- 9L
-  expect_match(printed(retention), "far fewer")
+test_that("the print says when the rules disagree widely", {
+  printed <- function(x) {
+    paste(capture.output(print(withr::with_seed(1, pca_retain(x, scale = TRUE)))), collapse = " ")
+  }
+  expect_match(printed(with_values(0.7^(1:30))), "disagree widely, from \\d to \\d\\d")
+  expect_false(grepl("disagree", printed(USArrests)))
+})
+
+test_that("one missing value changes no rule that still applies, and the others say why", {
+  x <- withr::with_seed(1, factor_model(9)(200))
+  expected <- by_rule(withr::with_seed(1, pca_retain(x)))
+  x[1, 1] <- NA
+  complete <- c("bartlett", "anderson", "lawley", "likelihood_ratio", "cross_validation")
+  for (method in c("mean", "nipals", "em")) {
+    found <- withr::with_seed(1, pca_retain(x, missing = method))
+    expect_identical(by_rule(found), replace(expected, complete, NA))
+    expect_match(found$details$notes[complete], "complete rows")
+  }
+  skip_if_not_installed("ggplot2")
+  expect_s3_class(pca_plot_scree(pca_fit(x, 3, missing = "em"), retain = found), "ggplot")
+})
+
+test_that("weights count as the effective number of rows", {
+  withr::local_seed(1)
+  x <- factor_model(9)(200)
+  details <- function(x, ...) {
+    found <- withr::with_seed(1, pca_retain(x, ...))$details
+    found[c("parallel", "lawley", "likelihood_ratio", "map", "cross_validation")]
+  }
+  expect_equal(details(x, weights = rep(c(0, 7), 100)), details(x[c(FALSE, TRUE), ]))
+  faint <- details(x, weights = rep(c(1e-12, 7), 100))
+  expect_equal(faint[2:4], details(x[c(FALSE, TRUE), ])[2:4], tolerance = 1e-4)
+  wide <- pca_retain(random_matrix(30, 25), weights = (1:30)^2)
+  expect_match(wide$details$notes[c("bartlett", "gavish_donoho")], "weight")
+})
+
+test_that("too little memory and an interrupt stop the call, and are not a rule's note", {
+  raising <- function(failure) {
+    local_mocked_bindings(engine_prediction_errors = function(...) {
+      structure(failure, class = "ferropca_failure")
+    })
+    pca_retain(USArrests)
+  }
+  error <- expect_ferropca_error(raising(list(kind = "memory", needed = 1e12, available = 1e9)))
+  expect_s3_class(error, "ferropca_memory")
+  expect_match(conditionMessage(error), "of memory.*max_k")
+  expect_true(tryCatch(raising(list(kind = "interrupted")), interrupt = function(condition) TRUE))
 })

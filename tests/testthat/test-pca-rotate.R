@@ -1,16 +1,47 @@
-test_that("varimax and promax agree with psych", {
+test_that("varimax and promax agree with psych, once that has converged", {
   skip_if_not_installed("psych")
+  varimax <- stats::varimax
   for (case in list(list(USArrests, 2), list(mtcars, 3), list(swiss, 4))) {
     for (method in c("varimax", "promax")) {
       ours <- pca_rotate(pca_fit(case[[1]], scale = TRUE), case[[2]], method = method)
-      peer <- psych::principal(case[[1]], case[[2]], rotate = method)
-      agrees <- function(ours, peer) expect_equal(ours, unclass(peer), ignore_attr = TRUE)
+      peer <- withr::with_seed(1, {
+        # stats::promax() has no way to tighten its varimax.
+        local_mocked_bindings(varimax = function(x, ...) varimax(x, eps = 0), .package = "stats")
+        psych::principal(case[[1]], case[[2]], rotate = method)
+      })
+      agrees <- function(ours, peer) {
+        expect_equal(ours, unclass(peer), ignore_attr = TRUE, tolerance = 1e-6)
+      }
       agrees(signed_like(ours$loadings, peer$loadings), peer$loadings)
       agrees(signed_like(ours$scores, peer$scores), peer$scores)
       agrees(ours$variance$variance, peer$Vaccounted["SS loadings", ])
       agrees(ours$variance$proportion, peer$Vaccounted["Proportion Var", ])
       agrees(abs(ours$correlation), abs(peer$Phi %||% diag(case[[2]])))
     }
+  }
+})
+
+test_that("varimax leaves the saddle of two equally strong factors", {
+  r <- kronecker(matrix(c(1, 0.3, 0.3, 1), 2), matrix(0.64, 4, 4))
+  diag(r) <- 1
+  fit <- pca_cov(r)
+  sizes <- fit$sdev[1:2] / 4
+  expect_equal(sort(abs(unname(pca_rotate(fit, 2)$loadings[1, ]))), sizes[1] + c(-1, 1) * sizes[2])
+  expect_lt(min(abs(pca_rotate(fit, 2, method = "promax")$loadings[1, ])), 0.01)
+})
+
+test_that("no start gives stats::varimax() a better rotation, in any order of the variables", {
+  withr::local_seed(1)
+  criterion <- function(loadings) sum(apply(loadings^2 / rowSums(loadings^2), 2, var))
+  for (k in 2:7) {
+    x <- random_matrix(40, 18, seed = k)
+    ours <- pca_rotate(pca_fit(x, k))$loadings
+    restart <- function() {
+      start <- ours %*% qr.Q(qr(matrix(rnorm(k * k), k)))
+      criterion(unclass(varimax(start, eps = 1e-8)$loadings))
+    }
+    expect_gte(criterion(ours), max(replicate(15, restart())) - 1e-12)
+    expect_equal(pca_rotate(pca_fit(x[, 18:1], k))$loadings[18:1, ], ours)
   }
 })
 

@@ -56,6 +56,22 @@ test_that("cross-validation predicts each cell without it, tall or wide", {
   }
 })
 
+test_that("cross-validation weights both the fit and its errors", {
+  weights <- (1:9)^2
+  for (p in c(5, 14)) {
+    x <- random_matrix(9, p)
+    row_errors <- function(i) {
+      others <- cov.wt(x[-i, ], weights[-i])
+      axis <- eigen(others$cov)$vectors[, 1]
+      row <- x[i, ] - others$center
+      weights[i] * c(sum(row^2), sum(((row - axis * sum(axis * row)) / (1 - axis^2))^2))
+    }
+    expected <- rowSums(vapply(1:9, row_errors, numeric(2)))
+    found <- withr::with_seed(1, pca_retain(x, rules = "cross_validation", weights = weights))
+    expect_equal(found$details$cross_validation$error[1:2], expected / expected[1])
+  }
+})
+
 test_that("sparse data is cross-validated as its dense copy is", {
   skip_if_not_installed("Matrix")
   for (size in list(c(400, 70), c(70, 400))) {

@@ -17,22 +17,17 @@ test_that("parallel analysis finds structure in 5% of noise, with many replicate
 test_that("thresholds are those of permuting each column in R, also when sorted or sparse", {
   withr::local_seed(1)
   x <- apply(pmax(random_matrix(300, 6) - 0.5, 0), 2, sort) %*% diag(sqrt(1:6))
-  expect_permuted <- function(x, scale, ranks) {
-    permute <- function(x) (if (scale) cor else cov)(apply(x, 2, sample))
-    permuted <- replicate(1000, eigen(permute(as.matrix(x)), TRUE, TRUE)$values)[ranks, ]
-    found <- pca_retain(x, scale = scale, rules = "parallel", replicates = 1000)$details$parallel
-    expect_equal(found$mean[seq_along(ranks)], rowMeans(permuted), tolerance = 0.003)
-    expect_equal(
-      found$threshold[seq_along(ranks)],
-      apply(permuted, 1, quantile, 0.95, names = FALSE),
-      tolerance = 0.006
-    )
+  permuted <- replicate(1000, eigen(cor(apply(x, 2, sample)), TRUE, TRUE)$values)
+  expect_permuted <- function(x) {
+    found <- pca_retain(x, rules = "parallel", replicates = 1000)$details$parallel
+    expect_equal(found$variance, eigen(cor(as.matrix(x)))$values)
+    expect_equal(found$mean, rowMeans(permuted), tolerance = 0.003)
+    expected <- apply(permuted, 1, quantile, 0.95, names = FALSE)
+    expect_equal(found$threshold, expected, tolerance = 0.006)
   }
-  expect_permuted(x, scale = TRUE, 1:6)
-  unrelated <- qr.Q(qr(scale(x))) %*% diag(sqrt(1:6))
-  expect_permuted(unrelated, scale = FALSE, 1:6)
+  expect_permuted(x)
   skip_if_not_installed("Matrix")
-  expect_permuted(Matrix::Matrix(x, sparse = TRUE), scale = TRUE, 1:6)
+  expect_permuted(Matrix::Matrix(x, sparse = TRUE))
 })
 
 test_that("long data is shuffled as well in slabs, sorted or not, and a few components as all", {
@@ -54,24 +49,60 @@ test_that("long data is shuffled as well in slabs, sorted or not, and a few comp
   expect_equal(means(Matrix::Matrix(x, sparse = TRUE), max_k = 3), means(x), tolerance = 0.01)
 })
 
-test_that("unscaled data gives its rank, however unequal its loadings or its noise", {
+test_that("weights and missing values stay in place while the values are permuted", {
   withr::local_seed(1)
-  planted <- function(n, p, strengths, sizes = 1, noise = 1) {
-    loadings <- strengths * matrix(rnorm(3 * p), 3) * rep(sizes, each = 3)
-    matrix(rnorm(n * 3), n) %*% loadings + rnorm(n * p, sd = rep(noise, each = n))
+  x <- pmax(random_matrix(80, 6), 0)
+  x[1:50, 1:3] <- NA
+  weights <- c(0, rexp(79)^2)
+  values <- function(x) {
+    fill <- function(v) replace(v, is.na(v), weighted.mean(v, weights, na.rm = TRUE))
+    eigen(cov.wt(apply(x, 2, fill), weights, cor = TRUE)$cor, TRUE, TRUE)$values
   }
-  kinds <- list(
-    function() planted(500, 10, 2),
-    function() planted(200, 20, 3:1),
-    function() planted(100, 50, 1, sizes = exp(rnorm(50))),
-    function() planted(30, 300, 1, sizes = exp(rnorm(300))),
-    function() planted(3000, 12, 2, noise = runif(12, 0.3, 2)),
-    function() planted(300, 60, 0.5, noise = c(2, 1.8, 1.6, 1.4, rep(1, 56)))
-  )
-  for (draw in kinds) {
-    found <- replicate(20, pca_retain(draw(), rules = "parallel", replicates = 39)$k)
-    expect_gte(mean(found == 3L), 0.9)
+  permute <- function(v, at = !is.na(v) & weights > 0) replace(v, at, sample(v[at]))
+  expected <- rowMeans(replicate(600, values(apply(x, 2, permute))))
+  expect_permuted <- function(data, ...) {
+    found <- pca_retain(
+      data,
+      ...,
+      rules = "parallel",
+      replicates = 600,
+      weights = weights,
+      missing = "mean"
+    )
+    expect_equal(found$details$parallel$variance, values(x))
+    expect_equal(found$details$parallel$mean, expected, tolerance = 0.015)
   }
-  noise <- replicate(100, pca_retain(planted(100, 8, 0, noise = 1:8), rules = "parallel")$k)
-  expect_lte(mean(noise > 0L), 0.1)
+  expect_permuted(x)
+  skip_if_not_installed("Matrix")
+  expect_permuted(Matrix::Matrix(replace(x, is.na(x), -99), sparse = TRUE), na_codes = -99)
+})
+
+test_that("one seed gives the same draws at any scaling, and in any order of rows and columns", {
+  withr::local_seed(1)
+  answers <- matrix(sample(3, 720, replace = TRUE), 60) + sample(0:1, 60, replace = TRUE)
+  gappy <- replace(answers, sample(720, 70), NA)
+  draws <- function(x, weights, ..., rules = c("parallel", "cross_validation")) {
+    found <- withr::with_seed(
+      2,
+      pca_retain(x, rules = rules, weights = weights, missing = "mean", ...)
+    )
+    found$details[rules]
+  }
+  rows <- sample(60)
+  columns <- sample(12)
+  for (x in list(answers, gappy)) {
+    for (weights in list(NULL, runif(60))) {
+      expected <- draws(x, weights)
+      expect_equal(draws(x[rows, columns], weights[rows]), expected)
+      expect_equal(draws(x, weights, scale = TRUE)$parallel, expected$parallel)
+      rescaled <- cbind(x * rep(10^(1:12), each = 60) + 3, 7)
+      expect_equal(draws(rescaled, weights, center = FALSE)$parallel, expected$parallel)
+    }
+  }
+  long <- random_matrix(17000, 3)
+  expect_equal(draws(long[17000:1, 3:1], NULL), draws(long, NULL))
+  skip_if_not_installed("Matrix")
+  sparse <- Matrix::Matrix(pmax(random_matrix(60, 40) - 1, 0), sparse = TRUE)
+  expect_equal(draws(sparse[rows, 40:1], NULL, max_k = 3), draws(sparse, NULL, max_k = 3))
+  expect_equal(draws(sparse, NULL), draws(as.matrix(sparse), NULL))
 })
