@@ -116,11 +116,8 @@ rotation_matrix <- function(loadings, method, power, call) {
     return(best$rotation)
   }
   singular <- function(condition) NULL
-  rotmat <- tryCatch(
-    best$rotation %*% stats::promax(loadings %*% best$rotation, power)$rotmat,
-    error = singular,
-    warning = singular
-  )
+  promax <- function() best$rotation %*% stats::promax(loadings %*% best$rotation, power)$rotmat
+  rotmat <- try_or(tryCatch(promax(), warning = singular), singular)
   if (is.null(rotmat) || !all(is.finite(rotmat)) || rcond(rotmat) < 1e-8) {
     abort_ferropca(
       c(

@@ -51,5 +51,7 @@ last_step <- function(study, start) {
   variances <- c(study$variances, 0)
   places <- seq_len(start)
   apart <- exceeds(variances[places] * (1 - sqrt(2 / study$size)), variances[places + 1L])
-  if (any(apart)) max(which(apart)) else start
+  last <- max(0L, which(apart))
+  # One component alone makes no slope.
+  if (last > 0L && last < start - 1L) last else start
 }

@@ -82,9 +82,9 @@ rule_likelihood_ratio <- function(study) {
 
 # NA if the fit fails, as it often does with too few factors.
 factor_statistic <- function(correlation, k, n) {
-  tryCatch(
+  try_or(
     stats::factanal(factors = k, covmat = correlation, n.obs = n, rotation = "none")$STATISTIC,
-    error = function(error) NA_real_
+    function(error) NA_real_
   )
 }
 

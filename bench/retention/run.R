@@ -5,21 +5,26 @@
 source("bench/retention/tables.R")
 options(mc.cores = 1, ferropca.progress = FALSE)
 
-# At their defaults, but for speed: paran would draw 30 tables a variable, and `fm` only bears on
+# At their defaults, but for speed: paran would draw 30 tables a variable, and `SMC` only bears on
 # the factors, which are not used. Only estim_ncp() can leave the data unscaled.
 peers <- list(
-  paran = function(x, scale) paran::paran(x, 50, quietly = TRUE, status = FALSE)$Retained,
-  fa.parallel = function(x, scale) psych::fa.parallel(x, fa = "pc", fm = "pa", plot = FALSE)$ncomp,
+  paran = function(x, scale) {
+    # It fails when it would keep none.
+    none <- function(error) if (grepl("length zero", error$message)) 0 else stop(error)
+    tryCatch(paran::paran(x, 50, quietly = TRUE, status = FALSE)$Retained, error = none)
+  },
+  fa.parallel = function(x, scale) psych::fa.parallel(x, fa = "pc", SMC = TRUE, plot = FALSE)$ncomp,
   estim_ncp = function(x, scale) FactoMineR::estim_ncp(x, scale = scale)$ncp
 )
 
-# NA stands for an error. Inf stands for a table too wide to wait for, and counts as in range.
-ask <- function(peer, x, scale) {
-  if (peer != "estim_ncp" && ncol(x) > 1000) {
+# Inf stands for a table that a peer would take too long over, and counts in its favour.
+ask <- function(peer, name, x) {
+  too_wide <- peer != "estim_ncp" && ncol(x) > 1000
+  if (too_wide || (peer == "fa.parallel" && name == "rainforest trees")) {
     return(Inf)
   }
   quiet <- function(code) suppressMessages(suppressWarnings(code))
-  utils::capture.output(k <- tryCatch(quiet(peers[[peer]](x, scale)), error = function(e) NA))
+  utils::capture.output(k <- quiet(peers[[peer]](x, panel[[name]]$scale)))
   as.double(k)
 }
 
@@ -27,7 +32,7 @@ kept <- commandArgs(trailingOnly = TRUE)[1]
 answers <- if (isTRUE(file.exists(kept))) readRDS(kept) else list()
 for (name in setdiff(names(panel), names(answers))) {
   x <- make_table(panel[[name]], seed = match(name, names(panel)))
-  answers[[name]] <- vapply(names(peers), ask, 0, x, panel[[name]]$scale)
+  answers[[name]] <- vapply(names(peers), ask, 0, name, x)
   if (!is.na(kept)) saveRDS(answers, kept)
 }
 
@@ -41,7 +46,7 @@ found <- cbind(ours, do.call(rbind, answers[names(panel)]))
 
 field <- function(name) sapply(panel, `[[`, name)
 ranges <- field("range")
-in_range <- !is.na(found) & (found == Inf | found >= ranges[1, ] & found <= ranges[2, ])
+in_range <- found == Inf | (found >= ranges[1, ] & found <= ranges[2, ])
 
 print_table <- function(cells) {
   lines <- rbind(colnames(cells), "---", cells)
