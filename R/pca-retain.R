@@ -52,10 +52,11 @@
 #'
 #' # Missing values and weights
 #' Parallel analysis shuffles the observed values, and leaves missing values and weights in their
-#' places. With `missing = "em"` or `"nipals"`, the other rules read variances that EM estimates,
-#' for up to eleven components more than parallel analysis keeps. With `"mean"` they read those of
-#' the filled table. The four tests and `cross_validation` need complete rows, which
-#' `missing = "omit"` gives. Under weights, the number of rows is the effective sample size.
+#' places. It tests the table with column means for its missing values, which with
+#' `missing = "mean"` is also what the other rules read. With `"em"` or `"nipals"`, a component must
+#' also pass as EM estimates it, and the other rules read EM's variances, of up to eleven more
+#' components. The four tests and `cross_validation` need complete rows, which `"omit"` gives.
+#' Under weights, the number of rows is the effective sample size.
 #'
 #' # Large data
 #' The defaults limit the work. The shuffles fall from 200 to as few as 5, since they vary less and
@@ -174,9 +175,13 @@ retention_of <- function(
 with_retention_advice <- function(code, call) {
   advise <- function(advice) {
     function(error) {
-      error$body <- c(error$body[rlang::names2(error$body) != "i"], i = advice)
-      error$call <- rlang::error_call(call)
-      stop(error)
+      problem <- strsplit(error$message[[1L]], "\n", fixed = TRUE)[[1L]][1L]
+      rlang::abort(
+        c(problem, i = advice),
+        class = c(class(error)[1L], "ferropca_error"),
+        failure = error$failure,
+        call = call
+      )
     }
   }
   withCallingHandlers(

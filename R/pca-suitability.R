@@ -13,9 +13,10 @@
 #' the same, but the p-value comes from a chi-squared curve fitted to its exact mean, variance and
 #' skewness for normal data. With many rows the two agree.
 #'
-#' With weights, the test counts the effective number of rows. With missing values it puts the
-#' column means in their place, and allows for that in the number of rows. For the measure,
-#' `missing = "em"` and `"nipals"` both estimate the correlations by EM, while `"mean"` weakens them.
+#' With weights, the test counts the effective number of rows, which errs towards large p-values.
+#' With missing values it puts the column means in their place, and allows for that in the number
+#' of rows. For the measure, `missing = "em"` and `"nipals"` both estimate the correlations by EM,
+#' while `"mean"` weakens them.
 #'
 #' @inheritParams pca_retain
 #' @param x A numeric or logical matrix, or any other data that [pca_fit()] takes; or,

@@ -23,7 +23,14 @@ rule_parallel <- function(study) {
     mean = colMeans(draws),
     threshold = upper_bounds(draws, study$level)
   )
-  leading_run(exceeds(table$variance, table$threshold), study, table, replicates = replicates)
+  passed <- cumprod(exceeds(table$variance, table$threshold)) > 0
+  k <- sum(passed)
+  if (is_iterative(study$missing) && k > 1L) {
+    # Where values are missing in blocks, the means in their place split a component in two.
+    fit <- suppressMessages(refit_study(study, k, scale = TRUE, constant = "drop"))
+    passed[2:k] <- exceeds(fit$sdev[2:k]^2, table$threshold[2:k])
+  }
+  leading_run(passed, study, table, replicates = replicates)
 }
 
 # For each column, the value that one more draw stays under with probability `level`.

@@ -147,14 +147,18 @@ test_that("weights count as the effective number of rows", {
 })
 
 test_that("too little memory and an interrupt stop the call, and are not a rule's note", {
-  raising <- function(failure) {
-    local_mocked_bindings(engine_prediction_errors = function(...) {
-      structure(failure, class = "ferropca_failure")
-    })
+  raising <- function(answer) {
+    local_mocked_bindings(engine_prediction_errors = function(...) answer())
     pca_retain(USArrests)
   }
-  error <- expect_ferropca_error(raising(list(kind = "memory", needed = 1e12, available = 1e9)))
+  failure <- list(kind = "memory", needed = 1e12, available = 1e9)
+  error <- expect_ferropca_error(raising(function() structure(failure, class = "ferropca_failure")))
   expect_s3_class(error, "ferropca_memory")
   expect_match(conditionMessage(error), "of memory.*max_k")
-  expect_true(tryCatch(raising(list(kind = "interrupted")), interrupt = function(condition) TRUE))
+  expect_true(tryCatch(raising(rlang::interrupt), interrupt = function(condition) TRUE))
+  local_mocked_bindings(
+    factanal = function(...) stop(gettext("reached elapsed time limit", domain = "R")),
+    .package = "stats"
+  )
+  expect_error(pca_retain(USArrests), gettext("reached elapsed time limit", domain = "R"))
 })

@@ -35,7 +35,7 @@ test_that("the report is one page, whose findings are those of the data", {
   expect_match(page, "(?s)<meta name=.viewport.*Content-Security-Policy.*</head>", perl = TRUE)
   for (finding in c(
     "The variables are correlated (p &lt; 0.001). The Kaiser-Meyer-Olkin measure is 0.65",
-    "Parallel analysis recommends 1 component",
+    "with the shape of the scree, recommends 1 component",
     "describes 2 components, with 86.8% of the variance",
     "PC1 (62.0%) rises with Assault, Rape and Murder.",
     "PC2 (24.7%) rises with UrbanPop.",

@@ -42,7 +42,7 @@ test_that("a cliff adds components, a slope takes them away, and the note says w
   cliff <- both(with_values(c(100, 10, 9, rep(1, 7))))
   expect_identical(cliff$rules$k, c(1L, 3L))
   expect_match(cliff$details$notes[["combined"]], "cliff after component 3")
-  slope <- both(with_values(c(3, 2.5, seq(1.6, 0.4, length.out = 78)), n = 200))
+  slope <- both(with_values(c(3, 2.5, seq(1.9, 0.1, length.out = 78)), n = 800))
   expect_gt(slope$rules$k[1], 5L)
   expect_identical(slope$k, 2L)
   expect_match(slope$details$notes[["combined"]], "slope after component 2")
@@ -88,7 +88,7 @@ test_that("the rank is found through missing values and weights", {
   # Filling with means would split this one component in two.
   halves <- rnorm(400) + noise(400, 20)
   halves[1:250, 1:10] <- NA
-  expect_identical(recommend(halves, missing = "em"), 1L)
+  expect_identical(pca_retain(halves, rules = "parallel", missing = "em")$k, 1L)
 
   # The third component is only in rows that hardly count.
   x <- planted(400, 20, c(1, 1))

@@ -133,12 +133,14 @@ fn deal<R: Rng>(
 
 /// Fills `target` with these rows of a column.
 pub fn gather(table: &Table, column: usize, rows: impl Iterator<Item = usize>, target: &mut [f64]) {
-    let cells = target.iter_mut().zip(rows);
-    match table.doubles(column) {
-        Some(values) => cells.for_each(|(cell, row)| *cell = values[row]),
-        None => cells.for_each(|(cell, row)| {
-            table.read_into(column, row, std::slice::from_mut(cell), |value| value)
-        }),
+    // Unless few rows are wanted, converting the whole column costs less than a cell at a time.
+    if table.doubles(column).is_some() || table.rows() <= 16 * target.len() {
+        let mut scratch = Vec::new();
+        let values = table.read(column, 0..table.rows(), &mut scratch);
+        return target.iter_mut().zip(rows).for_each(|(cell, row)| *cell = values[row]);
+    }
+    for (cell, row) in target.chunks_mut(1).zip(rows) {
+        table.read_into(column, row, cell, |value| value);
     }
 }
 
