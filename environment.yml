@@ -35,6 +35,7 @@ dependencies:
   # Oracles for tests, and peers for benchmarks
   - r-bit64
   - r-broom
+  - r-caret
   - r-data.table
   - r-dials
   - r-factoextra
@@ -60,5 +61,6 @@ dependencies:
   - r-tune
   - r-units
   - r-workflows
+  - r-vegan
   - r-xts
   - r-zoo

@@ -10,8 +10,8 @@
 #' 1. It counts the components that are larger than in shuffled data (parallel analysis).
 #' 2. One strong component can hide weaker ones from that test, so if the scree has a cliff within
 #'    the next ten, it keeps all before the highest such cliff (Ahn and Horenstein, 2013).
-#' 3. If not, and the last two or more lie on a smooth slope, as noise does, it goes back to the last
-#'    that is clearly larger than the next (North et al., 1982).
+#' 3. If not, and the last two or more lie on a smooth slope, as noise does, it goes back to the
+#'    last that is clearly larger than the next (North et al., 1982).
 #'
 #' At a cliff, a component in the first half has over four times the variance of the next. "Clearly"
 #' means by more than the share `sqrt(2 / n)` of its variance, for `n` rows; if none is, the count
@@ -47,8 +47,8 @@
 #' `gavish_donoho` and `cross_validation` keep far too many. A rule that does not apply is `NA`,
 #' with its reason.
 #'
-#' `combined`, `parallel` and `cross_validation` are random, so a close call can go either way. After
-#' the same [set.seed()], they give the same answer in any order of the rows and columns.
+#' `combined`, `parallel` and `cross_validation` are random, so a close call can go either way.
+#' After the same [set.seed()], they give the same answer in any order of the rows and columns.
 #'
 #' # Missing values and weights
 #' Parallel analysis shuffles the observed values, and leaves missing values and weights in their

@@ -9,8 +9,8 @@
 #' Varimax takes the best result from several fixed starts, and promax goes on from there as
 #' [stats::promax()] does. In every fit and rotation, a component's largest loading is positive.
 #'
-#' [stats::varimax()] and `psych::principal()` usually agree with this to about two decimals, but for
-#' signs. They can stop far short of the best rotation when components are about equally strong.
+#' [stats::varimax()] and `psych::principal()` usually agree with this to about two decimals, but
+#' for signs. They can stop far short of the best rotation when components are equally strong.
 #'
 #' @inheritParams pca_variables
 #' @param k A whole number of components to rotate. It may be `NULL` for a fit that kept only some.

@@ -20,7 +20,7 @@ otherwise ten, or enough to show the choice of \code{retain}.}
 data that is 1.}
 
 \item{retain}{\code{NULL}; a result of \code{\link[=pca_retain]{pca_retain()}}, whose recommendation and parallel analysis
-threshold are drawn in; or a whole number of components to mark as kept.}
+threshold (for scaled data) are drawn in; or a whole number of components to mark as kept.}
 }
 \value{
 A ggplot object. Its data has the columns of \code{\link[=pca_variance]{pca_variance()}}.

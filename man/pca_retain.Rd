@@ -25,8 +25,8 @@ a one-sided formula.}
 
 \item{...}{The \link[=pca_input]{input options}, such as \code{select}, \code{id} and \code{na_codes}.}
 
-\item{rules}{\code{NULL} for all the rules, or the names of some. Without \code{"parallel"}, the first that
-applies gives the recommendation.}
+\item{rules}{\code{NULL} for all the rules, or the names of some. Without \code{"combined"}, the
+recommendation is that of \code{"parallel"}, or else of the first that applies.}
 
 \item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
 
@@ -49,7 +49,7 @@ all the variances may then be \code{NA}.}
 holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
 of weight zero is supplementary: it is scored, but does not shape the fit.}
 
-\item{missing}{\code{"error"}, or \code{"omit"} to leave out rows that have missing values.}
+\item{missing}{\code{"error"}, \code{"omit"}, \code{"mean"}, \code{"nipals"} or \code{"em"}, as in \code{\link[=pca_fit]{pca_fit()}}.}
 
 \item{constant}{\code{"error"} or \code{"drop"}: what to do with constant columns when scaling.}
 }
@@ -60,58 +60,82 @@ A list of class \code{ferropca_retention}:
 \item \code{rules}: a data frame of each \code{rule} and its \code{k}.
 \item \code{details}: a list of \code{recommended}, the name of the rule behind \code{k}; \code{notes}, the reason for
 each \code{NA} and any caveats, by rule; \code{scree}, a data frame of each \code{component}, its \code{variance}
-and the \code{threshold} of parallel analysis; \code{replicates}; and, under a rule's name, a data
-frame of its criterion or test at each number of components.
+and the \code{threshold} of parallel analysis, or \code{NA} for unscaled data; \code{replicates}; and, under
+a rule's name, a data frame of its criterion or test at each number of components.
 }
 }
 \description{
-Applies twelve rules and shows them side by side. The recommendation is that of parallel
-analysis, which compares the data with copies of itself that have no structure. Give the same
-\code{center} and \code{scale} here as to \code{\link[=pca_fit]{pca_fit()}}.
+Recommends a number of components, and shows what twelve published rules would keep. Give the
+same \code{center}, \code{scale}, \code{weights} and \code{missing} here as to \code{\link[=pca_fit]{pca_fit()}}.
 }
-\section{Rules}{
+\section{The recommendation}{
+The rule \code{combined} is this package's own, made of three published ones.
+\enumerate{
+\item It counts the components that are larger than in shuffled data (parallel analysis).
+\item One strong component can hide weaker ones from that test, so if the scree has a cliff within
+the next ten, it keeps all before the highest such cliff (Ahn and Horenstein, 2013).
+\item If not, and the last two or more lie on a smooth slope, as noise does, it goes back to the
+last that is clearly larger than the next (North et al., 1982).
+}
+
+At a cliff, a component in the first half has over four times the variance of the next. "Clearly"
+means by more than the share \code{sqrt(2 / n)} of its variance, for \code{n} rows; if none is, the count
+stands. Uncentred data may get one more component, for its means. Unless one component holds
+everything, the recommendation leaves some variance out, which \code{\link[=pca_outliers]{pca_outliers()}} needs.
+
+It is a starting point. Noise that is smooth, or much larger in some rows, can still pass for
+components when there is little else. If the scores are to feed a model, choose \code{k} by that
+model's error, with \code{\link[=pca_validate]{pca_validate()}}.
+}
+
+\section{The other rules}{
 \tabular{ll}{
    Rule \tab Keeps \cr
-   \code{cumulative} \tab the fewest components that reach the share \code{variance} \cr
+   \code{cumulative} \tab the fewest components that reach the share \code{variance} of the total \cr
    \code{kaiser} \tab those above the mean variance of a variable, which is 1 for scaled data \cr
-   \code{elbow} \tab those before the point that lies farthest below the chord of the scree (Cattell) \cr
-   \code{broken_stick} \tab the leading ones that exceed the pieces of a stick broken at random \cr
-   \code{map} \tab the number that leaves the smallest mean squared partial correlation (Velicer) \cr
-   \code{parallel} \tab the leading ones above the \code{level} quantile of data with permuted columns (Horn) \cr
+   \code{elbow} \tab those before the sharpest bend of the scree (Cattell) \cr
+   \code{broken_stick} \tab those larger than the pieces of a stick broken at random \cr
+   \code{map} \tab the number that leaves the variables least correlated (Velicer) \cr
+   \code{parallel} \tab those larger than in a share \code{level} of shuffled copies of the data (Horn) \cr
    \code{bartlett} \tab the fewest after which the rest may be equal, by Bartlett's test \cr
    \code{anderson} \tab the same by Anderson's test, which has no correction for small samples \cr
    \code{lawley} \tab the same with Lawley's correction for the components kept \cr
-   \code{likelihood_ratio} \tab the fewest common factors that \code{\link[=factanal]{factanal()}} does not reject (Lawley) \cr
-   \code{gavish_donoho} \tab those above the optimal hard threshold for noise of an unknown level \cr
-   \code{cross_validation} \tab the number that best predicts held-out cells from the rest of their rows \cr
+   \code{likelihood_ratio} \tab the fewest common factors that \code{\link[=factanal]{factanal()}} does not reject \cr
+   \code{gavish_donoho} \tab those that stand out from noise of equal size in every cell \cr
+   \code{cross_validation} \tab the number that best predicts left-out cells from the rest of their rows \cr
 }
 
 
-\code{bartlett} takes its correlation form if \code{scale = TRUE}, and else its covariance form.
-\code{map} and \code{likelihood_ratio} are defined on correlations, so they ignore \code{center} and \code{scale}.
-The tests are derived for normal data, and on correlations the three tests of equality are only a
-guide. With many rows they find differences too small to matter.
+Parallel analysis shuffles each column on its own, which destroys the correlations and nothing
+else. Like \code{map} and \code{likelihood_ratio}, it works on correlations, so \code{center} and \code{scale} do not
+change it. Its threshold is drawn in scree plots of scaled data only.
 
-Permuted columns keep their variances. Where those are equal, as in scaled data, each component
-is compared with the permuted one of its own rank. With few variables that can drop a component
-that is real but holds less than a column does. Where they are unequal and the data is centred,
-components must exceed the largest permuted one, and the test is repeated with each column cut
-down to the variance that the accepted components leave, until no more pass. So columns that load
-heavily do not hide the later components, and noisy ones are not taken for any.
-\code{cross_validation} and \code{gavish_donoho} give a second opinion, and \code{print()} says if they differ.
+Expect the rules to differ. The four tests assume normal data with several rows for each
+variable, and in large samples they find differences too small to matter. On spectra, \code{map},
+\code{gavish_donoho} and \code{cross_validation} keep far too many. A rule that does not apply is \code{NA},
+with its reason.
 
-A rule that does not apply is \code{NA}, with its reason, and the others go on. \code{parallel} and
-\code{cross_validation} are random, and follow \code{\link[=set.seed]{set.seed()}} at any number of threads.
+\code{combined}, \code{parallel} and \code{cross_validation} are random, so a close call can go either way.
+After the same \code{\link[=set.seed]{set.seed()}}, they give the same answer in any order of the rows and columns.
+}
+
+\section{Missing values and weights}{
+Parallel analysis shuffles the observed values, and leaves missing values and weights in their
+places. It tests the table with column means for its missing values, which with
+\code{missing = "mean"} is also what the other rules read. With \code{"em"} or \code{"nipals"}, a component must
+also pass as EM estimates it, and the other rules read EM's variances, of up to eleven more
+components. The four tests and \code{cross_validation} need complete rows, which \code{"omit"} gives.
+Under weights, the number of rows is the effective sample size.
 }
 
 \section{Large data}{
-The defaults limit the work. The number of permutations falls from 200 to as few as 5, since they
-vary less and less; with under 20, the quantile is estimated from their mean and spread.
-Cross-validation holds out fewer of its ten folds, but at least 100 rows. \code{likelihood_ratio} is
-skipped above 50 variables and \code{map} above 3000, unless \code{rules} names them.
+The defaults limit the work. The shuffles fall from 200 to as few as 5, since they vary less and
+less. Cross-validation leaves out fewer of its ten folds, but at least 100 rows.
+\code{likelihood_ratio} is skipped above 50 variables and \code{map} above 3000, unless \code{rules} names them.
+For the recommendation alone, use \code{rules = "combined"}.
 
-Parallel analysis shuffles a slab of the data at a time. Only when \code{max_k} is under a sixth of
-the short side, and that side exceeds 500 or the data is sparse, does it hold a shuffled copy.
+Parallel analysis needs memory for a copy of the data if that has missing values or unequal
+weights, or if it looks at only a few components of large or sparse data.
 }
 
 \examples{
@@ -120,6 +144,15 @@ retention <- pca_retain(USArrests, scale = TRUE)
 retention
 retention$details$bartlett
 
-k <- pca_retain(mtcars, scale = TRUE, rules = "parallel")$k
+k <- pca_retain(mtcars, scale = TRUE, rules = "combined")$k
 pca_fit(mtcars, k, scale = TRUE)
+
+pca_retain(airquality[1:4], scale = TRUE, missing = "em")$k
+}
+\references{
+Ahn, S. C. and Horenstein, A. R. (2013) Eigenvalue ratio test for the number of factors.
+\emph{Econometrica} 81, 1203--1227.
+
+North, G. R. et al. (1982) Sampling errors in the estimation of empirical orthogonal functions.
+\emph{Monthly Weather Review} 110, 699--706.
 }

@@ -44,9 +44,12 @@ few of them. Together they describe as much as before. Varimax keeps them uncorr
 lets them correlate, for a simpler pattern.
 }
 \details{
-What is rotated is the loadings times the standard deviations, by \code{\link[stats:varimax]{stats::varimax()}} or
-\code{\link[stats:promax]{stats::promax()}}. For a scaled fit the result is that of \code{psych::principal()}, but for signs:
-here, as in every fit, a component's largest loading is positive.
+What is rotated is the loadings times the standard deviations, with Kaiser's normalisation.
+Varimax takes the best result from several fixed starts, and promax goes on from there as
+\code{\link[stats:promax]{stats::promax()}} does. In every fit and rotation, a component's largest loading is positive.
+
+\code{\link[stats:varimax]{stats::varimax()}} and \code{psych::principal()} usually agree with this to about two decimals, but
+for signs. They can stop far short of the best rotation when components are equally strong.
 }
 \examples{
 rotated <- pca_rotate(pca_fit(USArrests, scale = TRUE), k = 2)

@@ -30,7 +30,7 @@ do not change the result, which depends on the correlations alone.}
 holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
 of weight zero is supplementary: it is scored, but does not shape the fit.}
 
-\item{missing}{\code{"error"}, or \code{"omit"} to leave out rows that have missing values.}
+\item{missing}{\code{"error"}, \code{"omit"}, \code{"mean"}, \code{"nipals"} or \code{"em"}, as in \code{\link[=pca_fit]{pca_fit()}}.}
 
 \item{constant}{\code{"error"} or \code{"drop"}: what to do with constant columns when scaling.}
 }
@@ -46,6 +46,16 @@ their correlations are shared among many variables, and not just held by pairs.
 \details{
 The measure runs from 0 to 1. Under 0.5 is unacceptable, and over 0.8 is good. Both checks need
 more rows than variables, and no variable that is an exact combination of others.
+
+Bartlett's statistic is usually compared with a chi-squared distribution, which finds
+correlations in pure noise when there are nearly as many variables as rows. Here the statistic is
+the same, but the p-value comes from a chi-squared curve fitted to its exact mean, variance and
+skewness for normal data. With many rows the two agree.
+
+With weights, the test counts the effective number of rows, which errs towards large p-values.
+With missing values it puts the column means in their place, and allows for that in the number
+of rows. For the measure, \code{missing = "em"} and \code{"nipals"} both estimate the correlations by EM,
+while \code{"mean"} weakens them.
 }
 \examples{
 pca_suitability(USArrests)
