@@ -43,6 +43,7 @@ reference:
       - pca_variables
       - pca_individuals
       - pca_groups
+      - pca_associate
       - pca_rotate
       - pca_align
       - ferropca-verbs

@@ -1,4 +1,4 @@
-#' Hierarchical clustering of rows or scores
+#' Hierarchical clustering of rows, scores or variables
 #'
 #' Measures the distances between rows and links them, as `hclust(dist(x))` does, in one call that
 #' uses all cores for the distances and holds them only once.
@@ -14,13 +14,16 @@
 #' usual meaning only with `"squared_euclidean"`. Where distances tie, more than one tree is right,
 #' and programs may differ in which they give.
 #'
-#' @param x A numeric matrix, data frame, sparse matrix or formula;
-#'   or a fit from [pca_fit()], [prcomp()] or
-#'   [princomp()], whose scores are clustered.
+#' @param x A numeric matrix, data frame, sparse matrix or formula; or a fit from [pca_fit()],
+#'   [prcomp()] or [princomp()], whose scores are clustered.
 #' @param ... For data, the [input options][pca_input], such as `select` and `id`.
+#' @param of `"rows"`, or `"variables"` to cluster those instead, as `hclust(dist(t(x)))` does after
+#'   any centring and scaling. For a fit, they are clustered as its first `k` components describe
+#'   them. `distance = "correlation"` is the usual choice.
 #' @param distance One of:
 #'   * `"euclidean"`, `"squared_euclidean"` or `"manhattan"`.
-#'   * `"correlation"`: one minus the correlation of two rows, as `1 - cor(t(x))`.
+#'   * `"correlation"`: one minus the correlation of two rows, as `1 - cor(t(x))`, or of two
+#'     variables.
 #'   * `"mahalanobis"`: the Euclidean distance once all components have unit variance. Data must
 #'     have a covariance matrix that is not singular; otherwise give a fit and `k`.
 #' @param linkage `"ward.D2"`, `"ward.D"`, `"single"`, `"complete"`, `"average"`, `"mcquitty"`,
@@ -38,10 +41,13 @@
 #' fit <- pca_fit(tree_growth)
 #' groups <- cutree(pca_cluster(fit, k = 2, linkage = "average"), 3)
 #' table(groups, tree_growth$class)
+#'
+#' plot(pca_cluster(mtcars, of = "variables", distance = "correlation", linkage = "average"))
 #' @export
 pca_cluster <- function(
   x,
   ...,
+  of = "rows",
   distance = "euclidean",
   linkage = "ward.D2",
   k = NULL,
@@ -51,6 +57,7 @@ pca_cluster <- function(
   call <- environment()
   check_present(x)
   check_cluster_method(distance, linkage, call)
+  check_cluster_subject(of, distance, is_fit(x), k, call)
   check_preprocessing(center, scale, call)
   options <- with_input_options(list(center = center, scale = scale), ..., call = call)
   rows <- if (is_fit(x)) {
@@ -60,15 +67,15 @@ pca_cluster <- function(
         i = "Give them to {.fn pca_fit}."
       ))
     }
-    scores_to_cluster(as_fit(x), k, distance, call)
+    (if (of == "rows") scores_to_cluster else variable_points)(as_fit(x), k, distance, call)
   } else {
-    data_to_cluster(x, k, options, distance, call)
+    (if (of == "rows") data_to_cluster else variables_to_cluster)(x, options, distance, call)
   }
   table <- rows$table
-  check_cluster_size(table, distance, call)
-  measured <- if (distance == "mahalanobis") "euclidean" else distance
+  measured <- rows$distance %||% distance
+  check_cluster_size(table, of, measured, call)
   advice <- model_advice
-  advice$memory <- "That is for all pairs of rows. Cluster a sample of them, or use {.fn kmeans}."
+  advice$memory <- "That is for all the pairs. Cluster a sample of them, or use {.fn kmeans}."
   tree <- call_engine(
     engine_cluster,
     table,
@@ -104,18 +111,24 @@ check_cluster_method <- function(distance, linkage, call) {
   }
 }
 
-check_cluster_size <- function(table, distance, call) {
+check_cluster_size <- function(table, of, distance, call) {
   if (table$rows < 2L) {
-    abort_ferropca("Clustering needs at least 2 rows, not {table$rows}.", call = call)
+    abort_ferropca("Clustering needs at least 2 {of}, not {table$rows}.", call = call)
   }
   if (distance == "correlation" && table$columns < 2L) {
     abort_ferropca("Correlations between rows need at least 2 columns.", call = call)
   }
 }
 
-# Each of these returns the `table` to cluster and the `options` that standardise it.
-data_to_cluster <- function(x, k, options, distance, call) {
-  if (!is.null(k)) {
+check_cluster_subject <- function(of, distance, from_fit, k, call) {
+  check_choice(of, c("rows", "variables"), "of", call)
+  if (of == "variables" && distance == "mahalanobis") {
+    abort_ferropca("The Mahalanobis distance is between rows, not variables.", call = call)
+  }
+  if (of == "variables" && distance == "manhattan" && from_fit) {
+    abort_ferropca("Manhattan distances between variables need the data, not a fit.", call = call)
+  }
+  if (!from_fit && !is.null(k)) {
     abort_ferropca(
       c(
         "{.arg k} counts the components of a fit, and {.arg x} is data.",
@@ -125,6 +138,11 @@ data_to_cluster <- function(x, k, options, distance, call) {
       call = call
     )
   }
+}
+
+# These return the `table` to cluster, the `options` that standardise it, and any other `distance`
+# to measure in it.
+data_to_cluster <- function(x, options, distance, call) {
   input <- read_input(x, options, call)
   options <- match_preprocessing(options[c("center", "scale")], input$table, call, input$left_out)
   if (distance == "mahalanobis") {
@@ -164,7 +182,8 @@ scores_to_cluster <- function(fit, k, distance, call) {
   }
   list(
     table = placed_rows(select_columns(matrix_table(scores), seq_len(k)), unplaced),
-    options = list(center = FALSE, scale = if (whitened) fit$sdev[seq_len(k)] else FALSE)
+    options = list(center = FALSE, scale = if (whitened) fit$sdev[seq_len(k)] else FALSE),
+    distance = if (whitened) "euclidean"
   )
 }
 

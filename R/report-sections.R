@@ -189,8 +189,10 @@ scores_section <- function(study) {
   plane <- ncol(fit$rotation) >= 2L
   ellipse <- plane && grouped && nlevels(colour$values) <= length(group_palette)
   scores <- pca_plot_scores(fit, colour = colour, ellipse = ellipse)
+  links <- association_findings(fit, colour, study$k)
+  described <- sum(!is.na(links$table$r_squared[links$table$component == 1L]))
   list(
-    findings = if (grouped) group_finding(fit, colour, study$k),
+    findings = links$findings,
     body = list(
       html_paragraph("Rows that lie close together are alike on these components."),
       html_figure(scores, "Score plot", 5.2),
@@ -201,32 +203,74 @@ scores_section <- function(study) {
           ),
           html_figure(pca_plot_biplot(fit, colour = colour), "Biplot", 5.8)
         )
+      },
+      if (described > 1L) {
+        html_figure(
+          autoplot.ferropca_association(links$table),
+          "What the other columns have to do with the components",
+          bars_height(1.5 * min(described, 25L))
+        )
       }
     )
   )
 }
 
-group_finding <- function(fit, colour, k) {
-  groups <- pca_groups(fit, colour$values, k = k)
-  tests <- abs(groups$v_test)
-  if (all(is.na(tests))) {
-    return(NULL)
+# What the columns that describe the rows have to do with the components.
+association_findings <- function(fit, colour, k) {
+  columns <- as.list(fit$details$aside)
+  if (!is.null(colour$values) && is.null(colour$column)) {
+    columns[[colour$title]] <- colour$values
   }
-  # The threshold allows for having looked at every group on every component.
-  if (max(tests, na.rm = TRUE) < stats::qnorm(0.025 / sum(!is.na(tests)), lower.tail = FALSE)) {
-    return(paste0("The groups of ", colour$title, " do not differ clearly on these components."))
+  columns <- columns[!names(columns) %in% fit$details$blueprint$id & !only_labels(columns)]
+  found <- association_table(fit, shaping_rows(fit, NULL, NULL), columns, k, NULL)
+  strongest <- function(position) {
+    own <- seq(position, by = length(columns), length.out = k)
+    own[which.max(found$r_squared[own])]
   }
-  groups <- groups[groups$component == groups$component[which.max(tests)], ]
-  paste0(
-    "The groups of ",
-    colour$title,
-    " differ most on PC",
-    groups$component[1L],
-    ", where ",
-    name_numbers(groups$group[which.max(groups$centroid)], "group"),
-    " lies highest and ",
-    name_numbers(groups$group[which.min(groups$centroid)], "group"),
-    " lowest."
+  best <- unlist(lapply(seq_along(columns), strongest))
+  finding <- function(row) {
+    association_finding(found[row, ], columns[[(row - 1L) %% length(columns) + 1L]], fit)
+  }
+  list(
+    table = found,
+    findings = vapply(best[largest(found$r_squared[best], 3L)], finding, "")
+  )
+}
+
+association_finding <- function(link, column, fit) {
+  name <- display_text(link$variable)
+  grouped <- is.na(link$correlation)
+  if (!isTRUE(link$p_adjusted < 0.05)) {
+    template <- if (grouped) {
+      "The groups of %s do not differ clearly on"
+    } else {
+      "%s has no clear link to"
+    }
+    return(paste(sprintf(template, name), "these components."))
+  }
+  component <- labels_of_components(fit)[link$component]
+  share <- sprintf("%s accounts for %s of its variance.", name, format_percent(link$r_squared))
+  if (!grouped) {
+    return(paste0(
+      component,
+      if (link$correlation > 0) " rises" else " falls",
+      " with ",
+      name,
+      "; ",
+      share
+    ))
+  }
+  groups <- pca_groups(fit, column, k = link$component)
+  groups <- groups[groups$component == link$component, ]
+  ends <- display_text(groups$group[c(which.max(groups$centroid), which.min(groups$centroid))])
+  ends <- name_numbers(ends, "group")
+  sprintf(
+    "The groups of %s differ most on %s, where %s lies highest and %s lowest; %s",
+    name,
+    component,
+    ends[1L],
+    ends[2L],
+    share
   )
 }
 

@@ -2,11 +2,12 @@
 % Please edit documentation in R/pca-cluster.R
 \name{pca_cluster}
 \alias{pca_cluster}
-\title{Hierarchical clustering of rows or scores}
+\title{Hierarchical clustering of rows, scores or variables}
 \usage{
 pca_cluster(
   x,
   ...,
+  of = "rows",
   distance = "euclidean",
   linkage = "ward.D2",
   k = NULL,
@@ -15,16 +16,20 @@ pca_cluster(
 )
 }
 \arguments{
-\item{x}{A numeric matrix, data frame, sparse matrix or formula;
-or a fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=prcomp]{prcomp()}} or
-\code{\link[=princomp]{princomp()}}, whose scores are clustered.}
+\item{x}{A numeric matrix, data frame, sparse matrix or formula; or a fit from \code{\link[=pca_fit]{pca_fit()}},
+\code{\link[=prcomp]{prcomp()}} or \code{\link[=princomp]{princomp()}}, whose scores are clustered.}
 
 \item{...}{For data, the \link[=pca_input]{input options}, such as \code{select} and \code{id}.}
+
+\item{of}{\code{"rows"}, or \code{"variables"} to cluster those instead, as \code{hclust(dist(t(x)))} does after
+any centring and scaling. For a fit, they are clustered as its first \code{k} components describe
+them. \code{distance = "correlation"} is the usual choice.}
 
 \item{distance}{One of:
 \itemize{
 \item \code{"euclidean"}, \code{"squared_euclidean"} or \code{"manhattan"}.
-\item \code{"correlation"}: one minus the correlation of two rows, as \code{1 - cor(t(x))}.
+\item \code{"correlation"}: one minus the correlation of two rows, as \code{1 - cor(t(x))}, or of two
+variables.
 \item \code{"mahalanobis"}: the Euclidean distance once all components have unit variance. Data must
 have a covariance matrix that is not singular; otherwise give a fit and \code{k}.
 }}
@@ -64,4 +69,6 @@ table(cutree(tree, 4))
 fit <- pca_fit(tree_growth)
 groups <- cutree(pca_cluster(fit, k = 2, linkage = "average"), 3)
 table(groups, tree_growth$class)
+
+plot(pca_cluster(mtcars, of = "variables", distance = "correlation", linkage = "average"))
 }

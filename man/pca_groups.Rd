@@ -39,6 +39,7 @@ pca_groups(pca_fit(USArrests, k = 1, scale = TRUE), state.region)
 \link{ferropca-verbs} for the kinds of fit that each verb takes.
 
 Other tables of a fit:
+\code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},
 \code{\link[=pca_individuals]{pca_individuals()}},
 \code{\link[=pca_variables]{pca_variables()}}
 }

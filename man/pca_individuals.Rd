@@ -40,6 +40,7 @@ pca_individuals(fit, USArrests[46:50, ])
 \link{ferropca-verbs} for the kinds of fit that each verb takes.
 
 Other tables of a fit:
+\code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},
 \code{\link[=pca_groups]{pca_groups()}},
 \code{\link[=pca_variables]{pca_variables()}}
 }

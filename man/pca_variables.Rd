@@ -48,6 +48,7 @@ pca_variables(fit, supplementary = state.x77[, c("Income", "Illiteracy")], k = 1
 \link{ferropca-verbs} for the kinds of fit that each verb takes.
 
 Other tables of a fit:
+\code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},
 \code{\link[=pca_groups]{pca_groups()}},
 \code{\link[=pca_individuals]{pca_individuals()}}
 }

@@ -48,6 +48,7 @@ verb_calls <- rlang::exprs(
   pca_variables(fit, supplementary = x),
   pca_individuals(fit),
   pca_groups(fit, groups),
+  pca_associate(fit, groups),
   pca_outliers(fit),
   pca_outliers(incomplete, newdata = gaps),
   pca_explain(fit, x),
