@@ -1,6 +1,7 @@
 # Generated from the Rust entry points by tools/wrappers.R: do not edit by hand.
 
 engine_column_means <- function(table, session) .Call(wrap__engine_column_means, table, session)
+engine_column_summaries <- function(table, session) .Call(wrap__engine_column_summaries, table, session)
 engine_empty_lines <- function(table, session) .Call(wrap__engine_empty_lines, table, session)
 engine_scale_columns <- function(values, factors, `_session`) .Call(wrap__engine_scale_columns, values, factors, `_session`)
 engine_signs <- function(loadings, `_session`) .Call(wrap__engine_signs, loadings, `_session`)

@@ -72,6 +72,17 @@ dominance_hint <- function(fit) {
   if (is.null(sentence)) character() else c("", strwrap(sentence))
 }
 
+# Genes among the rows' labels suggest that the variables were meant to be the rows.
+orientation_hint <- function(fit) {
+  labels <- c(list(rownames(fit[["x"]])), utils::head(as.list(fit$details$aside), 2L))
+  if (!is.null(fit$details$blueprint$variables) || !any(vapply(labels, are_gene_names, NA))) {
+    return(character())
+  }
+  hint <- "The rows are named like genes, and were fitted as observations. To compare the samples or
+    cells in the columns, use `variables = \"rows\"`."
+  c("", strwrap(hint))
+}
+
 describe_weights <- function(details) {
   if (is.null(details$weights)) {
     return(NULL)

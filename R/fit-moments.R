@@ -86,6 +86,7 @@ fit_moments <- function(moments, options, call) {
     moments$na_codes,
     moments$classes
   )
+  blueprint$variables <- moments$variables
   solve_moments(moments, blueprint, moments_details(moments, found), options, call)
 }
 

@@ -4,6 +4,7 @@
 #   id                the names of the columns that label the rows
 #   na_codes          numbers that stand for a missing value
 #   classes           prototypes of the columns that have units, or are dates
+#   variables, naming   "rows" if the data had them there, and any columns given to name them
 #   terms, levels, contrasts   for a formula that computes
 
 new_blueprint <- function(
@@ -49,7 +50,10 @@ open_new_rows <- function(blueprint, newdata, arg, call) {
   wanted <- attr(blueprint$terms, "required") %||% blueprint$names
   is_vector <- is_variable(newdata) && is.null(dim(newdata))
   one_row <- is_vector && (blueprint$count > 1L || any(wanted %in% names(newdata)))
-  open_source(if (one_row) t(plain_values(newdata, in_r = TRUE)) else newdata, arg, call)
+  source <- open_source(if (one_row) t(plain_values(newdata, in_r = TRUE)) else newdata, arg, call)
+  variables <- if (!is_vector) source$variables %||% blueprint$variables
+  naming <- if (!is.null(variables) && all(blueprint$naming %in% source$names)) blueprint$naming
+  orient_source(source, variables, naming, arg, call, quiet = TRUE)
 }
 
 source_table <- function(blueprint, source, arg, call) {
@@ -114,7 +118,8 @@ match_variables <- function(source, blueprint, arg, call) {
     table <- numeric_table(source, seq_len(source$count), arg, call)
     if (!table$columns %in% c(blueprint$width, blueprint$count)) {
       abort_ferropca(
-        "{.arg {arg}} must have {blueprint$count} column{?s}, as the fit has, not {table$columns}.",
+        "{.arg {arg}} must have {count_of(blueprint$count, sides_of(source)[1])}, as the fit has,
+         not {table$columns}.",
         call = call
       )
     }
@@ -122,7 +127,10 @@ match_variables <- function(source, blueprint, arg, call) {
   } else {
     if (is.null(source$names) && source$count > 0L) {
       abort_ferropca(
-        c("{.arg {arg}} has no column names.", i = "The fit's variables are {quote_names(names)}."),
+        c(
+          "{.arg {arg}} has no {sides_of(source)[1]} names.",
+          i = "The fit's variables are {quote_names(names)}."
+        ),
         call = call
       )
     }
@@ -134,6 +142,11 @@ match_variables <- function(source, blueprint, arg, call) {
   }
   in_order <- is.null(positions) || identical(positions, seq_len(table$columns))
   if (in_order) table else select_columns(table, positions)
+}
+
+# What the user's data has its variables in, and its observations.
+sides_of <- function(source) {
+  if (is.null(source$turned)) c("column", "row") else c("row", "column")
 }
 
 check_not_transposed <- function(source, blueprint, arg, call) {
@@ -154,8 +167,8 @@ check_not_transposed <- function(source, blueprint, arg, call) {
   if (!is.null(fix)) {
     abort_ferropca(
       c(
-        "{.arg {arg}} has the fit's {count_of(blueprint$count, 'variable')} in its rows, not in its
-         columns.",
+        "{.arg {arg}} has the fit's {count_of(blueprint$count, 'variable')} in its
+         {sides_of(source)[2]}s, not in its {sides_of(source)[1]}s.",
         i = "Use {.code {fix}}."
       ),
       call = call

@@ -4,7 +4,9 @@
 input_options <- function(
   data = NULL,
   ...,
+  variables = NULL,
   select = NULL,
+  top = NULL,
   supplementary = NULL,
   id = NULL,
   na_codes = NULL,
@@ -13,12 +15,20 @@ input_options <- function(
   if (...length() > 0L) {
     check_dots_empty(..., call = call)
   }
+  if (!is.null(variables)) {
+    check_choice(variables, c("columns", "rows"), "variables", call)
+  }
+  if (!is.null(top)) {
+    check_count(top, arg = "top", call = call)
+  }
   if (!is.null(na_codes) && (!is.numeric(na_codes) || anyNA(na_codes))) {
     abort_argument(na_codes, "numbers, none of them `NA`", "na_codes", call)
   }
   list(
     data = data,
+    variables = variables,
     select = select,
+    top = top,
     supplementary = supplementary,
     id = id,
     na_codes = if (length(na_codes) > 0L) unique(as.double(na_codes))
@@ -29,6 +39,9 @@ input_options <- function(
 # the argument that holds the data.
 data_and_formula <- function(x, options, call) {
   check_present(x, "x", call)
+  if (!is.null(options$top) || identical(options$variables, "rows")) {
+    check_not_streamed(options$data %||% x, options, call)
+  }
   if (inherits(x, "formula")) {
     return(list(data = options$data, formula = x, arg = "data"))
   }
@@ -42,6 +55,19 @@ data_and_formula <- function(x, options, call) {
     )
   }
   list(data = x, arg = "x")
+}
+
+check_not_streamed <- function(data, options, call) {
+  if (is_stream(data)) {
+    abort_ferropca(
+      c(
+        "Can't use {.code {if (is.null(options$top)) 'variables = \"rows\"' else 'top'}} on a table
+         that is read in batches.",
+        i = "Use {.fn dplyr::collect} on it first."
+      ),
+      call = call
+    )
+  }
 }
 
 # `options`, with the input options among the dots of a function that takes no others there.

@@ -8,6 +8,7 @@
 #   left_out    the positions, among the variables offered, of those that were empty or counters
 #   suspects    for a block, the positions of the variables that may yet prove to be counters
 #   positions   of the columns that the variables came from
+#   turned      if the variables were in rows, as from `orient_source()`
 #   named       whether the user named the variables
 #   response, outcome   for a model: the values of its response, and how to find them again
 
@@ -20,12 +21,19 @@ read_input <- function(x, options, call, model = FALSE) {
     check_one_sided(formula, call)
   }
   source <- open_data(given$data, !is.null(formula), given$arg, call)
+  variables <- options$variables %||% source$variables
+  source <- orient_source(source, variables, options$id, given$arg, call)
+  if (!is.null(source$turned)) {
+    options["id"] <- list(NULL)
+  }
   response <- if (model) all.vars(formula[[2L]])
   right <- if (model) formula[-2L] else formula
   roles <- assign_roles(source, right, options, response, given$arg, call)
   found <- find_variables(source, right, roles, options, model, call)
   input <- tidy_variables(found, options, given$arg, call)
   input <- describe_input_rows(input, source, roles, options, call)
+  input <- keep_top(input, options$top, call)
+  input$turned <- source$turned
   input$blueprint <- draw_blueprint(input, found$recipe, source, options)
   input$named <- length(found$named) > 0L
   if (model) with_response(input, formula, source, call) else input
@@ -93,6 +101,7 @@ tidy_variables <- function(found, options, arg, call) {
   part <- !is.null(options$part)
   check_not_empty(table, arg, call, rows = !part)
   table$na_codes <- if (is.null(found$recipe)) options$na_codes
+  table <- if (part) table else with_summaries(table, call)
   suspects <- counter_suspects(table$names, source$names[found$named])
   # What is empty in one block, or counts its rows, may not be so in the next.
   counts <- function(column) is_counter(table_column(table, column), table$row_names)
@@ -196,5 +205,5 @@ draw_blueprint <- function(input, recipe, data, options) {
     na_codes = options$na_codes,
     classes = data$prototypes(used)
   )
-  c(blueprint, recipe)
+  c(blueprint, recipe, if (!is.null(data$turned)) list(variables = "rows", naming = data$turned$id))
 }

@@ -5,6 +5,7 @@
 #   table(positions)    the table of those variables, which are read where they lie
 #   columns(positions)  those columns as a named list, as the user has them
 #   prototypes(positions)   as from `column_prototypes()`
+#   variables           optional: "rows" if that is where this kind of data has them
 # A new kind of data in memory is a method of `open_source()`.
 
 open_source <- function(x, arg, call) {
@@ -20,18 +21,7 @@ open_source.data.frame <- function(x, arg, call) {
 #' @export
 open_source.sparseMatrix <- function(x, arg, call) {
   check_installed("Matrix", "to read a sparse matrix", call)
-  if (!inherits(x, "dgCMatrix")) {
-    x <- methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
-  }
-  table_source(list(
-    values = x@x,
-    starts = x@p,
-    indices = x@i,
-    rows = x@Dim[1L],
-    columns = x@Dim[2L],
-    names = x@Dimnames[[2L]],
-    row_names = x@Dimnames[[1L]]
-  ))
+  table_source(sparse_table(x))
 }
 
 #' @export
@@ -67,7 +57,7 @@ table_source <- function(table) {
     numeric = rep(TRUE, count),
     rows = table$rows,
     row_names = table$row_names,
-    sparse = !is.null(table$starts),
+    sparse = isTRUE(table$sparse),
     table = function(positions) {
       whole <- length(positions) == count && !is.unsorted(positions)
       if (whole) table else select_columns(table, positions)

@@ -62,8 +62,8 @@
 #' other weights, and filling gaps, are refused.
 #'
 #' @param x A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, a
-#'   one-sided formula, an Arrow, database or Spark table (see [pca_streams]), or the result of
-#'   [pca_moments()].
+#'   `DelayedMatrix`, a one-sided formula, an Arrow, database or Spark table (see [pca_streams]), or
+#'   the result of [pca_moments()].
 #' @param k `NULL` for all components, or a whole number of them. More than the data has is capped,
 #'   with a message. NIPALS, EM and robust fits need it.
 #' @param ... For a formula, the options below. Otherwise empty: an unknown option is an error.

@@ -66,6 +66,13 @@ pca_impute <- function(
     value = gaps$values
   )
   cells <- lapply(cells, `[`, !cells$row %in% input$empty_rows)
+  if (!is.null(input$turned)) {
+    # A frame is filled column after column.
+    cells <- lapply(cells, `[`, order(cells$row))
+    cells[c("row", "column")] <- cells[c("column", "row")]
+    input$positions <- input$turned$positions
+    if (!is.data.frame(x)) cells$column <- input$positions[cells$column]
+  }
   if (is.data.frame(x)) fill_frame(x, cells, input$positions) else fill_matrix(x, cells)
 }
 
@@ -139,6 +146,10 @@ fill_matrix <- function(x, cells) {
   }
   if (!isS4(x)) {
     return(fill_cells(x, rows + (columns - 1) * nrow(x), values))
+  }
+  if (inherits(x, "DelayedMatrix")) {
+    x <- if (DelayedArray::is_sparse(x)) methods::as(x, "CsparseMatrix") else as.matrix(x)
+    return(DelayedArray::DelayedArray(fill_matrix(x, cells)))
   }
   # Filled values are neither symmetric nor logical, whatever the observed ones are.
   x <- methods::as(methods::as(x, "generalMatrix"), "dMatrix")

@@ -15,6 +15,27 @@
 #' A text column that is mostly numbers is an error, because it usually means that a file was
 #' misread. So is a last row that totals the others, and a correlation matrix: see [pca_cov()].
 #'
+#' # Variables in rows
+#' Genomics keeps genes in rows and samples or cells in columns. With `variables = "rows"` such data
+#' is read where it lies, without `t()`. Help pages and messages still call a variable a column and
+#' an observation a row. So `select`, `supplementary` and formulas name genes, and `weights` has a
+#' value for each sample.
+#'
+#' The variables are named by the `id` columns of a data frame, or else by its row names, or else by
+#' its first column of text. Remove numeric columns that are not samples, such as gene lengths. New
+#' data must lie as the fit's data did, and [fitted()] and [residuals()] lie that way too.
+#'
+#' # Data on disk
+#' A `DelayedMatrix`, such as a matrix in an HDF5 file, is read in blocks of
+#' `DelayedArray::getAutoBlockSize()` bytes, and sparse blocks stay sparse. If it all fits in the
+#' memory of four blocks, it is read once. Otherwise a fit with scores reads it three times. With
+#' more than 5,000 of both variables and observations that becomes dozens of times, so use `top`.
+#'
+#' Robust fits, `missing = "em"` or `"nipals"`, new rows with missing values, and functions other
+#' than [pca_fit()] and `predict()` may first copy the chosen variables into memory. They also copy
+#' those of a sparse matrix that is stored by observation, such as genes by cells. That copy is
+#' sparse too.
+#'
 #' # A column is what its class says
 #' Values are read through [is.na()] and [as.double()], so SPSS's user-defined missing values are
 #' missing. New rows that have other units than the fitted ones are converted.
@@ -31,6 +52,11 @@
 #' as [lm()] codes it; one that only `.` stands for is set aside.
 #'
 #' @param data The data frame or matrix in which to find the variables of a formula.
+#' @param variables `"columns"` or `"rows"`: where the data has its variables. `NULL` means
+#'   columns, unless the kind of data says otherwise.
+#' @param top `NULL`, or a whole number: use only that many of the variables, those of largest
+#'   variance before scaling. Missing values are skipped, and `weights` apply. It is applied after
+#'   `select`, and once for all the folds of a validation.
 #' @param select `NULL` for all columns; or the names, positions or logicals of the variables to
 #'   use. Negative positions leave columns out. In a formula, it is what `.` stands for.
 #' @param supplementary `NULL`; the names or positions of columns that describe the rows and are
@@ -46,5 +72,8 @@
 #' # A sample sheet is matched by name, whatever its order
 #' sheet <- data.frame(state = rev(state.name), region = rev(state.region))
 #' pca_groups(pca_fit(USArrests, k = 1, scale = TRUE, supplementary = sheet), "region")
+#'
+#' # Variables in rows, and only the three that vary most
+#' pca_fit(t(mtcars), variables = "rows", top = 3)
 #' @name pca_input
 NULL

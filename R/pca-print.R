@@ -24,7 +24,7 @@ print.ferropca <- function(x, digits = 3, ...) {
     writeLines(sprintf("... and %d more: see pca_variance().", kept - shown))
   }
   print_loadings(fit, min(shown, 5L), digits)
-  writeLines(dominance_hint(fit))
+  writeLines(c(dominance_hint(fit), orientation_hint(fit)))
   invisible(x)
 }
 

@@ -13,7 +13,8 @@
 #' @param scores `NULL`, or scores to turn back into data: a matrix or data frame, or a vector for
 #'   one row. Columns named `PC1`, `PC2` and so on are matched by name, and others are then ignored;
 #'   without such names they are the leading components. A component that is absent counts as zero.
-#' @return A numeric matrix in the original units, with a column for each of the fit's variables.
+#' @return A numeric matrix in the original units, with a column for each of the fit's variables;
+#'   or a row for each, if the fit's data had them in rows.
 #' @examples
 #' fit <- pca_fit(USArrests, k = 2, scale = TRUE)
 #' head(pca_reconstruct(fit))
@@ -35,6 +36,7 @@ pca_reconstruct <- function(fit, k = NULL, ..., newdata = NULL, scores = NULL) {
   given <- given_scores(fit, scores, call)
   used <- given$components <= resolve_k(fit, k, min = 0)
   rebuild(
+    fit,
     component_model(fit, given$components[used], call),
     given$values[, used, drop = FALSE],
     call
@@ -66,17 +68,18 @@ residuals.ferropca <- function(object, newdata = NULL, ..., k = NULL) {
   later <- which(seq_len(ncol(fit$x)) > resolve_k(fit, k, min = 0))
   model <- component_model(fit, later, call)
   model$center[] <- 0
-  rebuild(model, fit$x[, later, drop = FALSE], call)
+  rebuild(fit, model, fit$x[, later, drop = FALSE], call)
 }
 
 reconstruct_rows <- function(fit, k, newdata, residuals, call) {
   k <- resolve_k(fit, k, min = 0, call = call)
   model <- engine_model(fit, k, call)
   if (is.null(newdata)) {
-    return(rebuild(model, fit_scores(fit, call = call), call))
+    return(rebuild(fit, model, fit_scores(fit, call = call), call))
   }
   table <- new_rows_table(fit, newdata, call = call)
   rebuild(
+    fit,
     model,
     project_rows(fit, table, max(k, 1L), call = call)$scores,
     call,
@@ -91,9 +94,10 @@ component_model <- function(fit, components, call) {
 }
 
 # The rows that these scores stand for; or, given their `table`, what that differs by.
-rebuild <- function(model, scores, call, table = NULL) {
+rebuild <- function(fit, model, scores, call, table = NULL) {
   model$row_names <- rownames(scores)
-  call_engine(engine_reconstruct, scores, table, model, call = call)
+  cells <- call_engine(engine_reconstruct, scores, table, model, call = call)
+  if (identical(fit$details$blueprint$variables, "rows")) t(cells) else cells
 }
 
 # The user's scores as a matrix of `values`, and the `components` that its columns are of.

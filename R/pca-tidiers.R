@@ -98,9 +98,12 @@ augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
   call <- environment()
   fit <- as_fit(x)
   shown <- newdata %||% data
+  # Data with variables in its rows has no columns to show, unlike a sheet of its observations.
+  turned <- !is.null(fit$details$blueprint$variables) &&
+    !(is.null(newdata) && is.data.frame(data) && nrow(data) == NROW(fit[["x"]]))
   scores <- if (is.null(shown)) {
     fit_scores(fit, "data", call)
-  } else if (is.null(newdata) && !is.null(fit[["x"]])) {
+  } else if (is.null(newdata) && !is.null(fit[["x"]]) && !turned) {
     scores_of_data(fit, data, call)
   } else {
     table <- new_rows_table(fit, shown, if (is.null(newdata)) "data" else "newdata", call)
@@ -109,7 +112,9 @@ augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
   cells <- unname(scores)
   fitted <- lapply(seq_len(ncol(cells)), function(j) cells[, j])
   names(fitted) <- paste0(".fitted", labels_of_components(fit))
-  columns <- columns_to_show(shown %||% fit$details$aside, nrow(scores))
+  columns <- if (!turned || is.null(shown)) {
+    columns_to_show(shown %||% fit$details$aside, nrow(scores))
+  }
   columns <- c(
     list(.rownames = labels_of_rows(list(scores = scores))),
     columns[!names(columns) %in% c(".rownames", names(fitted))],

@@ -10,7 +10,7 @@
 #   indices, numbered           the names of those that may only count the rows, and of those of
 #                               them that repeat the rows' names
 #   strict                      whether a missing value is an error
-#   weighted, id, na_codes, classes, unused   what a fit records of the data
+#   weighted, id, na_codes, classes, unused, variables   what a fit records of the data
 
 moments_format <- 2L
 
@@ -37,6 +37,7 @@ read_moments.default <- function(x, options, call) {
     weighted = !is.null(options$weights),
     na_codes = options$na_codes,
     classes = blueprint$classes,
+    variables = blueprint$variables,
     indices = table$names[input$suspects],
     strict = options$missing == "error"
   )
@@ -88,7 +89,7 @@ moments_advice <- function() {
 
 # `found` is as the engine returns it, and `about` holds the fields that it does not know.
 new_moments <- function(found, about) {
-  fields <- c("names", "indices", "numbered", "id", "na_codes", "classes", "unused")
+  fields <- c("names", "indices", "numbered", "id", "na_codes", "classes", "unused", "variables")
   fields <- stats::setNames(about[fields], fields)
   flags <- list(strict = isTRUE(about$strict), weighted = isTRUE(about$weighted))
   structure(c(list(format = moments_format), found, fields, flags), class = "ferropca_moments")

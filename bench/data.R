@@ -15,6 +15,21 @@ ill_conditioned <- function(n, p, span) {
   matrix(rnorm(n * p), n) %*% (span^-seq(0, 1, length.out = p) * rotation)
 }
 
+# Counts in twenty clusters of rows, each of which favours its own columns.
+clustered_counts <- function(n, p, filled) {
+  cluster <- sample(20, n, replace = TRUE)
+  popularity <- rgamma(p, 2)
+  draws <- round(-log(1 - filled) * 1.05 * n * p)
+  cells <- lapply(1:20, function(group) {
+    rows <- which(cluster == group)
+    count <- round(draws * length(rows) / n)
+    weights <- popularity * exp(rnorm(p, sd = 0.6))
+    cbind(sample(rows, count, replace = TRUE), sample(p, count, replace = TRUE, prob = weights))
+  })
+  cells <- do.call(rbind, cells)
+  Matrix::sparseMatrix(cells[, 1], cells[, 2], x = 1 + rpois(nrow(cells), 1), dims = c(n, p))
+}
+
 # The least that an exact fit with scores does: the cross-product, the eigenproblem and the product
 # that gives the long side's vectors, in two readings of the data.
 exact_work <- function(n, p) {

@@ -30,8 +30,8 @@ pca_fit(x, ...)
 }
 \arguments{
 \item{x}{A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, a
-one-sided formula, an Arrow, database or Spark table (see \link{pca_streams}), or the result of
-\code{\link[=pca_moments]{pca_moments()}}.}
+\code{DelayedMatrix}, a one-sided formula, an Arrow, database or Spark table (see \link{pca_streams}), or
+the result of \code{\link[=pca_moments]{pca_moments()}}.}
 
 \item{...}{For a formula, the options below. Otherwise empty: an unknown option is an error.}
 

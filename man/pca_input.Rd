@@ -6,6 +6,13 @@
 \arguments{
 \item{data}{The data frame or matrix in which to find the variables of a formula.}
 
+\item{variables}{\code{"columns"} or \code{"rows"}: where the data has its variables. \code{NULL} means
+columns, unless the kind of data says otherwise.}
+
+\item{top}{\code{NULL}, or a whole number: use only that many of the variables, those of largest
+variance before scaling. Missing values are skipped, and \code{weights} apply. It is applied after
+\code{select}, and once for all the folds of a validation.}
+
 \item{select}{\code{NULL} for all columns; or the names, positions or logicals of the variables to
 use. Negative positions leave columns out. In a formula, it is what \code{.} stands for.}
 
@@ -36,6 +43,29 @@ A text column that is mostly numbers is an error, because it usually means that 
 misread. So is a last row that totals the others, and a correlation matrix: see \code{\link[=pca_cov]{pca_cov()}}.
 }
 
+\section{Variables in rows}{
+Genomics keeps genes in rows and samples or cells in columns. With \code{variables = "rows"} such data
+is read where it lies, without \code{t()}. Help pages and messages still call a variable a column and
+an observation a row. So \code{select}, \code{supplementary} and formulas name genes, and \code{weights} has a
+value for each sample.
+
+The variables are named by the \code{id} columns of a data frame, or else by its row names, or else by
+its first column of text. Remove numeric columns that are not samples, such as gene lengths. New
+data must lie as the fit's data did, and \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} lie that way too.
+}
+
+\section{Data on disk}{
+A \code{DelayedMatrix}, such as a matrix in an HDF5 file, is read in blocks of
+\code{DelayedArray::getAutoBlockSize()} bytes, and sparse blocks stay sparse. If it all fits in the
+memory of four blocks, it is read once. Otherwise a fit with scores reads it three times. With
+more than 5,000 of both variables and observations that becomes dozens of times, so use \code{top}.
+
+Robust fits, \code{missing = "em"} or \code{"nipals"}, new rows with missing values, and functions other
+than \code{\link[=pca_fit]{pca_fit()}} and \code{predict()} may first copy the chosen variables into memory. They also copy
+those of a sparse matrix that is stored by observation, such as genes by cells. That copy is
+sparse too.
+}
+
 \section{A column is what its class says}{
 Values are read through \code{\link[=is.na]{is.na()}} and \code{\link[=as.double]{as.double()}}, so SPSS's user-defined missing values are
 missing. New rows that have other units than the fitted ones are converted.
@@ -61,4 +91,7 @@ pca_groups(fit, "gear", k = 1)
 # A sample sheet is matched by name, whatever its order
 sheet <- data.frame(state = rev(state.name), region = rev(state.region))
 pca_groups(pca_fit(USArrests, k = 1, scale = TRUE, supplementary = sheet), "region")
+
+# Variables in rows, and only the three that vary most
+pca_fit(t(mtcars), variables = "rows", top = 3)
 }

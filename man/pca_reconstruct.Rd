@@ -28,7 +28,8 @@ one row. Columns named \code{PC1}, \code{PC2} and so on are matched by name, and
 without such names they are the leading components. A component that is absent counts as zero.}
 }
 \value{
-A numeric matrix in the original units, with a column for each of the fit's variables.
+A numeric matrix in the original units, with a column for each of the fit's variables;
+or a row for each, if the fit's data had them in rows.
 }
 \description{
 \code{pca_reconstruct()} and \code{fitted()} give the rows as the first \code{k} components describe them.

@@ -1,20 +1,5 @@
 # The first k components of centred data with scores, against irlba and RSpectra at their defaults.
 
-# Counts in twenty clusters of rows, each of which favours its own columns.
-clustered_counts <- function(n, p, filled) {
-  cluster <- sample(20, n, replace = TRUE)
-  popularity <- rgamma(p, 2)
-  draws <- round(-log(1 - filled) * 1.05 * n * p)
-  cells <- lapply(1:20, function(group) {
-    rows <- which(cluster == group)
-    count <- round(draws * length(rows) / n)
-    weights <- popularity * exp(rnorm(p, sd = 0.6))
-    cbind(sample(rows, count, replace = TRUE), sample(p, count, replace = TRUE, prob = weights))
-  })
-  cells <- do.call(rbind, cells)
-  Matrix::sparseMatrix(cells[, 1], cells[, 2], x = 1 + rpois(nrow(cells), 1), dims = c(n, p))
-}
-
 from_svd <- function(found, n) {
   list(sdev = found$d / sqrt(n - 1), x = found$u * rep(found$d, each = n))
 }
@@ -86,6 +71,28 @@ exact_route_case <- function(name, k, data) {
 exact_route_case("pure noise, 20000 x 2000", 20, function() matrix(rnorm(4e7), 20000))
 exact_route_case("pure noise, 50000 x 900", 3, function() matrix(rnorm(4.5e7), 50000))
 exact_route_case("pure noise, 1000 x 1000", 50, function() matrix(rnorm(1e6), 1000))
+
+# The route's choice against each solver that it could have picked.
+route_case <- function(name, k, data) {
+  forced <- function(solver) {
+    function(x) withr::with_options(list(ferropca.solver = solver), pca_fit(x, k))
+  }
+  bench_case(
+    paste0(name, ", k = ", k, ", against our other routes"),
+    data,
+    function(x) pca_fit(x, k),
+    list(Krylov = forced("krylov"), "cross-product" = forced("cross_product")),
+    fit_difference,
+    within = 1e-3,
+    needs = "Matrix"
+  )
+}
+
+route_case("genotypes of 10 populations, 2500 x 25000", 20, function() {
+  frequencies <- plogis(rep(qlogis(runif(25000, 0.05, 0.5)), each = 10) + rnorm(250000, sd = 0.3))
+  matrix(rbinom(2500 * 25000, 2, rep(frequencies, each = 250)), 2500)
+})
+route_case("sparse 50000 x 2000, 11% filled", 50, function() clustered_counts(50000, 2000, 0.11))
 
 # Ten times the rows and the stored values should take about ten times the time and memory.
 bench_case(

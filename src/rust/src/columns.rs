@@ -25,11 +25,29 @@ fn engine_column_means(table: List, session: List) -> Robj {
     })
 }
 
+// For each column in turn: the weight of its cells, their mean, what rounding lost of that, and the
+// root of their sum of squares about it. That root is NaN if any of them is not finite.
+#[extendr]
+fn engine_column_summaries(table: List, session: List) -> Robj {
+    respond(|| {
+        let runner = Runner::new(&session);
+        let data = Data::in_passes(&table, &runner)?;
+        let table = data.table()?;
+        let sample = data.sample(&table);
+        let summaries = runner.run(work(&table, 0) / 8.0, |context| {
+            context.begin("Reading the columns", table.columns());
+            sample.passes().summarise(context, sample)
+        })?;
+        let cells = summaries.iter().flat_map(|s| [s.weight, s.mean, s.remainder, s.spread]);
+        vector(&cells.collect::<Vec<_>>())
+    })
+}
+
 // The positions of the `rows` and `columns` that have no value.
 #[extendr]
 fn engine_empty_lines(table: List, session: List) -> Robj {
     respond(|| {
-        let data = Data::new(&table)?;
+        let data = Data::blockwise(&table)?;
         let table = data.table()?;
         let found = Runner::new(&session).run(0.0, |context| data::empty_lines(context, &table))?;
         let from_one = |at: Vec<usize>| at.into_iter().map(|at| at as i32 + 1).collect::<Vec<_>>();
@@ -82,6 +100,7 @@ fn engine_symmetrise(values: Robj, _session: List) -> Robj {
 extendr_module! {
     mod columns;
     fn engine_column_means;
+    fn engine_column_summaries;
     fn engine_empty_lines;
     fn engine_scale_columns;
     fn engine_signs;

@@ -28,7 +28,7 @@ impl Failure {
     }
 
     /// A shortage of memory unwinds too.
-    fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+    pub fn from_panic(payload: Box<dyn Any + Send>) -> Self {
         if let Some(error) = payload.downcast_ref::<Error>() {
             return error.clone().into();
         }

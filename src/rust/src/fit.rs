@@ -90,8 +90,8 @@ pub fn fit_result(
 #[extendr]
 fn engine_fit(table: List, options: List, session: List) -> Robj {
     respond(|| {
-        let (data, options, runner) =
-            (Data::blockwise(&table)?, Fields::new(&options), Runner::new(&session));
+        let (options, runner) = (Fields::new(&options), Runner::new(&session));
+        let data = Data::in_passes(&table, &runner)?;
         let (table, request) = (data.table()?, request(&options)?);
         let (sample, rows, columns) = (data.sample(&table), table.rows(), table.columns());
         let work = work(&table, 4 * rows.min(columns));

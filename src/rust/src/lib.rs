@@ -19,6 +19,7 @@ mod robust;
 mod rows;
 mod runner;
 mod stream;
+mod supplied;
 mod sys;
 mod table;
 

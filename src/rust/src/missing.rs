@@ -20,11 +20,11 @@ use crate::table::{work, Data};
 #[extendr]
 fn engine_count_gaps(table: List, session: List) -> Robj {
     respond(|| {
-        let data = Data::new(&table)?;
+        let runner = Runner::new(&session);
+        let data = Data::in_passes(&table, &runner)?;
         let table = data.table()?;
         let sample = data.sample(&table);
-        let census =
-            Runner::new(&session).run(work(&table, 0), |context| Census::of(context, sample))?;
+        let census = runner.run(work(&table, 0), |context| Census::of(context, sample))?;
         Ok(list!(by_row = vector(&census.by_row)?, by_column = vector(&census.by_column)?))
     })
 }

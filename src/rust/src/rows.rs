@@ -24,8 +24,8 @@ pub fn model_of(model: &Fields) -> Outcome<(Vec<Transform>, View<'_>)> {
 #[extendr]
 fn engine_project(table: List, model: List, session: List) -> Robj {
     respond(|| {
-        let (data, model, runner) =
-            (Data::blockwise(&table)?, Fields::new(&model), Runner::new(&session));
+        let (model, runner) = (Fields::new(&model), Runner::new(&session));
+        let data = Data::in_passes(&table, &runner)?;
         let (table, (transforms, loadings)) = (data.table()?, model_of(&model)?);
         let sample = Sample { weights: None, ..data.sample(&table) };
         let (rows, kept) = (table.rows(), loadings.ncols());

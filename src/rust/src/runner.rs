@@ -1,13 +1,15 @@
 //! Runs a job on the thread pool, while R's own thread watches for Ctrl-C and shows progress.
 
 use std::cell::RefCell;
+use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::rc::Rc;
-use std::sync::mpsc::{sync_channel, RecvTimeoutError};
+use std::sync::mpsc::{channel, sync_channel, Receiver, Sender};
 use std::sync::OnceLock;
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use extendr_api::prelude::*;
-use ferropca_core::{linalg, memory, Context, Monitor};
+use ferropca_core::{linalg, memory, Context, Error, Monitor};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::arguments::Fields;
@@ -20,18 +22,62 @@ const SMALL_WORK: f64 = 4e6;
 const POLL_EVERY: Duration = Duration::from_millis(50);
 const PROGRESS_AFTER: Duration = Duration::from_secs(2);
 
+type Errand = Box<dyn FnOnce() -> Outcome<()> + Send>;
+
+/// A job's way to have R's thread call R for it.
+#[derive(Clone)]
+pub struct Errands {
+    /// `None` says that the job has ended.
+    sender: Sender<Option<Errand>>,
+    home: ThreadId,
+}
+
+impl Errands {
+    /// Waits for `errand` to run. If it fails, the job is cancelled, and ends with that failure.
+    pub fn run<T: Send + 'static>(
+        &self,
+        errand: impl FnOnce() -> Outcome<T> + Send + 'static,
+    ) -> ferropca_core::Result<T> {
+        if thread::current().id() == self.home {
+            return errand().map_err(|_| Error::Interrupted);
+        }
+        let (reply, answer) = sync_channel(1);
+        drop(
+            self.sender.send(Some(Box::new(move || errand().map(|found| drop(reply.send(found)))))),
+        );
+        answer.recv().map_err(|_| Error::Interrupted)
+    }
+}
+
+/// Wakes R's thread when a job ends, even by unwinding.
+struct Farewell(Sender<Option<Errand>>);
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        drop(self.0.send(None));
+    }
+}
+
 pub struct Runner {
     /// Holds `threads`, and `progress`: an R function of the stage, the steps done and their total.
     session: Fields,
     started: Instant,
+    errands: Errands,
+    inbox: Receiver<Option<Errand>>,
 }
 
 impl Runner {
     pub fn new(session: &List) -> Self {
-        Self { session: Fields::new(session), started: Instant::now() }
+        let (sender, inbox) = channel();
+        let errands = Errands { sender, home: thread::current().id() };
+        Self { session: Fields::new(session), started: Instant::now(), errands, inbox }
     }
 
-    /// Runs `job`, which takes roughly `work` operations and must not touch R.
+    pub fn errands(&self) -> Errands {
+        self.errands.clone()
+    }
+
+    /// Runs `job`, which takes roughly `work` operations and may only touch R through errands.
     pub fn run<T: Send, E: Send + Into<Failure>>(
         &self,
         work: f64,
@@ -49,26 +95,41 @@ impl Runner {
             return guarded(Context::new(1, monitor))?.map_err(Into::into);
         };
         let context = Context::new(pool.current_num_threads(), monitor);
-        let (sender, receiver) = sync_channel(1);
+        let (mut finished, farewell) = (None, Farewell(self.errands.sender.clone()));
         let (mut watching, mut shown) = (Ok(()), false);
         // If the job unwinds, so does the scope.
-        let finished = pool.in_place_scope(|scope| {
-            scope.spawn(move |_| drop(sender.send(guarded(context))));
+        let cleared = pool.in_place_scope(|scope| {
+            let finished = &mut finished;
+            scope.spawn(move |_| {
+                let _farewell = farewell;
+                *finished = Some(guarded(context));
+            });
+            // After a failure, errands are dropped, which fails those who wait for them.
             loop {
-                match receiver.recv_timeout(POLL_EVERY) {
-                    Err(RecvTimeoutError::Timeout) if watching.is_err() => {}
-                    Err(RecvTimeoutError::Timeout) => {
-                        watching = self.poll(monitor, &mut shown).inspect_err(|_| monitor.cancel());
-                    }
-                    finished => {
-                        let cleared = if shown { self.show(pairlist!()) } else { Ok(()) };
-                        break cleared.map(|()| finished);
-                    }
+                let errand = match self.inbox.recv_timeout(POLL_EVERY) {
+                    Ok(None) => break,
+                    Ok(errand) => errand,
+                    Err(_) => None,
+                };
+                if watching.is_ok() {
+                    let turn = || {
+                        errand
+                            .map_or(Ok(()), |errand| errand())
+                            .and_then(|()| self.poll(monitor, &mut shown))
+                    };
+                    watching = catch_unwind(AssertUnwindSafe(turn))
+                        .unwrap_or_else(|payload| Err(Failure::from_panic(payload)))
+                        .inspect_err(|_| monitor.cancel());
                 }
             }
+            if shown {
+                self.show(pairlist!())
+            } else {
+                Ok(())
+            }
         });
-        watching?;
-        finished?.map_err(|_| Failure::internal("a worker stopped"))??.map_err(Into::into)
+        watching.and(cleared)?;
+        finished.ok_or_else(|| Failure::internal("a worker stopped"))??.map_err(Into::into)
     }
 
     fn poll(&self, monitor: &Monitor, shown: &mut bool) -> Outcome<()> {

@@ -80,6 +80,7 @@ fn is_plain(Sample { table, weights, gaps }: Sample) -> bool {
 struct InPlace<'a> {
     columns: Vec<Column<'a>>,
     rows: usize,
+    is_wide: bool,
 }
 
 impl<'a> InPlace<'a> {
@@ -101,7 +102,7 @@ impl<'a> InPlace<'a> {
             })
         };
         let columns = (0..data.columns()).map(column).collect::<Option<_>>()?;
-        Some(Self { columns, rows: data.rows() })
+        Some(Self { columns, rows: data.rows(), is_wide: data.sample.table.is_wide() })
     }
 
     fn block(&self, rows: Range<usize>, columns: Range<usize>, next: (usize, usize)) -> Block<'_> {
@@ -145,7 +146,7 @@ impl<'a> InPlace<'a> {
         for group in chunks(0..basis.ncols(), WIDTH) {
             let vectors = basis.subcols(group.start, group.len());
             let target = result.whole_mut().subcols_mut(group.start, group.len());
-            if self.rows < self.columns.len() {
+            if self.is_wide {
                 let wanted = diagonal.filter(|diagonal| diagonal.get().is_none());
                 let (product, squares) = self.wide(context, vectors, wanted.is_some())?;
                 product.write(target);

@@ -23,15 +23,15 @@ pub struct Oriented<'a> {
 
 impl<'a> Oriented<'a> {
     pub fn is_wide(self) -> bool {
-        self.data.rows() < self.data.columns()
+        self.data.sample.table.is_wide()
     }
 
     pub fn long(self) -> usize {
-        self.data.rows().max(self.data.columns())
+        self.data.sample.table.sides().0
     }
 
     pub fn short(self) -> usize {
-        self.data.rows().min(self.data.columns())
+        self.data.sample.table.sides().1
     }
 
     fn passes(self) -> &'a dyn Passes {

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::project::project_rows;
 use super::summary::summarise_columns;
-use super::{ColumnSummary, Oriented, Sample, Standardised};
+use super::{ColumnSummary, Lender, Oriented, Sample, Standardised};
 use crate::linalg::{column_mut, Matrix, ReborrowMut, View, ViewMut};
 use crate::{Context, Result};
 
@@ -24,6 +24,11 @@ pub trait Source: Sync {
     /// How to go through a sample of these cells. [`InBlocks`] serves any weights and gaps.
     fn passes(&self, _sample: Sample) -> &dyn Passes {
         &InBlocks
+    }
+
+    /// For cells that are slow to read column by column.
+    fn lender(&self) -> Option<&dyn Lender> {
+        None
     }
 }
 

@@ -109,6 +109,26 @@ pub fn leave_residuals(
     Ok(())
 }
 
+/// Each row's sum of squares off the components, which may have more columns than the data.
+pub(super) fn measure_residuals(
+    context: Context,
+    data: Standardised,
+    loadings: View,
+    scores: View,
+) -> Result<Vec<f64>> {
+    let (tiling, mut squares) =
+        (Tiling::new(data.columns(), loadings.ncols()), vec![0.0; data.rows()]);
+    let tasks = context.split(data.rows(), 48, tiling.rows);
+    context.map(
+        split_slice(&mut squares, &tasks).into_iter().zip(tasks),
+        |context, (squares, rows)| {
+            BlockScorer { context, data, loadings, tiling, buffer: Buffer::default() }
+                .measure_residuals(rows.clone(), scores.subrows(rows.start, rows.len()), squares)
+        },
+    )?;
+    Ok(squares)
+}
+
 /// Turns the rows' sums of squares into residual ones. True if that cost any of them its accuracy.
 pub fn subtract_scores(squares: &mut [f64], scores: View) -> bool {
     let mut explained = vec![0.0; squares.len()];

@@ -1,5 +1,7 @@
 //! A table together with how much each of its rows counts.
 
+use std::ops::Range;
+
 use super::dense_product::DenseColumns;
 use super::sparse_product::{self, SparseColumns};
 use super::{Passes, Table};
@@ -43,6 +45,18 @@ impl Weights {
             total,
             unbiased_total: 2.0 * pairs / total,
             positive: sum_by(&values, &values, |weight, _| f64::from(weight > 0.0)) as usize,
+            values,
+        }
+    }
+
+    /// The weights of some rows, which are not rescaled, and so give no divisor of their own.
+    pub(super) fn part(&self, rows: Range<usize>) -> Self {
+        let values = self.values[rows.clone()].to_vec();
+        Self {
+            roots: self.roots[rows].to_vec(),
+            total: sum(&values),
+            unbiased_total: f64::NAN,
+            positive: values.iter().filter(|&&weight| weight > 0.0).count(),
             values,
         }
     }

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::project::{project_rows, RowScorer};
-use super::{Costs, Gaps, InBlocks, NormalProduct, Oriented, Passes, Sample, Standardised, Table};
+use super::sparse_cross::{self, Entries};
+use super::{Costs, Gaps, NormalProduct, Oriented, Passes, Sample, Standardised, Table};
 use crate::context::chunks;
 use crate::linalg::lines::{Line, Lines, WIDTH};
 use crate::linalg::vector::{prefetch, transform, vectorised};
@@ -28,11 +29,11 @@ pub struct SparseColumns;
 
 impl Passes for SparseColumns {
     fn costs(&self, sample: Sample) -> Costs {
-        let stored = sample.table.sparse_count().unwrap_or(0) as f64;
-        let long = sample.table.rows().max(sample.table.columns()) as f64;
-        let dense = InBlocks.costs(sample);
-        let pass = dense.pass.min(150.0 * stored + 600.0 * long);
-        Costs { pass, room: stored / 2.0, can_sample: false, ..dense }
+        sparse_cross::costs(sample, self)
+    }
+
+    fn quick_cross_product(&self, context: Context, data: Oriented) -> Result<(Matrix, f64)> {
+        sparse_cross::quick_cross_product(context, data, self)
     }
 
     fn normal_product<'a>(
@@ -65,6 +66,42 @@ impl Passes for SparseColumns {
     ) -> Result<()> {
         let scorer = SparseScorer { data, groups: Lines::groups(loadings) };
         project_rows(context, data, loadings, Some(&scorer), scores, residuals)
+    }
+}
+
+impl Entries for SparseColumns {
+    fn counts(&self, table: &Table) -> Vec<f64> {
+        if !table.is_wide() {
+            return (0..table.columns())
+                .map(|column| table.stored(column).0.len() as f64)
+                .collect();
+        }
+        let mut counts = vec![0.0; table.rows()];
+        for run in chunks(0..table.columns(), table.columns().div_ceil(1024).max(1)) {
+            let rows = table.stored(run.start).0;
+            rows.iter().for_each(|&row| counts[row as usize] += run.len() as f64);
+        }
+        counts
+    }
+
+    #[inline(always)]
+    fn for_each(
+        &self,
+        table: &Table,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        mut visit: impl FnMut(usize, usize, f64),
+    ) {
+        for column in columns {
+            let (indices, values) = table.stored(column);
+            let first = locate(indices, rows.start, table.rows());
+            for (&row, &value) in indices[first..].iter().zip(&values[first..]) {
+                if row as usize >= rows.end {
+                    break;
+                }
+                visit(row as usize, column, value);
+            }
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Source;
+use crate::context::chunks;
 use crate::linalg::vector::{convert, prefetch, transform};
 use crate::linalg::{column, column_mut, ReborrowMut, View, ViewMut};
 
@@ -32,6 +33,7 @@ macro_rules! each_type {
 trait Number: Copy {
     fn widen(self) -> f64;
     fn wrap(values: &[Self]) -> Values<'_>;
+    fn unwrap(values: Values<'_>) -> Option<&[Self]>;
 }
 
 macro_rules! number {
@@ -50,6 +52,13 @@ macro_rules! number {
             fn wrap(values: &[Self]) -> Values<'_> {
                 Values::$variant(values)
             }
+
+            fn unwrap(values: Values<'_>) -> Option<&[Self]> {
+                match values {
+                    Values::$variant(values) => Some(values),
+                    _ => None,
+                }
+            }
         }
     };
 }
@@ -67,6 +76,22 @@ impl Values<'_> {
     pub fn slice(self, range: Range<usize>) -> Self {
         each_type!(self, values => Number::wrap(&values[range]))
     }
+}
+
+/// Writes some `rows` of the first eight columns to the columns of `target`, while fetching the next
+/// eight. False if they are not all of this type.
+fn transpose_eight<T: Number>(columns: &[Values; 16], rows: &[usize], mut target: ViewMut) -> bool {
+    let typed = columns.map(T::unwrap);
+    if typed[..8].iter().any(Option::is_none) {
+        return false;
+    }
+    let typed = typed.map(Option::unwrap_or_default);
+    for (j, &row) in rows.iter().enumerate() {
+        prefetch(typed[8 + j % 8], row);
+        let line: [f64; 8] = std::array::from_fn(|i| typed[i][row].widen());
+        column_mut(target.rb_mut(), j).copy_from_slice(&line);
+    }
+    true
 }
 
 /// Compressed sparse columns, with increasing rows in each.
@@ -93,11 +118,17 @@ pub struct Table<'a> {
     columns: usize,
     selection: Option<Vec<usize>>,
     missing_codes: &'a [f64],
+    /// The values that the columns store, if they are sparse.
+    stored_count: usize,
+    /// For a part of a table, whether the whole is wide.
+    whole_is_wide: Option<bool>,
 }
 
 impl<'a> Table<'a> {
     pub fn new(cells: Cells<'a>, rows: usize, columns: usize) -> Self {
-        Self { cells, rows, columns, selection: None, missing_codes: &[] }
+        let stored_count = if let Cells::Sparse(sparse) = cells { sparse.values.len() } else { 0 };
+        let (selection, missing_codes, whole_is_wide) = (None, &[], None);
+        Self { cells, rows, columns, selection, missing_codes, stored_count, whole_is_wide }
     }
 
     /// A table over a column-major view.
@@ -106,10 +137,16 @@ impl<'a> Table<'a> {
         Self::new(Cells::Columns(columns), matrix.nrows(), matrix.ncols())
     }
 
-    /// Keeps these of the columns, in this order.
+    /// Keeps these columns, in this order.
     pub fn select(self, mut selection: Vec<usize>) -> Self {
+        let stored_count = selection.iter().map(|&column| self.stored(column).0.len()).sum();
         selection.iter_mut().for_each(|column| *column = self.position(*column));
-        Self { columns: selection.len(), selection: Some(selection), ..self }
+        Self { columns: selection.len(), selection: Some(selection), stored_count, ..self }
+    }
+
+    /// Takes the codes and the long side of the table that this is a part of.
+    pub(super) fn into_part_of(self, whole: &Table<'a>) -> Self {
+        Self { missing_codes: whole.missing_codes, whole_is_wide: Some(whole.is_wide()), ..self }
     }
 
     /// Reads these values as missing.
@@ -125,6 +162,20 @@ impl<'a> Table<'a> {
         self.columns
     }
 
+    /// Whether the columns are the long side.
+    pub fn is_wide(&self) -> bool {
+        self.whole_is_wide.unwrap_or(self.rows < self.columns)
+    }
+
+    /// The lengths of the long side and of the short one.
+    pub fn sides(&self) -> (usize, usize) {
+        if self.is_wide() {
+            (self.columns, self.rows)
+        } else {
+            (self.rows, self.columns)
+        }
+    }
+
     pub fn missing_codes(&self) -> &'a [f64] {
         self.missing_codes
     }
@@ -137,9 +188,7 @@ impl<'a> Table<'a> {
     /// The number of stored values, if the table is sparse and its other cells are plain zeros.
     pub fn sparse_count(&self) -> Option<usize> {
         match &self.cells {
-            Cells::Sparse(sparse) if !self.missing_codes.contains(&0.0) => {
-                Some(sparse.values.len())
-            }
+            Cells::Sparse(_) if !self.missing_codes.contains(&0.0) => Some(self.stored_count),
             _ => None,
         }
     }
@@ -245,6 +294,33 @@ impl<'a> Table<'a> {
         } else {
             for (j, column) in columns.enumerate() {
                 self.read_into(column, row, column_mut(target.rb_mut(), j), |value| value);
+            }
+        }
+    }
+
+    /// Fills `target` with a row of a dense table, from column `first` on.
+    pub(super) fn read_across(&self, row: usize, first: usize, target: &mut [f64]) {
+        for (cell, column) in target.iter_mut().zip(first..) {
+            let values = self.dense(column, row..row + 1).expect("a dense table");
+            *cell = each_type!(values, values => values[0].widen());
+        }
+    }
+
+    /// Fills each column of `target` with one of these `rows` of a dense table, from column `first` on.
+    pub(super) fn read_transposed(&self, rows: &[usize], first: usize, mut target: ViewMut) {
+        let whole = |column: usize| {
+            self.dense(column.min(self.columns - 1), 0..self.rows).expect("a dense table")
+        };
+        for band in chunks(0..target.nrows(), 8) {
+            let columns: [_; 16] = std::array::from_fn(|i| whole(first + band.start + i));
+            let mut target = target.rb_mut().subrows_mut(band.start, band.len());
+            let done = band.len() == 8
+                && (transpose_eight::<f64>(&columns, rows, target.rb_mut())
+                    || transpose_eight::<i32>(&columns, rows, target.rb_mut()));
+            for (i, &values) in columns[..if done { 0 } else { band.len() }].iter().enumerate() {
+                for (j, &row) in rows.iter().enumerate() {
+                    target[(i, j)] = each_type!(values, values => values[row].widen());
+                }
             }
         }
     }

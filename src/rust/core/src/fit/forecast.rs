@@ -31,7 +31,10 @@ pub fn passes(context: Context, data: Oriented, k: usize) -> Result<f64> {
         }
     }
     let rows = if data.is_wide() { sample.whole().transpose() } else { sample.whole() };
-    let gram = product(context, rows, rows.transpose());
+    let mut gram = product(context, rows, rows.transpose());
+    // Rows of unequal length would show gaps that the whole, with many of each length, does not have.
+    let lengths = gram.diagonal().map(|square| square.sqrt().max(1e-150));
+    gram.component_div_assign(&(&lengths * lengths.transpose()));
     Ok(from_spectrum(&symmetric_eigen(context.quiet(), gram.whole())?.values, k))
 }
 

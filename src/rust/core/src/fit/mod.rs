@@ -11,7 +11,7 @@ pub mod missing;
 mod output;
 mod plan;
 pub mod robust;
-mod route;
+pub mod route;
 mod signs;
 pub mod symmetry;
 mod top_k;

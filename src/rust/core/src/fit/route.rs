@@ -1,4 +1,5 @@
 //! The one rule that picks a solver. Costs are in the time of one operation of a large product.
+//! `examples/route.rs` measures them.
 
 use super::{forecast, krylov, Keep, Request};
 use crate::data::{Centering, Costs, Sample};
@@ -73,7 +74,7 @@ impl Shape {
     /// Whether a sample can tell how long the iteration would take, at little cost.
     pub fn is_worth_a_forecast(&self, k: usize) -> bool {
         let size = forecast::sample_size(k) as f64;
-        let cost = size * self.short * (2.0 * size + 300.0) + eigen(size);
+        let cost = size * self.short * (2.0 * size + 300.0) + eigen_cost(size);
         self.costs.can_sample && size < self.short && 40.0 * cost < self.cross_product_route(k)
     }
 
@@ -91,16 +92,16 @@ impl Shape {
 
     /// Passes over the cross-product that cost as much as decomposing it in full.
     pub fn passes_before_exact(&self, k: usize) -> Option<f64> {
-        self.forced.is_none().then_some(eigen(self.short) / self.cross_product_pass(k))
+        self.forced.is_none().then_some(eigen_cost(self.short) / self.cross_product_pass(k))
     }
 
     fn cross_product_route(&self, k: usize) -> f64 {
         let partial = (40.0 + 2.0 * k as f64) * self.cross_product_pass(k);
-        self.costs.cross_product + partial.min(eigen(self.short))
+        self.costs.cross_product + partial.min(eigen_cost(self.short))
     }
 
     fn cross_product_pass(&self, k: usize) -> f64 {
-        30.0 * self.short.powi(2) + self.overhead(k)
+        square_pass_cost(self.short) + self.overhead(k)
     }
 
     /// What a Krylov pass costs beside its product: orthogonalising, and the projected problem.
@@ -124,8 +125,14 @@ impl Shape {
     }
 }
 
-fn eigen(order: f64) -> f64 {
+/// Decomposing a cross-product in full.
+pub fn eigen_cost(order: f64) -> f64 {
     order.powi(2) * (5.0 * order + 3000.0)
+}
+
+/// Multiplying a cross-product by eight vectors.
+pub fn square_pass_cost(order: f64) -> f64 {
+    30.0 * order.powi(2)
 }
 
 /// The passes that the clearest gap after `k` takes.

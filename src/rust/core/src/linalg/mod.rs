@@ -8,6 +8,7 @@ mod orthonormal;
 mod product;
 mod qr;
 mod storage;
+pub mod strips;
 pub mod thin;
 mod threads;
 mod triangular;

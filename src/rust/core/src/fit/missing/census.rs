@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::context::{chunks, split_slice};
-use crate::data::{Sample, Table};
+use crate::data::{InParts, Sample, Side, Source, Table};
 use crate::linalg::vector::{sum_by, update};
 use crate::{Context, Result};
 
@@ -22,6 +22,11 @@ impl Census {
     pub fn of(context: Context, sample: Sample) -> Result<Self> {
         let (rows, columns) = (sample.table.rows(), sample.table.columns());
         context.begin("Counting the gaps", rows);
+        if let Some(parts) = sample.table.source().and_then(Source::lender).map(InParts) {
+            let side = parts.side(sample.table);
+            let count = |context: Context, part: Sample, _| Self::of(context, part);
+            return parts.fold(context, sample, side, count, |left, right| left.join(right, side));
+        }
         let mut by_row = vec![0.0; rows];
         let tasks = context.split(rows, 64, rows);
         let parts = split_slice(&mut by_row, &tasks).into_iter().zip(tasks);
@@ -34,6 +39,20 @@ impl Census {
         })?;
         let by_column = (0..columns).map(|j| counts.iter().map(|part| part[j]).sum()).collect();
         Ok(Self { by_row, by_column })
+    }
+
+    fn join(mut self, next: Self, side: Side) -> Self {
+        let ((longer, more), (summed, terms)) = {
+            let pairs = ((&mut self.by_row, next.by_row), (&mut self.by_column, next.by_column));
+            if side == Side::Rows {
+                pairs
+            } else {
+                (pairs.1, pairs.0)
+            }
+        };
+        longer.extend(more);
+        update(summed, &terms, |sum, term| sum + term);
+        self
     }
 }
 
