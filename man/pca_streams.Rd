@@ -89,7 +89,7 @@ or if a variable has a class, such as units. That works with \code{collect()}, \
 
 \section{What was tested}{
 One set of tests runs on Arrow 25, DuckDB 1.5, SQLite 3.53, PostgreSQL 16 through odbc, and a
-local Spark 3.5. It has also passed with the RPostgres driver, and on Spark 3.3. Other
+local Spark 3.5. It has also passed with the RPostgres driver, and on Spark 3.3 and 4.0. Other
 databases are read as their driver describes them. They, and Spark clusters, were not tested.
 }
 
