@@ -153,17 +153,21 @@ sweep_room <- function(work, name) {
   gc()
   outcomes <- character()
   room <- runif(1, 2e6, 30e6)
+  # These leave out a part that does not fit, and say so.
+  least <- if (grepl("pca_report|pca_retain", name)) 500e6 else 0
   repeat {
     outcome <- outcome_with_room(work, room, sample(2, 1))
-    if (outcome %in% c("answered", "unsuitable") || room > 4e9) {
-      break
+    line <- sprintf("%s with %.0f MB: %s", name, room / 1e6, outcome)
+    outcomes <- c(outcomes, if (outcome %in% c("answered", "refused")) outcome else line)
+    done <- outcome == "unsuitable" || outcome == "answered" && room > least || room > 4e9
+    if (done || !outcome %in% c("answered", "refused")) {
+      writeLines(line)
     }
-    fault <- sprintf("%s with %.0f MB: %s", name, room / 1e6, outcome)
-    outcomes <- c(outcomes, if (outcome == "refused") outcome else fault)
+    if (done) {
+      return(if (outcome == "unsuitable") outcomes[-length(outcomes)] else outcomes)
+    }
     room <- room + runif(1, 0.5, 1.5) * max(50e6, room / 4)
   }
-  cat(sprintf("%-76s %s with %.0f MB\n", name, outcome, room / 1e6))
-  c(outcomes, if (outcome == "unsuitable") "refused" else outcome)
 }
 
 runs <- list(
@@ -207,6 +211,8 @@ runs <- list(
     outcomes <- lapply(names(shapes), function(shape) {
       inputs <- stress_inputs(shapes[[shape]][1], shapes[[shape]][2])
       calls <- stats::setNames(verb_calls, paste(shape, names(verb_calls)))
+      # recipes itself takes too long over so many columns.
+      calls[["wide recipes::prep(recipe)"]] <- NULL
       lapply(grep(arguments[2], names(calls), value = TRUE), function(name) {
         sweep_room(prepare_call(calls[[name]], inputs), name)
       })
