@@ -40,7 +40,8 @@ delayed_table <- function(x) {
     sparse = sparse,
     rows = nrow(x),
     columns = ncol(x),
-    part_cells = block_bytes / 8,
+    # Sparse blocks are small, and larger ones cut fewer chunks.
+    part_cells = block_bytes / 8 * if (sparse) 3 else 1,
     chunk_rows = chunk[1L],
     chunk_columns = chunk[2L]
   )

@@ -26,7 +26,7 @@
 #' data must lie as the fit's data did, and [fitted()] and [residuals()] lie that way too.
 #'
 #' # Data on disk
-#' A `DelayedMatrix`, such as a matrix in an HDF5 file, is read in blocks of
+#' A `DelayedMatrix`, such as a matrix in an HDF5 file, is read in blocks of about
 #' `DelayedArray::getAutoBlockSize()` bytes, and sparse blocks stay sparse. If it all fits in the
 #' memory of four blocks, it is read once. Otherwise a fit with scores reads it three times. With
 #' more than 5,000 of both variables and observations that becomes dozens of times, so use `top`.

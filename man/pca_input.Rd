@@ -55,7 +55,7 @@ data must lie as the fit's data did, and \code{\link[=fitted]{fitted()}} and \co
 }
 
 \section{Data on disk}{
-A \code{DelayedMatrix}, such as a matrix in an HDF5 file, is read in blocks of
+A \code{DelayedMatrix}, such as a matrix in an HDF5 file, is read in blocks of about
 \code{DelayedArray::getAutoBlockSize()} bytes, and sparse blocks stay sparse. If it all fits in the
 memory of four blocks, it is read once. Otherwise a fit with scores reads it three times. With
 more than 5,000 of both variables and observations that becomes dozens of times, so use \code{top}.
