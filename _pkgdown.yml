@@ -10,6 +10,7 @@ articles:
       - usarrests
       - coming-from
       - diagnostics
+      - questionnaire
       - svd
       - chemometrics
       - large-data
@@ -45,6 +46,8 @@ reference:
       - pca_groups
       - pca_associate
       - pca_rotate
+      - pca_table
+      - pca_bootstrap
       - pca_align
       - ferropca-verbs
 

@@ -50,6 +50,7 @@ dependencies:
   - r-paran
   - r-parsnip
   - r-pls
+  - r-gparotation
   - r-psych
   - r-readr
   - r-readxl

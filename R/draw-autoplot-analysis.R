@@ -1,17 +1,12 @@
-#' Plot a check of suitability, a choice of components, or a rotation
+#' Plot a check of suitability, or a choice of components
 #'
 #' Methods of `ggplot2::autoplot()`:
 #' * [pca_suitability()]: each variable's Kaiser-Meyer-Olkin measure, against the overall one.
 #' * [pca_retain()]: the scree with the threshold of parallel analysis, or what each rule keeps.
-#' * [pca_rotate()]: the rotated loadings, or the rows on two rotated components.
 #'
 #' @param object A result of one of those functions.
-#' @param type For a retention, `"scree"` or `"rules"`. For a rotation, `"loadings"` or `"scores"`.
-#' @param top A whole number: the most variables to draw. They are those with the lowest measure, or
-#'   the largest loadings.
-#' @param components `NULL` for the first components, or their numbers: up to 12 for loadings, and
-#'   up to two for scores.
-#' @param colour,label `NULL`, or for scores a vector with one value for each row.
+#' @param type For a retention, `"scree"` or `"rules"`.
+#' @param top A whole number: the most variables to draw. They are those with the lowest measure.
 #' @param ... Must be empty.
 #' @return A ggplot object.
 #' @examplesIf rlang::is_installed("ggplot2")
@@ -20,8 +15,6 @@
 #' retention <- pca_retain(mtcars, scale = TRUE)
 #' ggplot2::autoplot(retention)
 #' ggplot2::autoplot(retention, "rules")
-#'
-#' ggplot2::autoplot(pca_rotate(pca_fit(mtcars, k = 3, scale = TRUE)))
 #' @family plots
 #' @name autoplot-analysis
 NULL
@@ -76,31 +69,6 @@ autoplot.ferropca_retention <- function(object, type = "scree", ...) {
   note <- if (nrow(table) < nrow(scree)) paste0("The first ", nrow(table), " components.")
   view <- list(table = table, shares = FALSE, notes = note)
   draw_scree(view, "line", choice = list(k = k, threshold = scree$threshold))
-}
-
-#' @rdname autoplot-analysis
-#' @exportS3Method ggplot2::autoplot
-autoplot.ferropca_rotation <- function(
-  object,
-  type = "loadings",
-  ...,
-  components = NULL,
-  top = 20,
-  colour = NULL,
-  label = NULL
-) {
-  check_dots_empty(...)
-  check_choice(type, c("loadings", "scores"))
-  check_count(top)
-  fit <- as_rotated_fit(object)
-  if (type == "loadings") {
-    components <- resolve_components(fit, components, default = 4L, most = 12L)
-    return(draw_loading_bars(fit, components, top, grouped = TRUE))
-  }
-  fit_scores(fit, arg = NULL)
-  components <- resolve_components(fit, components)
-  view <- rows_view(fit, components, colour, label, colour_code = substitute(colour))
-  draw_scores(view, axis_titles(fit, components))
 }
 
 # nolint end

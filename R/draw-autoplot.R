@@ -6,10 +6,10 @@
 #' A fit with all components is also a `prcomp` object. If ggfortify is loaded and you give an
 #' argument that only it knows, such as `data` or `loadings`, it draws the plot.
 #'
-#' @param object A fit from [pca_fit()] or [pca_cov()]; or a summary from [pca_moments()], for the
-#'   scree plot of its fit.
+#' @param object A fit from [pca_fit()], [pca_cov()] or [pca_rotate()]; or a summary from
+#'   [pca_moments()], for the scree plot of its fit.
 #' @param type `"scores"`, `"biplot"`, `"scree"`, `"loadings"`, `"contributions"` or `"outliers"`.
-#'   By default (`NULL`) the scores, or the loadings of a fit that has no scores.
+#'   By default (`NULL`) the scores, or the loadings of a rotation or of a fit that has no scores.
 #' @param ... Passed to [pca_plot_scores()] or the function of its family that `type` names. For a
 #'   summary, options of [pca_fit()], such as `scale`.
 #' @return A ggplot object.
@@ -38,6 +38,13 @@ autoplot.ferropca <- function(object, type = NULL, ...) {
   type <- type %||% if (has_rows) "scores" else "loadings"
   check_choice(type, names(plots))
   with_user_call(plots[[type]](object, ...))
+}
+
+#' @rdname autoplot.ferropca
+#' @exportS3Method ggplot2::autoplot
+autoplot.ferropca_rotation <- function(object, type = NULL, ...) {
+  # nolint: object_name_linter.
+  with_user_call(autoplot.ferropca(as_fit(object), type %||% "loadings", ...))
 }
 
 #' @rdname autoplot.ferropca

@@ -50,7 +50,7 @@ plot.ferropca <- function(x, ..., which = "scree") {
 #' @importFrom stats screeplot
 #' @export
 screeplot.ferropca <- function(x, npcs = NULL, type = "barplot", ...) {
-  view <- scree_view(as_fit(x), npcs)
+  view <- scree_view(as_unrotated_fit(x), npcs)
   check_string(type)
   types <- c("barplot", "lines")
   type <- c(types, type)[pmatch(type, types, nomatch = 3L)]

@@ -62,7 +62,8 @@ pca_plot_contributions <- function(
     },
     paste0("Dashed: ", format_share(1 / counted), ", if every ", noun, " contributed alike.")
   )
-  draw_contributions(table, axis_titles(fit, components), 100 / counted, notes)
+  names <- display_text(labels_of_components(fit)[components])
+  draw_contributions(table, axis_titles(fit, components), names, 100 / counted, notes)
 }
 
 # A matrix with a column for each component, which adds up to 100. Rows that were not fitted are NA.
@@ -85,11 +86,12 @@ contribution_parts <- function(fit, components, of, call) {
   if (of == "rows") {
     parts[shaping_rows(fit, NULL, call)$weights == 0, ] <- NA
   }
-  variances <- (fit$sdev[components] / max(fit$sdev[components]))^2
+  sdev <- described_sdev(fit)[components]
+  variances <- (sdev / max(sdev))^2
   parts * rep(variances / sum(variances), each = nrow(parts))
 }
 
-draw_contributions <- function(table, titles, uniform, notes) {
+draw_contributions <- function(table, titles, names, uniform, notes) {
   components <- unique(table$component)
   bars <- rev(which(table$component == components[1L]))
   table$position <- factor(table$index, table$index[bars])
@@ -114,7 +116,7 @@ draw_contributions <- function(table, titles, uniform, notes) {
     plot_titles(
       paste(
         "Contribution to",
-        if (several) join_words(paste0("PC", components)) else titles
+        if (several) join_words(names) else titles
       ),
       NULL,
       notes

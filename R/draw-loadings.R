@@ -11,10 +11,10 @@
 #' * `"bars"` draws the largest loadings, one panel for each component.
 #'
 #' @inheritParams pca_plot_scree
-#' @param components `NULL` for the first two components (three for `"lines"`), or component
-#'   numbers: two for `"circle"`, and up to 12 otherwise.
+#' @param components `NULL` for the first two components (three for `"lines"`, and six for a
+#'   rotation's `"bars"`), or component numbers: two for `"circle"`, and up to 12 otherwise.
 #' @param type `"circle"`, `"lines"` or `"bars"`. By default (`NULL`) it is `"lines"` for 30 or more
-#'   variables whose loadings change smoothly, and otherwise `"circle"` for two components.
+#'   variables whose loadings change smoothly, and otherwise `"circle"` for two unrotated components.
 #' @param top A whole number: the most variables to name, those with the most variance on these
 #'   components first. The circle shows the others as dots.
 #' @param supplementary `NULL`, or numeric variables that were not fitted, to add to the circle: see
@@ -53,12 +53,8 @@ pca_plot_loadings <- function(
   if (!is.null(along) && type != "lines") {
     abort_ferropca("{.arg along} needs {.code type = \"lines\"}.")
   }
-  components <- resolve_components(
-    fit,
-    components,
-    default = if (type == "lines") 3L else 2L,
-    most = if (type == "circle") 2L else 12L
-  )
+  default <- c(circle = 2L, lines = 3L, bars = if (is_rotated(fit)) 6L else 2L)[[type]]
+  components <- resolve_components(fit, components, default, if (type == "circle") 2L else 12L)
   switch(
     type,
     circle = draw_circle(circle_view(fit, components, top, supplementary, call)),
@@ -73,7 +69,7 @@ loadings_type <- function(fit, components, supplementary = NULL, along = NULL) {
     "circle"
   } else if (!is.null(along) || has_smooth_loadings(fit)) {
     "lines"
-  } else if (count == 2L) {
+  } else if (count == 2L && !is_rotated(fit)) {
     "circle"
   } else {
     "bars"
@@ -83,7 +79,8 @@ loadings_type <- function(fit, components, supplementary = NULL, along = NULL) {
 # Neighbouring channels of a spectrum have nearly the same loadings.
 has_smooth_loadings <- function(fit) {
   loadings <- leading_columns(fit$rotation, min(ncol(fit$rotation), 2L))
-  if (nrow(loadings) < 30L || ncol(loadings) == 0L) {
+  # A questionnaire's rotated loadings come in even runs too, one for each trait.
+  if (nrow(loadings) < (if (is_rotated(fit)) 150L else 30L) || ncol(loadings) == 0L) {
     return(FALSE)
   }
   spread <- sum(scale(loadings, scale = FALSE)^2)
@@ -158,14 +155,14 @@ outline_rows <- function(x, y, series, bins = 1000L) {
   sort(sorted[!duplicated(key[sorted]) | !duplicated(key[sorted], fromLast = TRUE)])
 }
 
-# With `grouped`, variables are listed under the component on which they load most.
-draw_loading_bars <- function(fit, components, top, grouped = FALSE) {
+# A rotation's variables are listed under the component on which they load most.
+draw_loading_bars <- function(fit, components, top) {
   leading <- leading_variables(fit, components, top)
   loadings <- leading$loadings
   labels <- variable_labels(fit, leading$positions)
   titles <- axis_titles(fit, components)
   table <- long_loadings(loadings, leading$positions, labels, components, titles)
-  home <- if (grouped) max.col(abs(loadings), "first") else rep(1L, nrow(loadings))
+  home <- if (is_rotated(fit)) max.col(abs(loadings), "first") else rep(1L, nrow(loadings))
   order <- order(-home, loadings[cbind(seq_along(home), home)])
   table$position <- factor(table$variable, table$variable[order])
   table$sign <- ifelse(table$loading < 0, "negative", "positive")
@@ -174,7 +171,7 @@ draw_loading_bars <- function(fit, components, top, grouped = FALSE) {
     ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["guide"]], linewidth = 0.35) +
     ggplot2::scale_x_continuous(n.breaks = 4) +
     ggplot2::scale_y_discrete(labels = table$label[order]) +
-    ggplot2::facet_wrap("panel", ncol = min(nlevels(table$panel), 4L)) +
+    ggplot2::facet_wrap("panel", ncol = if (length(components) > 6L) 4L else length(components)) +
     plot_titles("Loading", NULL, leading$note) +
     ggplot2::theme(panel.spacing.x = ggplot2::unit(1.2, "lines"))
 }
@@ -182,6 +179,15 @@ draw_loading_bars <- function(fit, components, top, grouped = FALSE) {
 # `variables` has every variable's place, and whether it is `named` or `supplementary`.
 circle_view <- function(fit, components, top, supplementary = NULL, call = caller_env()) {
   check_plane(fit, components, "A correlation circle", call = call)
+  if (!is.null(component_correlations(fit))) {
+    abort_ferropca(
+      c(
+        "Can't draw a correlation circle for a rotation whose components are correlated.",
+        i = "Use {.code type = \"bars\"}, or rotate with {.code method = \"varimax\"}."
+      ),
+      call = call
+    )
+  }
   count <- nrow(fit$rotation)
   table <- with_user_call(pca_variables(fit, supplementary, k = max(components)), call)
   circle <- !all(is.na(table$correlation))

@@ -40,7 +40,7 @@ pca_plot_outliers <- function(
   max_points = 20000
 ) {
   check_dots_empty(...)
-  fit <- as_fit(fit)
+  fit <- as_unrotated_fit(fit)
   check_ggplot()
   call <- environment()
   if (!is.null(type)) {

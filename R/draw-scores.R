@@ -87,13 +87,14 @@ draw_scores <- function(view, titles) {
 }
 
 add_t2_limit <- function(view, fit, components, level, new, call) {
-  if (length(components) > most_distance_components(fit)) {
+  if (length(components) > most_distance_components(unrotated_fit(fit))) {
     abort_ferropca("The fit has too few rows for a limit of T2 on these components.", call = call)
   }
-  limit <- t2_rule(fit, length(components), new)$limit(level)
+  limit <- t2_rule(unrotated_fit(fit), length(components), new)$limit(level)
   sdev <- fit$sdev[components]
+  correlations <- component_correlations(fit)[components, components] %||% diag(length(sdev))
   view$t2 <- if (length(components) == 2L) {
-    cbind(ellipse_outline(c(0, 0), diag(sdev^2), limit), group = 1L)
+    cbind(ellipse_outline(c(0, 0), correlations * tcrossprod(sdev), limit), group = 1L)
   } else {
     ends <- range(view_extent(view)$x)
     data.frame(x = ends, y = rep(c(-1, 1), each = 2L) * sdev * sqrt(limit), group = c(1, 1, 2, 2))

@@ -22,7 +22,7 @@
 #' @export
 pca_plot_scree <- function(fit, k = NULL, ..., type = "bar", kaiser = FALSE, retain = NULL) {
   check_dots_empty(...)
-  fit <- as_fit(fit)
+  fit <- as_unrotated_fit(fit)
   check_ggplot()
   call <- environment()
   for (each in if (length(type) > 0L) type else list(type)) {

@@ -1,5 +1,9 @@
 # Generated from the Rust entry points by tools/wrappers.R: do not edit by hand.
 
+engine_bootstrap <- function(table, options, loadings, scores, session) .Call(wrap__engine_bootstrap, table, options, loadings, scores, session)
+engine_match_components <- function(target, candidates, session) .Call(wrap__engine_match_components, target, candidates, session)
+engine_resample_weights <- function(table, seed, index, `_session`) .Call(wrap__engine_resample_weights, table, seed, index, `_session`)
+engine_summarise_refits <- function(refits, target, tail, session) .Call(wrap__engine_summarise_refits, refits, target, tail, session)
 engine_column_means <- function(table, session) .Call(wrap__engine_column_means, table, session)
 engine_column_summaries <- function(table, session) .Call(wrap__engine_column_summaries, table, session)
 engine_empty_lines <- function(table, session) .Call(wrap__engine_empty_lines, table, session)
@@ -29,7 +33,7 @@ engine_regress <- function(scores, responses, session) .Call(wrap__engine_regres
 engine_validate_regression <- function(table, responses, options, session) .Call(wrap__engine_validate_regression, table, responses, options, session)
 engine_simca <- function(table, models, levels, session) .Call(wrap__engine_simca, table, models, levels, session)
 engine_effective_rows <- function(table, session) .Call(wrap__engine_effective_rows, table, session)
-engine_varimax <- function(loadings, session) .Call(wrap__engine_varimax, loadings, session)
+engine_varimax <- function(loadings, restarts, session) .Call(wrap__engine_varimax, loadings, restarts, session)
 engine_partial_correlations <- function(coordinates, most, session) .Call(wrap__engine_partial_correlations, coordinates, most, session)
 engine_permuted_sdev <- function(table, plan, session) .Call(wrap__engine_permuted_sdev, table, plan, session)
 engine_prediction_errors <- function(table, plan, session) .Call(wrap__engine_prediction_errors, table, plan, session)

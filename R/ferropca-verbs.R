@@ -1,14 +1,15 @@
 #' Which verbs work on which kinds of fit
 #'
-#' Every verb that takes a `fit` takes one from [pca_fit()], [pca_cov()], [prcomp()], [princomp()]
-#' or their twins. A fit keeps no copy of its data, so what a verb can do depends on what was kept.
-#' Where something is lacking, the verb asks for it or says why it cannot go on.
+#' Every verb that takes a `fit` takes one from [pca_fit()], [pca_cov()], [pca_rotate()],
+#' [prcomp()], [princomp()] or their twins. A fit keeps no copy of its data, so what a verb can do
+#' depends on what was kept. Where something is lacking, the verb asks for it or says why it cannot
+#' go on.
 #'
 #' @section Verbs and fits:
 #' | Verb | All components | First `k` | No scores | [pca_cov()] | `prcomp(rank. = )` |
 #' |---|---|---|---|---|---|
 #' | [pca_variance()], [pca_align()] | yes | yes | yes | yes | yes |
-#' | [pca_variables()] | yes | yes | yes | yes | correlations only if scaled |
+#' | [pca_variables()], [pca_table()] | yes | yes | yes | yes | correlations only if scaled |
 #' | its `supplementary` | yes | yes | no | no | yes |
 #' | [pca_individuals()] | yes | yes | data | data, centre | cos2 needs data |
 #' | [pca_groups()] | yes | yes | no | no | yes |
@@ -17,6 +18,7 @@
 #' | `predict()`, `fitted()`, [pca_reconstruct()] | yes | yes | data | data, centre | yes |
 #' | `residuals()` | yes | data | data | data, centre | data |
 #' | [pca_rotate()] | yes | yes | without scores | without scores | yes |
+#' | [pca_bootstrap()] | data | data | data | data | data |
 #'
 #' "Data" means that the verb needs rows as `newdata`, and "centre" that [pca_cov()] needs the means
 #' as `center`.
@@ -31,6 +33,15 @@
 #'   own `predict()` applies, and it has no `fitted()` or `residuals()`.
 #'
 #' [pca_suitability()] and [pca_retain()] take data, not a fit.
+#'
+#' @section Rotations:
+#' A result of [pca_rotate()] can do what the fit behind it can.
+#'
+#' * Tables, groups, scores, plots, tidiers, intervals and the report show the rotated components.
+#' * [pca_outliers()], [pca_explain()], [pca_cluster()] and scree plots answer for the unrotated fit,
+#'   with the same `k`. [pca_rotate()] starts again from that fit.
+#' * [as_factominer()] refuses a rotation, and a correlation circle one whose components correlate.
+#'   `residuals()` needs the data.
 #' @name ferropca-verbs
 #' @examples
 #' fit <- pca_fit(USArrests, k = 2, scale = TRUE, scores = FALSE)

@@ -1,6 +1,8 @@
 # A fit in words, for printouts and the report.
 
 describe_fit <- function(fit, aside = quote_names(names(fit$details$aside))) {
+  rotation <- if (is_rotated(fit)) describe_kind(fit)
+  fit <- unrotated_fit(fit)
   details <- fit$details
   kept <- if (has_all_components(fit)) "all" else paste(format_count(ncol(fit$rotation)), "of")
   c(
@@ -21,7 +23,8 @@ describe_fit <- function(fit, aside = quote_names(names(fit$details$aside))) {
       paste("Left out:", count_of(details$empty_rows, "empty row"))
     },
     describe_kind(fit),
-    if (!is.null(details$aside)) paste("Set aside:", aside)
+    if (!is.null(details$aside)) paste("Set aside:", aside),
+    rotation
   )
 }
 

@@ -106,6 +106,16 @@ variance_shares.default <- function(fit) {
 }
 
 #' @export
+described_sdev.default <- function(fit) {
+  fit$sdev
+}
+
+#' @export
+component_correlations.default <- function(fit) {
+  NULL
+}
+
+#' @export
 variable_table.default <- function(fit, k, call) {
   loadings <- fit$rotation
   if (!is.double(loadings)) {
@@ -157,6 +167,26 @@ shaping_sample.default <- function(fit) {
     n = fit_sample_size(fit),
     inflation = sqrt(divisor_ratio(fit))
   )
+}
+
+#' @export
+is_rotated.default <- function(fit) {
+  FALSE
+}
+
+#' @export
+unrotated_fit.default <- function(fit) {
+  fit
+}
+
+#' @export
+rotated_alike.default <- function(fit, refit, call) {
+  refit
+}
+
+#' @export
+describe_loadings.default <- function(fit) {
+  "weights of unit length, not correlations"
 }
 
 #' @export

@@ -87,6 +87,17 @@ shaping_sample.robust_kind <- function(fit) {
 }
 
 #' @export
+refit_options.robust_kind <- function(fit, call) {
+  abort_ferropca(
+    c(
+      "Can't resample a robust fit, because a resample may hold more outliers than it can bear.",
+      i = "Fit the rows that {.fn pca_outliers} does not flag, without {.code robust = TRUE}."
+    ),
+    call = call
+  )
+}
+
+#' @export
 t2_rule.robust_kind <- function(fit, k, new) {
   t2_law(k, fit$details$kind$n, new, has_mean_center(fit))
 }

@@ -53,6 +53,16 @@ variance_shares <- function(fit) {
   UseMethod("variance_shares", fit$details$kind)
 }
 
+# The root of the variance that each component describes, in the fit's units.
+described_sdev <- function(fit) {
+  UseMethod("described_sdev", fit$details$kind)
+}
+
+# The correlations of the components with each other; NULL unless they were allowed to correlate.
+component_correlations <- function(fit) {
+  UseMethod("component_correlations", fit$details$kind)
+}
+
 # The `loading`, `coordinate`, `correlation`, `cos2` and `contribution` of all the variables on one
 # component, and then on the next.
 variable_table <- function(fit, k, call) {
@@ -74,6 +84,33 @@ swamped_variables <- function(fit) {
 # `n`; and the `inflation` of the fit's standard deviations over the usual ones of those rows.
 shaping_sample <- function(fit) {
   UseMethod("shaping_sample", fit$details$kind)
+}
+
+# The centre, in the fit's units. A value far from zero is stored with fewer digits of its spread.
+center_offsets <- function(fit) {
+  UseMethod("center_offsets", fit$details$kind)
+}
+
+# Rotating and refitting
+
+# Whether the components were turned, so that they have no natural order and no right angles.
+is_rotated <- function(fit) {
+  UseMethod("is_rotated", fit$details$kind)
+}
+
+# The fit as it was before any rotation, in which `k` is by default the number that were rotated.
+unrotated_fit <- function(fit) {
+  UseMethod("unrotated_fit", fit$details$kind)
+}
+
+# The options with which `fit_input()` repeats the unrotated fit on its rows, however weighted.
+refit_options <- function(fit, call) {
+  UseMethod("refit_options", fit$details$kind)
+}
+
+# Such a `refit`, rotated as the fit was.
+rotated_alike <- function(fit, refit, call) {
+  UseMethod("rotated_alike", fit$details$kind)
 }
 
 # Limits
@@ -103,4 +140,9 @@ most_distance_components <- function(fit) {
 # Lines that say what is special about the fit.
 describe_kind <- function(fit) {
   UseMethod("describe_kind", fit$details$kind)
+}
+
+# What the fit's loadings are, in a few words.
+describe_loadings <- function(fit) {
+  UseMethod("describe_loadings", fit$details$kind)
 }

@@ -15,6 +15,7 @@
 #                         incomplete `rows` among the rows that were given a positive weight
 #   empty_rows            the number of rows without any value
 #   dropped               positions of the constant columns that were dropped
+#   default_k             in the parent of a rotation: how many components were rotated
 # and, with a value for each row of the data:
 #   aside                 a data frame of the columns that describe the rows
 #   weights               zero for supplementary, omitted and empty rows
@@ -72,15 +73,11 @@ exact_resolution <- 1e-12
 # A decomposed covariance matrix holds only half of the digits.
 covariance_resolution <- 3e-7
 
-# The fit with only these of its rows, all of which it counts alike; or with none.
-with_rows <- function(fit, rows = NULL) {
+# The fit with only these of its rows, all of which it counts alike.
+with_rows <- function(fit, rows) {
   details <- fit$details
-  fit$details[c(row_fields, "n_effective"[!is.null(rows)])] <- NULL
-  fit["x"] <- list(if (!is.null(rows)) fit$x[rows, , drop = FALSE])
-  if (is.null(rows)) {
-    class(fit) <- "ferropca"
-    return(fit)
-  }
+  fit$details[c(row_fields, "n_effective")] <- NULL
+  fit["x"] <- list(fit$x[rows, , drop = FALSE])
   fit$details$aside <- if (!is.null(details$aside)) frame_rows(details$aside, rows)
   fit$details$residual_ss <- details$residual_ss[rows]
   pick <- function(x) if (is.matrix(x)) x[rows, , drop = FALSE] else x[rows]
@@ -119,7 +116,7 @@ has_all_components <- function(fit) {
 resolve_k <- function(fit, k, min = 1, call = caller_env()) {
   kept <- dim(fit$rotation)[2L]
   if (is.null(k)) {
-    return(kept)
+    return(fit$details$default_k %||% kept)
   }
   check_count(k, min = min, arg = "k", call = call)
   if (k > kept) {

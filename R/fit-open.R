@@ -1,15 +1,18 @@
 # The way in for every verb that takes a fit or a model.
 
 is_fit <- function(x) {
-  inherits(x, c("ferropca", "prcomp", "princomp"))
+  inherits(x, c("ferropca", "ferropca_rotation", "prcomp", "princomp"))
 }
 
-# A `ferropca`, `prcomp` or `princomp` object, as a `ferropca` one in today's format.
+# Any fit or rotation, as a `ferropca` object in today's format.
 as_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   check_present(fit, arg, call)
   if (inherits(fit, c("ferropca", "summary.ferropca"))) {
     format <- check_format(if (is.list(fit)) .subset2(fit, "details")$format, arg, call)
     return(if (format < fit_format) migrate_fit(fit) else fit)
+  }
+  if (inherits(fit, "ferropca_rotation")) {
+    return(rotated_fit(fit, as_fit(fit$details$fit, arg, call)))
   }
   if (inherits(fit, "prcomp") && is.numeric(fit$rotation)) {
     return(from_prcomp(fit))
@@ -20,6 +23,11 @@ as_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   abort_argument(fit, "a fit from `pca_fit()`, `prcomp()` or `princomp()`", arg, call)
 }
 
+# For a verb whose answer does not depend on a rotation.
+as_unrotated_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
+  unrotated_fit(as_fit(fit, arg, call))
+}
+
 as_model <- function(model, arg = caller_arg(model), call = caller_env()) {
   check_present(model, arg, call)
   if (!inherits(model, c("ferropca_classify", "ferropca_regress"))) {
@@ -28,11 +36,6 @@ as_model <- function(model, arg = caller_arg(model), call = caller_env()) {
   details <- model$details
   format <- check_format(details$format %||% if (!is.null(details$design)) 1L, arg, call)
   if (format < fit_format) migrate_model(model) else model
-}
-
-# A result of `pca_rotate()`, as a fit.
-as_rotated_fit <- function(rotation, arg = caller_arg(rotation), call = caller_env()) {
-  rotated_fit(rotation, as_fit(rotation$details$fit, arg, call))
 }
 
 check_format <- function(format, arg, call) {

@@ -1,7 +1,7 @@
 # Which of a fit's components have more variance than rounding gives.
 
-# The centre, in the fit's units. A value far from zero is stored with fewer digits of its spread.
-center_offsets <- function(fit) {
+#' @export
+center_offsets.default <- function(fit) {
   abs(fit$center / if (is.logical(fit$scale)) 1 else fit$scale)
 }
 

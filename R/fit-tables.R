@@ -1,7 +1,7 @@
 # The numbers behind the tables of a fit.
 
 variance_table <- function(fit, k) {
-  sdev <- fit$sdev[seq_len(k)]
+  sdev <- described_sdev(fit)[seq_len(k)]
   proportion <- variance_shares(fit)[seq_len(k)]
   new_frame(
     component = seq_len(k),
@@ -36,6 +36,10 @@ describe_rows <- function(fit, rows, k, call) {
   }
   count <- nrow(rows$scores)
   found <- call_engine(engine_describe_rows, rows, k, advice = long_table_advice, call = call)
+  if (is_rotated(fit)) {
+    # A row's length does not divide among axes that are not at right angles.
+    found$cos2[] <- NA_real_
+  }
   real <- real_components(fit)
   if (real < k && count > 0L) {
     found$contribution[seq(real * count + 1, k * count)] <- NA
@@ -73,4 +77,13 @@ supplementary_variables <- function(fit, x, name, k, call) {
     correlation = correlation,
     cos2 = correlation^2
   )
+}
+
+# The variables under the component on which each loads most, largest first, which shows a rotation's
+# pattern. Of more than `most`, each component has an equal number at most.
+grouped_rows <- function(loadings, most = Inf) {
+  sizes <- replace(abs(loadings), is.na(loadings), 0)
+  home <- max.col(sizes, ties.method = "first")
+  rows <- order(home, -sizes[cbind(seq_along(home), home)])
+  if (length(rows) > most) rows[sequence(tabulate(home)) <= most %/% ncol(loadings)] else rows
 }

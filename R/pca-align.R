@@ -1,11 +1,12 @@
 #' Match a fit's signs to another's
 #'
 #' The sign of a component is arbitrary. This flips those of `fit` that point away from the same
-#' component of `to`, for instance to follow a published table.
+#' component of `to`, for instance to follow a published table. The order of rotated
+#' components is arbitrary too, so those are first put in the order that agrees best with `to`.
 #'
 #' @inheritParams pca_variance
 #' @param to Another such fit, or a numeric matrix of loadings with a row for each variable. Rows
-#'   are matched by name if both have names, and components by position.
+#'   are matched by name if both have names, and unrotated components by position.
 #' @return `fit`, with the loadings and scores of some components negated. Components that `to` does
 #'   not have are left alone.
 #' @examples
@@ -16,6 +17,9 @@ pca_align <- function(fit, to) {
   loadings <- stored_loadings(fit, "fit", environment())
   target <- target_loadings(to, loadings, environment())
   shared <- min(ncol(loadings), ncol(target))
+  if (inherits(fit, "ferropca_rotation")) {
+    return(align_rotation(fit, leading_columns(target, shared), environment()))
+  }
   flipped <- colSums(leading_columns(loadings, shared) * leading_columns(target, shared)) < 0
   if (!any(flipped)) {
     return(fit)
@@ -33,6 +37,19 @@ pca_align <- function(fit, to) {
     }
   }
   fit
+}
+
+align_rotation <- function(rotation, target, call) {
+  near_one <- function(loadings) loadings / max(abs(loadings), .Machine$double.xmin)
+  found <- call_engine(
+    engine_match_components,
+    near_one(target),
+    near_one(rotation$loadings),
+    call = call
+  )
+  others <- setdiff(seq_len(ncol(rotation$loadings)), found$positions)
+  signs <- c(ifelse(found$cosines < 0, -1, 1), rep(1, length(others)))
+  rearranged_rotation(rotation, c(found$positions, others), signs)
 }
 
 # Those of a princomp fit are taken as they stand, since `as_fit()` may refine them.

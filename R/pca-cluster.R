@@ -67,7 +67,8 @@ pca_cluster <- function(
         i = "Give them to {.fn pca_fit}."
       ))
     }
-    (if (of == "rows") scores_to_cluster else variable_points)(as_fit(x), k, distance, call)
+    fit <- as_unrotated_fit(x)
+    (if (of == "rows") scores_to_cluster else variable_points)(fit, k, distance, call)
   } else {
     (if (of == "rows") data_to_cluster else variables_to_cluster)(x, options, distance, call)
   }

@@ -19,7 +19,7 @@
 #' @export
 pca_explain <- function(fit, newdata, k = NULL) {
   call <- environment()
-  fit <- as_fit(fit)
+  fit <- as_unrotated_fit(fit)
   if (missing(newdata) || is.null(newdata)) {
     abort_ferropca(c(
       "Can't explain rows without their values, because a fit keeps no copy of its data.",

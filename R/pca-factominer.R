@@ -39,6 +39,12 @@ as_factominer <- function(fit, ..., k = NULL, newdata = NULL, supplementary = NU
   call <- environment()
   check_dots_empty(...)
   fit <- as_fit(fit)
+  if (is_rotated(fit)) {
+    abort_ferropca(c(
+      "Can't put a rotation in FactoMineR's layout, which is for unrotated components.",
+      i = "Give the fit that was rotated, or draw the rotation with {.fn ggplot2::autoplot}."
+    ))
+  }
   k <- resolve_k(fit, k)
   variables <- with_user_call(factominer_variables(fit, supplementary, k, call))
   rows <- with_user_call(factominer_rows(fit, newdata, k, call))

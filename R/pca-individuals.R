@@ -7,7 +7,7 @@
 #'   * `component`, `score`.
 #'   * `cos2`: the share of the row's squared distance from the centre that lies along the
 #'     component. The distance is over all variables, however few components the fit kept. It is
-#'     `NA` for a row at the centre.
+#'     `NA` for a row at the centre, and for rotated components.
 #'   * `contribution`: the row's percentage of the component's variance. It is `NA` for rows that
 #'     took no part in the fit, such as those that a robust fit left out, and for a component
 #'     without variance.

@@ -79,7 +79,7 @@ pca_outliers <- function(
 ) {
   call <- environment()
   check_dots_empty(...)
-  fit <- as_fit(fit)
+  fit <- as_unrotated_fit(fit)
   check_fraction(level)
   check_choice(q_method, c("moments", "jackson_mudholkar"))
   check_flag(training)

@@ -11,6 +11,7 @@
 #' | [pca_retain()] | each `rule`, its `k`, and any `note` |
 #' | [pca_suitability()] | each `variable` and its `msa` |
 #' | [pca_rotate()] | each `variable` and its loadings |
+#' | [pca_bootstrap()] | its `loadings` |
 #' | [pca_validate()] | the confusion table by `observed` class, or the error at each `k` |
 #' | `summary()` of [pca_regress()] | its `table` |
 #'
@@ -62,6 +63,12 @@ as.data.frame.ferropca_rotation <- function(x, ...) {
 
 #' @rdname ferropca-tables
 #' @export
+as.data.frame.ferropca_bootstrap <- function(x, ...) {
+  x$loadings
+}
+
+#' @rdname ferropca-tables
+#' @export
 as.data.frame.ferropca_validation <- function(x, ...) {
   if (is.null(x$confusion)) x$rmse else labelled_frame(x$confusion, "observed")
 }
@@ -79,21 +86,52 @@ labelled_frame <- function(values, name) {
   as_frame(stats::setNames(c(list(labels), columns), c(name, colnames(values))))
 }
 
-# No name from the data is in this table, so none can be read as Markdown.
 #' @exportS3Method knitr::knit_print
 # nolint next: object_name_linter.
 knit_print.summary.ferropca <- function(x, ...) {
   table <- as.data.frame(x)
   cells <- new_frame(
-    "Component" = component_names(nrow(table)),
+    "Component" = labels_of_components(x),
     "Standard deviation" = format(table$sdev, digits = 3L),
     "Variance" = format(table$variance, digits = 3L),
     "Proportion" = format_percent(table$proportion),
     "Cumulative" = format_percent(table$cumulative)
   )
+  knit_cells(cells, paste("PCA of", describe_size(x)))
+}
+
+# Knits a data frame of text, whose first column labels the rows. Names from the data stay text.
+knit_cells <- function(cells, caption) {
+  format <- switch(
+    knitr::opts_knit$get("out.format") %||% "markdown",
+    latex = ,
+    sweave = ,
+    listings = "latex",
+    html = "html",
+    "pipe"
+  )
+  # In the other formats kable() escapes the cells itself.
+  escape <- function(text) {
+    text <- display_text(text, 1000L)
+    if (format == "pipe") escape_markdown(text) else text
+  }
+  cells[[1L]] <- escape(cells[[1L]])
   knitr::knit_print(knitr::kable(
     cells,
-    align = "lrrrr",
-    caption = paste("PCA of", describe_size(x))
+    format,
+    row.names = FALSE,
+    col.names = escape(names(cells)),
+    align = c("l", rep("r", length(cells) - 1L)),
+    caption = caption
   ))
+}
+
+# A backslash won't do, as R Markdown reads `\(` as mathematics. Only quotes need one, because
+# Pandoc curls even their character references.
+escape_markdown <- function(text) {
+  marks <- gregexpr("[!#-+/:-@[-`{-~]|(?<=[-.])[-.]", text, perl = TRUE)
+  regmatches(text, marks) <- lapply(regmatches(text, marks), function(found) {
+    ifelse(found == "'", "\\'", sprintf("&#%d;", vapply(found, utf8ToInt, 0L)))
+  })
+  gsub('"', '\\"', text, fixed = TRUE)
 }

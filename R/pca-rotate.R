@@ -1,80 +1,103 @@
 #' Rotate components to make them easier to name
 #'
 #' Turns the first `k` components within the space that they span, so that each variable loads on
-#' few of them. Together they describe as much as before. Varimax keeps them uncorrelated; promax
-#' lets them correlate, for a simpler pattern.
+#' few of them. Together they describe as much as before. The result is a fit: give it to
+#' [pca_table()], [pca_bootstrap()], [pca_groups()], the plots or [pca_report()].
 #'
 #' @details
-#' What is rotated is the loadings times the standard deviations, with Kaiser's normalisation.
-#' Varimax takes the best result from several fixed starts, and promax goes on from there as
-#' [stats::promax()] does. In every fit and rotation, a component's largest loading is positive.
+#' | `method` | Components | Seeks |
+#' |---|---|---|
+#' | `"varimax"` | uncorrelated | few large loadings on each component |
+#' | `"quartimax"` | uncorrelated | few large loadings for each variable |
+#' | `"oblimin"` | may correlate | few variables that load on two components (delta is 0) |
+#' | `"promax"` | may correlate | varimax, with its small loadings made smaller |
+#'
+#' What is rotated is the loadings times the standard deviations. Each method takes the best result
+#' from several fixed starts; promax goes on from varimax as [stats::promax()] does. Oblimin and
+#' quartimax need the GPArotation package. A component's largest loading is positive.
 #'
 #' [stats::varimax()] and `psych::principal()` usually agree with this to about two decimals, but
 #' for signs. They can stop far short of the best rotation when components are equally strong.
 #'
 #' @inheritParams pca_variables
 #' @param k A whole number of components to rotate. It may be `NULL` for a fit that kept only some.
-#' @param method `"varimax"` or `"promax"`.
+#' @param method `"varimax"`, `"quartimax"`, `"oblimin"` or `"promax"`.
 #' @param power A number above 1, for promax. Higher powers let the components correlate more.
+#' @param normalise `NULL`, `TRUE` or `FALSE`: whether all variables count alike, however little of
+#'   them the components describe (Kaiser's normalisation). For varimax and promax they always do.
+#'   For the others the default is `FALSE`, as in GPArotation and psych; SPSS has `TRUE`.
+#' @param names `NULL` for `RC1`, `RC2` and so on, or a character vector of `k` names for the
+#'   components. Look at the rotation first, to see their order.
 #' @param object A result of `pca_rotate()`.
 #' @param newdata `NULL` for the fit's own rows, or rows as for [predict.ferropca()].
 #' @return A list of class `ferropca_rotation`, with components in order of their variance:
-#'   * `loadings`: a matrix with a row for each variable; for promax, the pattern.
+#'   * `loadings`: the pattern, a matrix of the weights of the components in each variable.
+#'   * `structure`: the covariances of the variables with the components, which for a scaled fit are
+#'     correlations. If the components are uncorrelated, it equals `loadings`.
 #'   * `scores`: a matrix whose columns have unit variance, or `NULL` if the fit has no scores.
 #'   * `variance`: a data frame of each `component`, its `variance`, and the fractions `proportion`
-#'     and `cumulative` of the total.
+#'     and `cumulative` of the total. Correlated components share out what they describe together.
 #'   * `correlation`: the correlations of the components.
 #'   * `rotmat`: the matrix that takes the unrotated loadings to these.
-#'   * `method`, and `details`, which is private.
+#'   * `method`, and `details`, which is private and holds the fit.
 #'
 #'   `predict()` returns a matrix of such scores.
-#' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
+#' @seealso [ferropca-verbs] for what each verb does with a rotation, and
+#'   `vignette("questionnaire")`.
 #' @examples
-#' rotated <- pca_rotate(pca_fit(USArrests, scale = TRUE), k = 2)
+#' rotated <- pca_rotate(pca_fit(USArrests, scale = TRUE), k = 2, names = c("Crime", "Cities"))
 #' rotated
 #' predict(rotated, USArrests[1:3, ])
-#'
-#' pca_rotate(pca_fit(mtcars, k = 2, scale = TRUE), method = "promax")
+#' pca_groups(rotated, state.region)
+#' @examplesIf rlang::is_installed("GPArotation")
+#' pca_table(pca_rotate(pca_fit(mtcars, k = 2, scale = TRUE), method = "oblimin"))
 #' @export
-pca_rotate <- function(fit, k = NULL, ..., method = "varimax", power = 4) {
+#' @rawNamespace S3method(summary, ferropca_rotation, summary.ferropca)
+#' @rawNamespace S3method(fitted, ferropca_rotation, fitted.ferropca)
+#' @rawNamespace S3method(residuals, ferropca_rotation, residuals.ferropca)
+#' @rawNamespace S3method(plot, ferropca_rotation, plot.ferropca)
+#' @rawNamespace S3method(biplot, ferropca_rotation, biplot.ferropca)
+#' @rawNamespace S3method(screeplot, ferropca_rotation, screeplot.ferropca)
+#' @rawNamespace S3method(generics::tidy, ferropca_rotation, tidy.ferropca)
+#' @rawNamespace S3method(generics::augment, ferropca_rotation, augment.ferropca)
+#' @rawNamespace S3method(generics::glance, ferropca_rotation, glance.ferropca)
+pca_rotate <- function(
+  fit,
+  k = NULL,
+  ...,
+  method = "varimax",
+  power = 4,
+  normalise = NULL,
+  names = NULL
+) {
   call <- environment()
   check_dots_empty(...)
-  fit <- as_fit(fit)
-  check_choice(method, c("varimax", "promax"))
+  fit <- as_unrotated_fit(fit)
+  criterion <- rotation_criterion(method, power, normalise, call)
+  k <- rotated_components(fit, k %||% fit$details$default_k, call)
+  check_component_names(names, k, call)
+  rotate_fit(fit, k, criterion, call, unshared(as.vector(names)))
+}
+
+rotation_criterion <- function(method, power, normalise, call) {
+  check_choice(method, rotation_methods, call = call)
   if (!is_number(power) || power <= 1 || !is.finite(power)) {
     abort_argument(power, "a number above 1", "power", call)
   }
-  k <- rotated_components(fit, k, call)
-  unit <- fit$sdev[1L]
-  unrotated <- component_coordinates(fit, k) / unit
-  rotmat <- rotation_matrix(unrotated, method, power, call)
-  variances <- function(rotmat) {
-    rowSums(tcrossprod(solve(rotmat)) * crossprod(unrotated %*% rotmat))
+  always <- method %in% c("varimax", "promax")
+  normalise <- normalise %||% always
+  check_flag(normalise, call = call)
+  if (always && !normalise) {
+    abort_ferropca("{.code normalise = FALSE} is only for oblimin and quartimax.", call = call)
   }
-  rotmat <- rotmat[, order(variances(rotmat), decreasing = TRUE), drop = FALSE]
-  rotmat <- rotmat * rep(column_signs(unrotated %*% rotmat), each = k)
-  dimnames(rotmat) <- list(component_names(k), sprintf("RC%d", seq_len(k)))
-  inverse <- solve(rotmat)
-  to_scores <- t(inverse) / fit$sdev[seq_len(k)]
-  variance <- unname(variances(rotmat))
-  proportion <- variance / sum(variance) * sum(variance_shares(fit)[seq_len(k)])
-  structure(
-    list(
-      loadings = unrotated %*% rotmat * unit,
-      scores = if (!is.null(fit[["x"]])) leading_columns(fit$x, k) %*% to_scores,
-      variance = new_frame(
-        component = seq_len(k),
-        variance = variance * unit^2,
-        proportion = proportion,
-        cumulative = cumulative_shares(proportion)
-      ),
-      correlation = tcrossprod(inverse),
-      rotmat = rotmat,
-      method = method,
-      details = list(fit = with_rows(fit, NULL), to_scores = to_scores)
-    ),
-    class = "ferropca_rotation"
-  )
+  list(method = method, power = power, normalise = normalise)
+}
+
+check_component_names <- function(names, k, call) {
+  valid <- is.character(names) && length(names) == k && all(!is.na(names) & nzchar(names))
+  if (!is.null(names) && (!valid || anyDuplicated(names))) {
+    abort_argument(names, paste(count_of(k, "distinct name"), "for the components"), "names", call)
+  }
 }
 
 rotated_components <- function(fit, k, call) {
@@ -98,89 +121,9 @@ rotated_components <- function(fit, k, call) {
   k
 }
 
-rotation_matrix <- function(loadings, method, power, call) {
-  if (ncol(loadings) == 1L) {
-    return(diag(1))
-  }
-  # Varimax gives every variable unit length, which would blow up one that has none.
-  lengths <- sqrt(rowSums(loadings^2))
-  loadings <- loadings[lengths > 1e-13 * max(lengths), , drop = FALSE]
-  best <- call_engine(engine_varimax, loadings / sqrt(rowSums(loadings^2)), call = call)
-  if (!best$converged) {
-    warn_ferropca(c(
-      "Varimax did not settle, because many rotations are almost equally simple.",
-      i = "Rotate fewer components."
-    ))
-  }
-  if (method == "varimax") {
-    return(best$rotation)
-  }
-  singular <- function(condition) NULL
-  promax <- function() best$rotation %*% stats::promax(loadings %*% best$rotation, power)$rotmat
-  rotmat <- try_or(tryCatch(promax(), warning = singular), singular)
-  if (is.null(rotmat) || !all(is.finite(rotmat)) || rcond(rotmat) < 1e-8) {
-    abort_ferropca(
-      c(
-        "Promax can't keep {ncol(loadings)} components apart.",
-        i = "Rotate fewer, scale the variables, or lower {.arg power}."
-      ),
-      call = call
-    )
-  }
-  rotmat
-}
-
 #' @rdname pca_rotate
 #' @export
 predict.ferropca_rotation <- function(object, newdata = NULL, ...) {
   check_dots_empty(...)
-  predict_scores(as_rotated_fit(object), newdata, ncol(object$loadings), environment())
-}
-
-#' @export
-print.ferropca_rotation <- function(x, digits = 3, ...) {
-  check_count(digits, max = 22)
-  variance <- x$variance
-  shown <- seq_len(min(nrow(variance), 8L))
-  cells <- cbind(
-    variance = vapply(variance$variance, format, "", digits = digits + 1L),
-    proportion = format_percent(variance$proportion),
-    cumulative = format_percent(variance$cumulative)
-  )
-  rownames(cells) <- colnames(x$loadings)
-  title <- c(varimax = "Varimax", promax = "Promax")[[x$method]]
-  writeLines(c(paste(title, "rotation of", count_of(nrow(variance), "component")), ""))
-  print(cells[shown, , drop = FALSE], quote = FALSE, right = TRUE)
-  if (length(shown) < nrow(variance)) {
-    writeLines(sprintf("... and %d more.", nrow(variance) - length(shown)))
-  }
-  print_rotated_loadings(
-    x$loadings[, shown, drop = FALSE],
-    labels_of_variables(x$details$fit),
-    digits
-  )
-  if (x$method == "promax" && length(shown) > 1L) {
-    writeLines("\nCorrelations of the components:")
-    print(round(x$correlation[shown, shown], digits))
-  }
-  invisible(x)
-}
-
-# Variables are grouped under the component on which they load most, which shows the pattern.
-print_rotated_loadings <- function(loadings, names, digits, most = 24L) {
-  home <- max.col(abs(loadings), ties.method = "first")
-  rows <- order(home, -abs(loadings[cbind(seq_along(home), home)]))
-  if (length(rows) > most) {
-    rows <- rows[sequence(tabulate(home)) <= most %/% ncol(loadings)]
-    writeLines(sprintf(
-      "\nLargest loadings (%d of %s variables):",
-      length(rows),
-      format_count(length(names))
-    ))
-  } else {
-    writeLines("\nLoadings:")
-  }
-  shown <- loadings[rows, , drop = FALSE]
-  rownames(shown) <- strtrim(encodeString(as_text(names[rows])), 30)
-  print(round(shown, digits + max(0, -ceiling(log10(max(abs(shown)))))))
+  predict_scores(as_fit(object), newdata, ncol(object$loadings), environment())
 }

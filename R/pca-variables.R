@@ -17,8 +17,9 @@
 #' @return A data frame with a row for each component and variable. Supplementary variables follow
 #'   the fit's own, with `NA` for `loading` and `contribution`.
 #'   * `variable`, `component`.
-#'   * `loading`: the entry of the unit-length eigenvector.
-#'   * `coordinate`: the loading times the component's standard deviation.
+#'   * `loading`: the entry of the unit-length eigenvector; for a rotation, of its `loadings`.
+#'   * `coordinate`: the loading times the component's standard deviation; for a rotation, the entry
+#'     of its `structure`.
 #'   * `correlation`: of the variable with the scores; `NA` for a constant variable.
 #'   * `cos2`: the share of the variable's sum of squares that the component describes. With the
 #'     means as centre, it is the squared correlation.

@@ -2,7 +2,8 @@
 #'
 #' Shares are of the total variance of the data, also when the fit has only a few components.
 #'
-#' @param fit A fit from [pca_fit()], [pca_cov()], [prcomp()], [princomp()] or their twins.
+#' @param fit A fit from [pca_fit()], [pca_cov()], [pca_rotate()], [prcomp()], [princomp()] or their
+#'   twins.
 #' @return A data frame with a row for each component that the fit kept: `component`, `sdev`,
 #'   `variance`, and the fractions `proportion` and `cumulative`.
 #' @examples

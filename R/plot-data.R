@@ -35,7 +35,7 @@ resolve_components <- function(fit, components, default = 2L, most = default, ca
 axis_titles <- function(fit, components) {
   shares <- variance_shares(fit)[components]
   shares <- ifelse(is.na(shares), "", paste0(" (", format_share(shares), ")"))
-  paste0(labels_of_components(fit)[components], shares)
+  paste0(display_text(labels_of_components(fit)[components], 40L), shares)
 }
 
 # The labels at some positions, or the positions themselves where there are no labels.

@@ -130,11 +130,11 @@ rules_table <- function(retention) {
 }
 
 loadings_section <- function(study) {
-  fit <- study$fit
+  fit <- shown_fit(study)
   components <- seq_len(min(study$k, 6L))
   leading <- leading_variables(fit, components, 20L)
   cells <- lapply(components, function(j) format_fixed(leading$loadings[, j], 3L))
-  names(cells) <- component_names(length(components))
+  names(cells) <- display_text(labels_of_components(fit)[components])
   type <- loadings_type(fit, NULL)
   guide <- c(
     circle = "Variables that point the same way rise together, and those that reach the circle are
@@ -149,8 +149,9 @@ loadings_section <- function(study) {
       html_figure(pca_plot_loadings(fit), "Loading plot", 5.2),
       html_table(
         c(list(Variable = variable_labels(fit, leading$positions)), cells),
-        c("Loadings: the weight of each variable.", leading$note)
+        c(paste0("Loadings (", describe_loadings(fit), ")."), leading$note)
       ),
+      correlations_table(component_correlations(fit)),
       if (real_components(fit) > 0L) {
         html_figure(
           pca_plot_contributions(fit, components),
@@ -160,6 +161,14 @@ loadings_section <- function(study) {
       }
     )
   )
+}
+
+correlations_table <- function(correlations) {
+  if (!is.null(correlations)) {
+    dimnames(correlations) <- lapply(dimnames(correlations), display_text)
+    cells <- labelled_frame(format_fixed(correlations), "Component")
+    html_table(as.list(cells), "Correlations of the components.")
+  }
 }
 
 # Names the variables whose loadings are at least half of the largest.
@@ -182,7 +191,7 @@ component_finding <- function(component, fit) {
 }
 
 scores_section <- function(study) {
-  fit <- study$fit
+  fit <- shown_fit(study)
   fit_scores(fit)
   colour <- study$colour
   grouped <- is.factor(colour$values)
@@ -248,7 +257,7 @@ association_finding <- function(link, column, fit) {
     }
     return(paste(sprintf(template, name), "these components."))
   }
-  component <- labels_of_components(fit)[link$component]
+  component <- display_text(labels_of_components(fit)[link$component])
   share <- sprintf("%s accounts for %s of its variance.", name, format_percent(link$r_squared))
   if (!grouped) {
     return(paste0(

@@ -1,5 +1,6 @@
 # What a report is about: a list of
 #   fit, k       the fit, and the number of its components to describe
+#   rotation     a result of `pca_rotate()`, of which `fit` is the unrotated one; or NULL
 #   input        its variables, weighted as they shaped it; NULL if the data is not in memory
 #   options      with which the checks read them as the fit did
 #   retention    the result of the rules, or the error that stopped them
@@ -17,7 +18,7 @@ report_study <- function(x, data, k, ..., call) {
       fit <- study$fit <- with_training_rows(fit, study$input$table, call, "data")
     }
     study$input$table$weights <- shaping_sample(fit)$weights
-    study$options <- check_options(fit, call)
+    study$options <- options_of_fit(fit, 1L, constant = "drop", scores = FALSE, call = call)
     study$retention <- tryCatch(
       suppressMessages(retention_of(study$input, study$options, call = call)),
       ferropca_error = identity
@@ -35,8 +36,12 @@ study_of_fit <- function(x, data, k, ..., call) {
   if (...length() > 0L) {
     abort_ferropca("Options of {.fn pca_fit} can't be used, because {.arg x} is already a fit.")
   }
-  fit <- as_fit(x)
+  given <- as_fit(x)
+  fit <- unrotated_fit(given)
   study <- list(fit = fit, k = if (!is.null(k) || !has_all_components(fit)) resolve_k(fit, k))
+  if (is_rotated(given)) {
+    study[c("rotation", "k")] <- list(x, all_rotated(given, k, call))
+  }
   if (!is.null(data) && !is_stream(data)) {
     table <- new_rows_table(fit, data, "data", call)
     if (!is.null(fit[["x"]]) && (!is.null(fit$details$weights) || table$rows == nrow(fit$x))) {
@@ -50,6 +55,11 @@ study_of_fit <- function(x, data, k, ..., call) {
     study$input <- list(table = table, blueprint = fit$details$blueprint, named = TRUE)
   }
   study
+}
+
+# The fit whose loadings and scores are shown.
+shown_fit <- function(study) {
+  if (is.null(study$rotation)) study$fit else rotated_fit(study$rotation, study$fit)
 }
 
 study_of_data <- function(x, data, k, ..., call) {
@@ -84,19 +94,6 @@ study_of_data <- function(x, data, k, ..., call) {
     k = if (fixed || !is.null(k)) as.integer(min(k, ncol(fit$rotation))),
     input = list(table = table, blueprint = fit$details$blueprint, named = TRUE),
     refit = refit
-  )
-}
-
-check_options <- function(fit, call) {
-  details <- fit$details
-  fit_options(
-    k = 1L,
-    center = switch(details$centering, none = FALSE, given = fit$center, TRUE),
-    scale = switch(details$scaling, none = FALSE, unit = TRUE, pareto = "pareto", abs(fit$scale)),
-    missing = details$missing$method %||% "omit",
-    constant = "drop",
-    scores = FALSE,
-    call = call
   )
 }
 

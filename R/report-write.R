@@ -12,7 +12,7 @@
 #' `rmarkdown::draft("analysis.Rmd", "pca", package = "ferropca")`.
 #'
 #' @param x Data or a formula, as for [pca_fit()]; or a fit from [pca_fit()], [pca_cov()],
-#'   [prcomp()] or [princomp()].
+#'   [pca_rotate()], [prcomp()] or [princomp()].
 #' @param file A string: the path of the page to write.
 #' @param ... Options of [pca_fit()], such as `scale = TRUE`, unless `x` is a fit. The checks of
 #'   suitability and the rules of retention get them too.
@@ -60,7 +60,7 @@ pca_report <- function(
   findings <- unlist(lapply(sections, `[[`, "findings"), use.names = FALSE)
   aside <- toString(display_text(names(study$fit$details$aside)), width = 200)
   findings <- c(describe_dominance(study$fit, quote = ""), findings)
-  page <- html_page(as_text(title), describe_fit(study$fit, aside), findings, sections)
+  page <- html_page(as_text(title), describe_fit(shown_fit(study), aside), findings, sections)
   save_page(page, file, overwrite, call)
   invisible(file)
 }

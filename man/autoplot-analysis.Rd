@@ -4,37 +4,20 @@
 \alias{autoplot-analysis}
 \alias{autoplot.ferropca_suitability}
 \alias{autoplot.ferropca_retention}
-\alias{autoplot.ferropca_rotation}
-\title{Plot a check of suitability, a choice of components, or a rotation}
+\title{Plot a check of suitability, or a choice of components}
 \usage{
 \method{autoplot}{ferropca_suitability}(object, ..., top = 20)
 
 \method{autoplot}{ferropca_retention}(object, type = "scree", ...)
-
-\method{autoplot}{ferropca_rotation}(
-  object,
-  type = "loadings",
-  ...,
-  components = NULL,
-  top = 20,
-  colour = NULL,
-  label = NULL
-)
 }
 \arguments{
 \item{object}{A result of one of those functions.}
 
 \item{...}{Must be empty.}
 
-\item{top}{A whole number: the most variables to draw. They are those with the lowest measure, or
-the largest loadings.}
+\item{top}{A whole number: the most variables to draw. They are those with the lowest measure.}
 
-\item{type}{For a retention, \code{"scree"} or \code{"rules"}. For a rotation, \code{"loadings"} or \code{"scores"}.}
-
-\item{components}{\code{NULL} for the first components, or their numbers: up to 12 for loadings, and
-up to two for scores.}
-
-\item{colour, label}{\code{NULL}, or for scores a vector with one value for each row.}
+\item{type}{For a retention, \code{"scree"} or \code{"rules"}.}
 }
 \value{
 A ggplot object.
@@ -44,7 +27,6 @@ Methods of \code{ggplot2::autoplot()}:
 \itemize{
 \item \code{\link[=pca_suitability]{pca_suitability()}}: each variable's Kaiser-Meyer-Olkin measure, against the overall one.
 \item \code{\link[=pca_retain]{pca_retain()}}: the scree with the threshold of parallel analysis, or what each rule keeps.
-\item \code{\link[=pca_rotate]{pca_rotate()}}: the rotated loadings, or the rows on two rotated components.
 }
 }
 \examples{
@@ -54,14 +36,13 @@ ggplot2::autoplot(pca_suitability(mtcars))
 retention <- pca_retain(mtcars, scale = TRUE)
 ggplot2::autoplot(retention)
 ggplot2::autoplot(retention, "rules")
-
-ggplot2::autoplot(pca_rotate(pca_fit(mtcars, k = 3, scale = TRUE)))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
 Other plots:
 \code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
+\code{\link[=autoplot.ferropca_bootstrap]{autoplot.ferropca_bootstrap()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

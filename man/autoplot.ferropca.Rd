@@ -2,19 +2,22 @@
 % Please edit documentation in R/draw-autoplot.R
 \name{autoplot.ferropca}
 \alias{autoplot.ferropca}
+\alias{autoplot.ferropca_rotation}
 \alias{autoplot.ferropca_moments}
 \title{Plot any result with ggplot2}
 \usage{
 \method{autoplot}{ferropca}(object, type = NULL, ...)
 
+\method{autoplot}{ferropca_rotation}(object, type = NULL, ...)
+
 \method{autoplot}{ferropca_moments}(object, ...)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=pca_fit]{pca_fit()}} or \code{\link[=pca_cov]{pca_cov()}}; or a summary from \code{\link[=pca_moments]{pca_moments()}}, for the
-scree plot of its fit.}
+\item{object}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}} or \code{\link[=pca_rotate]{pca_rotate()}}; or a summary from
+\code{\link[=pca_moments]{pca_moments()}}, for the scree plot of its fit.}
 
 \item{type}{\code{"scores"}, \code{"biplot"}, \code{"scree"}, \code{"loadings"}, \code{"contributions"} or \code{"outliers"}.
-By default (\code{NULL}) the scores, or the loadings of a fit that has no scores.}
+By default (\code{NULL}) the scores, or the loadings of a rotation or of a fit that has no scores.}
 
 \item{...}{Passed to \code{\link[=pca_plot_scores]{pca_plot_scores()}} or the function of its family that \code{type} names. For a
 summary, options of \code{\link[=pca_fit]{pca_fit()}}, such as \code{scale}.}
@@ -40,6 +43,7 @@ ggplot2::autoplot(fit, "biplot", ellipse = TRUE)
 Other plots:
 \code{\link{autoplot-analysis}},
 \code{\link{autoplot-models}},
+\code{\link[=autoplot.ferropca_bootstrap]{autoplot.ferropca_bootstrap()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

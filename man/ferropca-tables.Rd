@@ -6,6 +6,7 @@
 \alias{as.data.frame.ferropca_retention}
 \alias{as.data.frame.ferropca_suitability}
 \alias{as.data.frame.ferropca_rotation}
+\alias{as.data.frame.ferropca_bootstrap}
 \alias{as.data.frame.ferropca_validation}
 \alias{as.data.frame.summary.ferropca_regress}
 \title{Results as tables, for knitr and others}
@@ -17,6 +18,8 @@
 \method{as.data.frame}{ferropca_suitability}(x, ...)
 
 \method{as.data.frame}{ferropca_rotation}(x, ...)
+
+\method{as.data.frame}{ferropca_bootstrap}(x, ...)
 
 \method{as.data.frame}{ferropca_validation}(x, ...)
 
@@ -42,6 +45,7 @@ are. Results that are lists have an \code{as.data.frame()} method for their main
    \code{\link[=pca_retain]{pca_retain()}} \tab each \code{rule}, its \code{k}, and any \code{note} \cr
    \code{\link[=pca_suitability]{pca_suitability()}} \tab each \code{variable} and its \code{msa} \cr
    \code{\link[=pca_rotate]{pca_rotate()}} \tab each \code{variable} and its loadings \cr
+   \code{\link[=pca_bootstrap]{pca_bootstrap()}} \tab its \code{loadings} \cr
    \code{\link[=pca_validate]{pca_validate()}} \tab the confusion table by \code{observed} class, or the error at each \code{k} \cr
    \code{summary()} of \code{\link[=pca_regress]{pca_regress()}} \tab its \code{table} \cr
 }

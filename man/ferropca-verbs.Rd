@@ -4,15 +4,16 @@
 \alias{ferropca-verbs}
 \title{Which verbs work on which kinds of fit}
 \description{
-Every verb that takes a \code{fit} takes one from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}}
-or their twins. A fit keeps no copy of its data, so what a verb can do depends on what was kept.
-Where something is lacking, the verb asks for it or says why it cannot go on.
+Every verb that takes a \code{fit} takes one from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}},
+\code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins. A fit keeps no copy of its data, so what a verb can do
+depends on what was kept. Where something is lacking, the verb asks for it or says why it cannot
+go on.
 }
 \section{Verbs and fits}{
 \tabular{llllll}{
    Verb \tab All components \tab First \code{k} \tab No scores \tab \code{\link[=pca_cov]{pca_cov()}} \tab \code{prcomp(rank. = )} \cr
    \code{\link[=pca_variance]{pca_variance()}}, \code{\link[=pca_align]{pca_align()}} \tab yes \tab yes \tab yes \tab yes \tab yes \cr
-   \code{\link[=pca_variables]{pca_variables()}} \tab yes \tab yes \tab yes \tab yes \tab correlations only if scaled \cr
+   \code{\link[=pca_variables]{pca_variables()}}, \code{\link[=pca_table]{pca_table()}} \tab yes \tab yes \tab yes \tab yes \tab correlations only if scaled \cr
    its \code{supplementary} \tab yes \tab yes \tab no \tab no \tab yes \cr
    \code{\link[=pca_individuals]{pca_individuals()}} \tab yes \tab yes \tab data \tab data, centre \tab cos2 needs data \cr
    \code{\link[=pca_groups]{pca_groups()}} \tab yes \tab yes \tab no \tab no \tab yes \cr
@@ -21,6 +22,7 @@ Where something is lacking, the verb asks for it or says why it cannot go on.
    \code{predict()}, \code{fitted()}, \code{\link[=pca_reconstruct]{pca_reconstruct()}} \tab yes \tab yes \tab data \tab data, centre \tab yes \cr
    \code{residuals()} \tab yes \tab data \tab data \tab data, centre \tab data \cr
    \code{\link[=pca_rotate]{pca_rotate()}} \tab yes \tab yes \tab without scores \tab without scores \tab yes \cr
+   \code{\link[=pca_bootstrap]{pca_bootstrap()}} \tab data \tab data \tab data \tab data \tab data \cr
 }
 
 
@@ -38,6 +40,18 @@ own \code{predict()} applies, and it has no \code{fitted()} or \code{residuals()
 }
 
 \code{\link[=pca_suitability]{pca_suitability()}} and \code{\link[=pca_retain]{pca_retain()}} take data, not a fit.
+}
+
+\section{Rotations}{
+
+A result of \code{\link[=pca_rotate]{pca_rotate()}} can do what the fit behind it can.
+\itemize{
+\item Tables, groups, scores, plots, tidiers, intervals and the report show the rotated components.
+\item \code{\link[=pca_outliers]{pca_outliers()}}, \code{\link[=pca_explain]{pca_explain()}}, \code{\link[=pca_cluster]{pca_cluster()}} and scree plots answer for the unrotated fit,
+with the same \code{k}. \code{\link[=pca_rotate]{pca_rotate()}} starts again from that fit.
+\item \code{\link[=as_factominer]{as_factominer()}} refuses a rotation, and a correlation circle one whose components correlate.
+\code{residuals()} needs the data.
+}
 }
 
 \examples{

@@ -7,10 +7,11 @@
 pca_align(fit, to)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
+twins.}
 
 \item{to}{Another such fit, or a numeric matrix of loadings with a row for each variable. Rows
-are matched by name if both have names, and components by position.}
+are matched by name if both have names, and unrotated components by position.}
 }
 \value{
 \code{fit}, with the loadings and scores of some components negated. Components that \code{to} does
@@ -18,7 +19,8 @@ not have are left alone.
 }
 \description{
 The sign of a component is arbitrary. This flips those of \code{fit} that point away from the same
-component of \code{to}, for instance to follow a published table.
+component of \code{to}, for instance to follow a published table. The order of rotated
+components is arbitrary too, so those are first put in the order that agrees best with \code{to}.
 }
 \examples{
 fit <- pca_fit(USArrests, scale = TRUE)

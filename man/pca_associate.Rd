@@ -20,7 +20,8 @@ pca_associate(fit, with = NULL, ..., k = NULL)
 \item{top}{A whole number: the most variables to draw. They are those with the largest
 \code{r_squared}.}
 
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
+twins.}
 
 \item{with}{\code{NULL} for all the columns that the fit set aside or kept as \code{supplementary}, but for
 those that only label the rows; the names of some of them; or a data frame, matrix or vector
@@ -69,6 +70,7 @@ ggplot2::autoplot(found)
 Other tables of a fit:
 \code{\link[=pca_groups]{pca_groups()}},
 \code{\link[=pca_individuals]{pca_individuals()}},
+\code{\link[=pca_table]{pca_table()}},
 \code{\link[=pca_variables]{pca_variables()}}
 }
 \concept{tables of a fit}

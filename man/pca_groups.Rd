@@ -7,7 +7,8 @@
 pca_groups(fit, by, ..., k = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
+twins.}
 
 \item{by}{The name of a set-aside or supplementary column, or a factor or vector with a value
 for each of the fit's rows, matched as \link{pca_input} says. A row whose value is missing belongs
@@ -41,6 +42,7 @@ pca_groups(pca_fit(USArrests, k = 1, scale = TRUE), state.region)
 Other tables of a fit:
 \code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},
 \code{\link[=pca_individuals]{pca_individuals()}},
+\code{\link[=pca_table]{pca_table()}},
 \code{\link[=pca_variables]{pca_variables()}}
 }
 \concept{tables of a fit}

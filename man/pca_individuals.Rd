@@ -7,7 +7,8 @@
 pca_individuals(fit, newdata = NULL, ..., k = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
+twins.}
 
 \item{newdata}{\code{NULL} for the fit's own rows, or supplementary rows as for \code{\link[=predict.ferropca]{predict.ferropca()}}.}
 
@@ -22,7 +23,7 @@ A data frame with a row for each component and row of the data:
 \item \code{component}, \code{score}.
 \item \code{cos2}: the share of the row's squared distance from the centre that lies along the
 component. The distance is over all variables, however few components the fit kept. It is
-\code{NA} for a row at the centre.
+\code{NA} for a row at the centre, and for rotated components.
 \item \code{contribution}: the row's percentage of the component's variance. It is \code{NA} for rows that
 took no part in the fit, such as those that a robust fit left out, and for a component
 without variance.
@@ -42,6 +43,7 @@ pca_individuals(fit, USArrests[46:50, ])
 Other tables of a fit:
 \code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},
 \code{\link[=pca_groups]{pca_groups()}},
+\code{\link[=pca_table]{pca_table()}},
 \code{\link[=pca_variables]{pca_variables()}}
 }
 \concept{tables of a fit}

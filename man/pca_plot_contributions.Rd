@@ -47,6 +47,7 @@ Other plots:
 \code{\link{autoplot-analysis}},
 \code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
+\code{\link[=autoplot.ferropca_bootstrap]{autoplot.ferropca_bootstrap()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_loadings]{pca_plot_loadings()}},

@@ -17,13 +17,13 @@ pca_plot_loadings(
 \arguments{
 \item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
 
-\item{components}{\code{NULL} for the first two components (three for \code{"lines"}), or component
-numbers: two for \code{"circle"}, and up to 12 otherwise.}
+\item{components}{\code{NULL} for the first two components (three for \code{"lines"}, and six for a
+rotation's \code{"bars"}), or component numbers: two for \code{"circle"}, and up to 12 otherwise.}
 
 \item{...}{Must be empty.}
 
 \item{type}{\code{"circle"}, \code{"lines"} or \code{"bars"}. By default (\code{NULL}) it is \code{"lines"} for 30 or more
-variables whose loadings change smoothly, and otherwise \code{"circle"} for two components.}
+variables whose loadings change smoothly, and otherwise \code{"circle"} for two unrotated components.}
 
 \item{top}{A whole number: the most variables to name, those with the most variance on these
 components first. The circle shows the others as dots.}
@@ -65,6 +65,7 @@ Other plots:
 \code{\link{autoplot-analysis}},
 \code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
+\code{\link[=autoplot.ferropca_bootstrap]{autoplot.ferropca_bootstrap()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

@@ -18,7 +18,7 @@ pca_report(
 }
 \arguments{
 \item{x}{Data or a formula, as for \code{\link[=pca_fit]{pca_fit()}}; or a fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}},
-\code{\link[=prcomp]{prcomp()}} or \code{\link[=princomp]{princomp()}}.}
+\code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}} or \code{\link[=princomp]{princomp()}}.}
 
 \item{file}{A string: the path of the page to write.}
 

@@ -5,20 +5,36 @@
 \alias{predict.ferropca_rotation}
 \title{Rotate components to make them easier to name}
 \usage{
-pca_rotate(fit, k = NULL, ..., method = "varimax", power = 4)
+pca_rotate(
+  fit,
+  k = NULL,
+  ...,
+  method = "varimax",
+  power = 4,
+  normalise = NULL,
+  names = NULL
+)
 
 \method{predict}{ferropca_rotation}(object, newdata = NULL, ...)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
+twins.}
 
 \item{k}{A whole number of components to rotate. It may be \code{NULL} for a fit that kept only some.}
 
 \item{...}{Must be empty.}
 
-\item{method}{\code{"varimax"} or \code{"promax"}.}
+\item{method}{\code{"varimax"}, \code{"quartimax"}, \code{"oblimin"} or \code{"promax"}.}
 
 \item{power}{A number above 1, for promax. Higher powers let the components correlate more.}
+
+\item{normalise}{\code{NULL}, \code{TRUE} or \code{FALSE}: whether all variables count alike, however little of
+them the components describe (Kaiser's normalisation). For varimax and promax they always do.
+For the others the default is \code{FALSE}, as in GPArotation and psych; SPSS has \code{TRUE}.}
+
+\item{names}{\code{NULL} for \code{RC1}, \code{RC2} and so on, or a character vector of \code{k} names for the
+components. Look at the rotation first, to see their order.}
 
 \item{object}{A result of \code{pca_rotate()}.}
 
@@ -27,37 +43,51 @@ pca_rotate(fit, k = NULL, ..., method = "varimax", power = 4)
 \value{
 A list of class \code{ferropca_rotation}, with components in order of their variance:
 \itemize{
-\item \code{loadings}: a matrix with a row for each variable; for promax, the pattern.
+\item \code{loadings}: the pattern, a matrix of the weights of the components in each variable.
+\item \code{structure}: the covariances of the variables with the components, which for a scaled fit are
+correlations. If the components are uncorrelated, it equals \code{loadings}.
 \item \code{scores}: a matrix whose columns have unit variance, or \code{NULL} if the fit has no scores.
 \item \code{variance}: a data frame of each \code{component}, its \code{variance}, and the fractions \code{proportion}
-and \code{cumulative} of the total.
+and \code{cumulative} of the total. Correlated components share out what they describe together.
 \item \code{correlation}: the correlations of the components.
 \item \code{rotmat}: the matrix that takes the unrotated loadings to these.
-\item \code{method}, and \code{details}, which is private.
+\item \code{method}, and \code{details}, which is private and holds the fit.
 }
 
 \code{predict()} returns a matrix of such scores.
 }
 \description{
 Turns the first \code{k} components within the space that they span, so that each variable loads on
-few of them. Together they describe as much as before. Varimax keeps them uncorrelated; promax
-lets them correlate, for a simpler pattern.
+few of them. Together they describe as much as before. The result is a fit: give it to
+\code{\link[=pca_table]{pca_table()}}, \code{\link[=pca_bootstrap]{pca_bootstrap()}}, \code{\link[=pca_groups]{pca_groups()}}, the plots or \code{\link[=pca_report]{pca_report()}}.
 }
 \details{
-What is rotated is the loadings times the standard deviations, with Kaiser's normalisation.
-Varimax takes the best result from several fixed starts, and promax goes on from there as
-\code{\link[stats:promax]{stats::promax()}} does. In every fit and rotation, a component's largest loading is positive.
+\tabular{lll}{
+   \code{method} \tab Components \tab Seeks \cr
+   \code{"varimax"} \tab uncorrelated \tab few large loadings on each component \cr
+   \code{"quartimax"} \tab uncorrelated \tab few large loadings for each variable \cr
+   \code{"oblimin"} \tab may correlate \tab few variables that load on two components (delta is 0) \cr
+   \code{"promax"} \tab may correlate \tab varimax, with its small loadings made smaller \cr
+}
+
+
+What is rotated is the loadings times the standard deviations. Each method takes the best result
+from several fixed starts; promax goes on from varimax as \code{\link[stats:promax]{stats::promax()}} does. Oblimin and
+quartimax need the GPArotation package. A component's largest loading is positive.
 
 \code{\link[stats:varimax]{stats::varimax()}} and \code{psych::principal()} usually agree with this to about two decimals, but
 for signs. They can stop far short of the best rotation when components are equally strong.
 }
 \examples{
-rotated <- pca_rotate(pca_fit(USArrests, scale = TRUE), k = 2)
+rotated <- pca_rotate(pca_fit(USArrests, scale = TRUE), k = 2, names = c("Crime", "Cities"))
 rotated
 predict(rotated, USArrests[1:3, ])
-
-pca_rotate(pca_fit(mtcars, k = 2, scale = TRUE), method = "promax")
+pca_groups(rotated, state.region)
+\dontshow{if (rlang::is_installed("GPArotation")) withAutoprint(\{ # examplesIf}
+pca_table(pca_rotate(pca_fit(mtcars, k = 2, scale = TRUE), method = "oblimin"))
+\dontshow{\}) # examplesIf}
 }
 \seealso{
-\link{ferropca-verbs} for the kinds of fit that each verb takes.
+\link{ferropca-verbs} for what each verb does with a rotation, and
+\code{vignette("questionnaire")}.
 }

@@ -7,7 +7,8 @@
 pca_variables(fit, supplementary = NULL, ..., k = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
+twins.}
 
 \item{supplementary}{\code{NULL}, or numeric variables that took no part in the fit: a matrix, data
 frame or vector with a value for each of the fit's rows, matched as \link{pca_input} says, or the
@@ -23,8 +24,9 @@ A data frame with a row for each component and variable. Supplementary variables
 the fit's own, with \code{NA} for \code{loading} and \code{contribution}.
 \itemize{
 \item \code{variable}, \code{component}.
-\item \code{loading}: the entry of the unit-length eigenvector.
-\item \code{coordinate}: the loading times the component's standard deviation.
+\item \code{loading}: the entry of the unit-length eigenvector; for a rotation, of its \code{loadings}.
+\item \code{coordinate}: the loading times the component's standard deviation; for a rotation, the entry
+of its \code{structure}.
 \item \code{correlation}: of the variable with the scores; \code{NA} for a constant variable.
 \item \code{cos2}: the share of the variable's sum of squares that the component describes. With the
 means as centre, it is the squared correlation.
@@ -50,6 +52,7 @@ pca_variables(fit, supplementary = state.x77[, c("Income", "Illiteracy")], k = 1
 Other tables of a fit:
 \code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},
 \code{\link[=pca_groups]{pca_groups()}},
-\code{\link[=pca_individuals]{pca_individuals()}}
+\code{\link[=pca_individuals]{pca_individuals()}},
+\code{\link[=pca_table]{pca_table()}}
 }
 \concept{tables of a fit}

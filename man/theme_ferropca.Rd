@@ -28,6 +28,7 @@ Other plots:
 \code{\link{autoplot-analysis}},
 \code{\link{autoplot-models}},
 \code{\link[=autoplot.ferropca]{autoplot.ferropca()}},
+\code{\link[=autoplot.ferropca_bootstrap]{autoplot.ferropca_bootstrap()}},
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},

@@ -21,6 +21,42 @@ test_that("varimax and promax agree with psych, once that has converged", {
   }
 })
 
+test_that("oblimin and quartimax agree with psych, and normalised with GPArotation", {
+  skip_if_not_installed("psych")
+  skip_if_not_installed("GPArotation")
+  withr::local_seed(1)
+  for (case in list(list(na.omit(psych::bfi[1:25]), 5), list(mtcars, 3))) {
+    fit <- pca_fit(case[[1]], case[[2]], scale = TRUE)
+    for (method in c("oblimin", "quartimax")) {
+      agrees <- function(ours, peer) expect_lt(max(abs(ours - arranged_like(peer, ours))), 2e-4)
+      ours <- pca_rotate(fit, method = method)
+      peer <- psych::principal(case[[1]], case[[2]], rotate = method)
+      agrees(ours$loadings, peer$loadings)
+      agrees(ours$structure, peer$Structure)
+      expect_equal(ours$structure, cor(case[[1]], ours$scores))
+      expect_equal(ours$variance$variance, unname(peer$Vaccounted[1, ]), tolerance = 1e-4)
+      rotate <- getExportedValue("GPArotation", method)
+      agrees(
+        pca_rotate(fit, method = method, normalise = TRUE)$loadings,
+        rotate(fit$rotation %*% diag(fit$sdev[seq_len(case[[2]])]), normalize = TRUE)$loadings
+      )
+    }
+  }
+})
+
+test_that("oblimin leaves a saddle, at any magnitude, without random numbers", {
+  skip_if_not_installed("GPArotation")
+  r <- kronecker(matrix(c(1, 0.3, 0.3, 1), 2), matrix(0.64, 4, 4))
+  diag(r) <- 1
+  withr::local_seed(1)
+  seed <- .Random.seed
+  for (size in c(1, 1e100, 1e-100)) {
+    loadings <- pca_rotate(pca_cov(r * size^2), 2, method = "oblimin")$loadings / size
+    expect_lt(max(apply(abs(loadings), 1, min)), 1e-5)
+  }
+  expect_identical(.Random.seed, seed)
+})
+
 test_that("varimax leaves the saddle of two equally strong factors", {
   r <- kronecker(matrix(c(1, 0.3, 0.3, 1), 2), matrix(0.64, 4, 4))
   diag(r) <- 1
@@ -87,7 +123,11 @@ test_that("bad arguments are named", {
   fit <- pca_fit(cbind(1:5, 2 * (1:5), c(1, 0, 2, 0, 1)))
   expect_ferropca_error(pca_rotate(fit), "`k` must be given")
   expect_ferropca_error(pca_rotate(fit, 3), "only 2 components have any variance")
-  expect_ferropca_error(pca_rotate(fit, 2, method = "oblimin"), "`method` must be")
+  expect_ferropca_error(pca_rotate(fit, 2, method = "geomin"), "`method` must be")
+  expect_ferropca_error(pca_rotate(fit, 2, normalise = FALSE), "only for oblimin")
+  for (names in list("a", c("a", "a"), c("a", NA), c("a", ""), 1:2)) {
+    expect_ferropca_error(pca_rotate(fit, 2, names = names), "2 distinct names")
+  }
   expect_ferropca_error(pca_rotate(fit, 2, power = 1), "`power` must be")
   graded <- pca_fit(random_matrix(20, 4) %*% diag(10^c(0, -3, -6, -9)))
   expect_ferropca_error(pca_rotate(graded, 4, method = "promax"), "scale the variables")
@@ -96,12 +136,21 @@ test_that("bad arguments are named", {
 test_that("it prints the variances and the pattern", {
   expect_output(
     print(pca_rotate(pca_fit(swiss, 2), method = "promax")),
-    "Promax rotation of 2.*RC2.*Catholic.*Correlations"
+    "Promax rotation of 2.*RC2.*pattern.*Catholic.*Correlations"
   )
   expect_output(
     print(pca_rotate(pca_fit(random_matrix(50, 60), 10))),
-    "and 2 more.*of 60 variables"
+    "and 2 more.*covariances.*and 2 more components"
   )
+})
+
+test_that("a printout has every item of a questionnaire, and counts what it has no room for", {
+  x <- random_matrix(80, 100)
+  text <- capture.output(pca_rotate(pca_fit(x[, 1:40], 5, scale = TRUE)))
+  expect_match(text, "correlations with the components", all = FALSE)
+  expect_length(grep("^v[0-9]", text), 40)
+  text <- capture.output(pca_rotate(pca_fit(x, 5)))
+  expect_match(text, paste("and", 100 - sum(grepl("^v[0-9]", text)), "more variables"), all = FALSE)
 })
 
 test_that("rows with gaps get the same rotated scores as in the fit, at any k", {

@@ -114,6 +114,10 @@ impl Fields {
         value.as_real().or(value.as_integer().map(f64::from))
     }
 
+    pub fn required_number(&self, name: &str) -> Outcome<f64> {
+        self.number(name).ok_or_else(|| Failure::internal(format!("`{name}` is absent")))
+    }
+
     pub fn count(&self, name: &str) -> Option<usize> {
         self.number(name).map(|number| number as usize)
     }

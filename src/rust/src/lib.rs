@@ -6,6 +6,7 @@
 use extendr_api::prelude::*;
 
 mod arguments;
+mod bootstrap;
 mod columns;
 mod diagnostics;
 mod failure;
@@ -34,6 +35,7 @@ extern "C" fn ferropca_start() {
 
 extendr_module! {
     mod ferropca;
+    use bootstrap;
     use columns;
     use diagnostics;
     use fit;

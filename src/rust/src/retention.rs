@@ -6,15 +6,11 @@ use ferropca_core::retention::{cross_validation, pairs, partial_correlations, pe
 use ferropca_core::rotation::varimax;
 
 use crate::arguments::{matrix, Fields};
-use crate::failure::{respond, Failure, Outcome};
+use crate::failure::respond;
 use crate::fit::preprocessing;
 use crate::results::{vector, Output};
 use crate::runner::Runner;
 use crate::table::{work, Data};
-
-fn number(plan: &Fields, name: &str) -> Outcome<f64> {
-    plan.number(name).ok_or_else(|| Failure::internal(format!("`{name}` is absent")))
-}
 
 // The leading standard deviations of the scaled data, and then of each permutation.
 #[extendr]
@@ -23,9 +19,9 @@ fn engine_permuted_sdev(table: List, plan: List, session: List) -> Robj {
         let (data, fields) = (Data::new(&table)?, Fields::new(&plan));
         let table = data.table()?;
         let plan = permutation::Permutations {
-            replicates: number(&fields, "replicates")? as usize,
-            components: number(&fields, "k")? as usize,
-            seed: number(&fields, "seed")? as u64,
+            replicates: fields.required_number("replicates")? as usize,
+            components: fields.required_number("k")? as usize,
+            seed: fields.required_number("seed")? as u64,
         };
         let each = work(&table, 4 * table.rows().min(table.columns())) + 1e4;
         let sample = data.sample(&table);
@@ -43,11 +39,11 @@ fn engine_prediction_errors(table: List, plan: List, session: List) -> Robj {
         let table = data.table()?;
         let plan = cross_validation::HoldOut {
             preprocessing: preprocessing(&fields)?,
-            unit: number(&fields, "unit")?,
-            folds: number(&fields, "folds")? as usize,
-            held_out: number(&fields, "held_out")? as usize,
-            components: number(&fields, "k")? as usize,
-            seed: number(&fields, "seed")? as u64,
+            unit: fields.required_number("unit")?,
+            folds: fields.required_number("folds")? as usize,
+            held_out: fields.required_number("held_out")? as usize,
+            components: fields.required_number("k")? as usize,
+            seed: fields.required_number("seed")? as u64,
         };
         let (each, sample) =
             (work(&table, 4 * table.rows().min(table.columns())), data.sample(&table));
@@ -85,11 +81,13 @@ fn engine_effective_rows(table: List, session: List) -> Robj {
 
 // The rotation matrix, and whether it converged.
 #[extendr]
-fn engine_varimax(loadings: Robj, session: List) -> Robj {
+fn engine_varimax(loadings: Robj, restarts: bool, session: List) -> Robj {
     respond(|| {
         let loadings = matrix(&loadings)?;
-        let work = 1e4 * loadings.nrows() as f64 * (loadings.ncols() as f64).powi(2);
-        let found = Runner::new(&session).run(work, |context| varimax(context, loadings))?;
+        let each = if restarts { 1e4 } else { 250.0 };
+        let work = each * loadings.nrows() as f64 * (loadings.ncols() as f64).powi(2);
+        let found =
+            Runner::new(&session).run(work, |context| varimax(context, loadings, restarts))?;
         let rotation = Output::copy_of(found.rotation.whole())?;
         let rotation = rotation.into_matrix(Robj::default(), Robj::default())?;
         Ok(list!(rotation = rotation, converged = found.converged))

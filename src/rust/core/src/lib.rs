@@ -7,6 +7,7 @@ macro_rules! vec {
     ($($item:expr),* $(,)?) => { std::vec![$($item),*] };
 }
 
+pub mod bootstrap;
 pub mod context;
 pub mod data;
 pub mod diagnostics;

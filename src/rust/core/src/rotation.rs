@@ -19,9 +19,11 @@ pub struct Varimax {
 }
 
 /// The best rotation of `loadings`, whose rows have unit length. The starts are always the same.
-pub fn varimax(context: Context, loadings: View) -> Result<Varimax> {
+/// Without `restarts` it is the best near the loadings as they stand.
+pub fn varimax(context: Context, loadings: View, restarts: bool) -> Result<Varimax> {
     let (variables, k) = loadings.shape();
     let starts = (START_WORK / (variables * k * k) as f64).clamp(2.0, MOST_STARTS) as usize;
+    let starts = if restarts { starts } else { 1 };
     let held = (variables + k) * k * context.threads() + starts * k * k;
     memory::reserve(context, held as f64)?;
     context.begin("Rotating", starts);
@@ -39,7 +41,7 @@ pub fn varimax(context: Context, loadings: View) -> Result<Varimax> {
         gain if gain > 1e-9 * variables as f64 => next,
         _ => best,
     };
-    Ok(found.into_iter().reduce(better).expect("there are at least two starts"))
+    Ok(found.into_iter().reduce(better).expect("there is a start"))
 }
 
 fn climb(context: Context, mut loadings: Matrix, mut rotation: Matrix) -> Result<Varimax> {
@@ -97,7 +99,7 @@ mod tests {
     fn a_simple_structure_is_recovered_from_a_saddle() {
         let half = 0.5_f64.sqrt();
         let saddle = Matrix::from_fn(8, 2, |i, j| if j == 1 && i < 4 { -half } else { half });
-        let found = varimax(Context::new(1, &Monitor::default()), saddle.whole()).unwrap();
+        let found = varimax(Context::new(1, &Monitor::default()), saddle.whole(), false).unwrap();
         assert!(found.converged);
         let sizes = (saddle * found.rotation).abs();
         assert!(sizes.iter().all(|&size| size.min((size - 1.0).abs()) < 1e-12));

@@ -20,7 +20,7 @@ const CORRELATIONS: Preprocessing = Preprocessing {
 };
 
 /// One of many independent random streams from a seed, so that no draw depends on the threads.
-fn random_stream<const N: usize>(seed: u64, path: [usize; N]) -> SmallRng {
+pub(crate) fn random_stream<const N: usize>(seed: u64, path: [usize; N]) -> SmallRng {
     let step = |seed: u64, index: usize| SmallRng::seed_from_u64(seed).next_u64() ^ index as u64;
     SmallRng::seed_from_u64(path.into_iter().fold(seed, step))
 }
