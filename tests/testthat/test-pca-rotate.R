@@ -153,12 +153,14 @@ test_that("a printout has every item of a questionnaire, and counts what it has 
   expect_match(text, paste("and", 100 - sum(grepl("^v[0-9]", text)), "more variables"), all = FALSE)
 })
 
-test_that("rows with gaps get the same rotated scores as in the fit, at any k", {
+test_that("rows with gaps get the fit's scores, rotated, at any k", {
   x <- as.matrix(mtcars[1:7])
   x[cbind(1:14, 1:7)] <- NA
   for (method in c("mean", "nipals", "em")) {
-    rotated <- pca_rotate(pca_fit(x, 3, scale = TRUE, missing = method), 2)
-    expect_equal(predict(rotated, x), rotated$scores, tolerance = 1e-6)
+    fit <- pca_fit(x, 3, scale = TRUE, missing = method)
+    rotated <- pca_rotate(fit, 2)
+    expected <- predict(fit, x, k = 2) %*% qr.solve(fit$x[, 1:2], rotated$scores)
+    expect_equal(predict(rotated, x), expected, tolerance = 1e-6)
   }
   fit <- pca_fit(mtcars[1:7], scale = TRUE)
   rotated <- pca_rotate(fit, 2)
