@@ -14,6 +14,7 @@ articles:
       - svd
       - chemometrics
       - large-data
+      - genomics
 
 reference:
   - title: Twins of the stats functions

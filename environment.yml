@@ -30,6 +30,7 @@ dependencies:
   - r-pool
   - r-recipes
   - r-rmarkdown
+  - r-seuratobject
   - r-sparklyr
   - r-tibble
   # Oracles for tests, and peers for benchmarks

@@ -4,6 +4,7 @@
 #   id                the names of the columns that label the rows
 #   na_codes          numbers that stand for a missing value
 #   classes           prototypes of the columns that have units, or are dates
+#   assay             which of a container's was read
 #   variables, naming   "rows" if the data had them there, and any columns given to name them
 #   terms, levels, contrasts   for a formula that computes
 
@@ -50,7 +51,8 @@ open_new_rows <- function(blueprint, newdata, arg, call) {
   wanted <- attr(blueprint$terms, "required") %||% blueprint$names
   is_vector <- is_variable(newdata) && is.null(dim(newdata))
   one_row <- is_vector && (blueprint$count > 1L || any(wanted %in% names(newdata)))
-  source <- open_source(if (one_row) t(plain_values(newdata, in_r = TRUE)) else newdata, arg, call)
+  rows <- if (one_row) t(plain_values(newdata, in_r = TRUE)) else newdata
+  source <- open_with_assay(rows, blueprint$assay, arg, call)
   variables <- if (!is_vector) source$variables %||% blueprint$variables
   naming <- if (!is.null(variables) && all(blueprint$naming %in% source$names)) blueprint$naming
   orient_source(source, variables, naming, arg, call, quiet = TRUE)
@@ -115,7 +117,7 @@ match_variables <- function(source, blueprint, arg, call) {
   }
   check_not_transposed(source, blueprint, arg, call)
   if (is.null(names)) {
-    table <- numeric_table(source, seq_len(source$count), arg, call)
+    table <- numeric_table(source, own_columns(source), arg, call)
     if (!table$columns %in% c(blueprint$width, blueprint$count)) {
       abort_ferropca(
         "{.arg {arg}} must have {count_of(blueprint$count, sides_of(source)[1])}, as the fit has,

@@ -5,7 +5,7 @@
 # a formula's dot; those `chosen` as variables, or NULL if the formula computes; and those that the
 # user `named` as variables. The columns of a `response` are none of these.
 assign_roles <- function(source, formula, options, response = NULL, arg, call) {
-  everything <- seq_len(source$count)
+  everything <- own_columns(source)
   unassigned <- is.null(c(options$id, options$select)) && is.null(options$supplementary)
   if (unassigned && is.null(formula) && !is.character(options$weights)) {
     return(list(offered = everything, chosen = everything))
@@ -22,7 +22,11 @@ assign_roles <- function(source, formula, options, response = NULL, arg, call) {
   )
   describing <- c(roles$id, roles$supplementary)
   claimed <- c(describing, roles$weights, match(response, source$names, 0L))
-  offered <- if (is.null(options$select)) everything else locate("select")
+  offered <- if (is.null(options$select)) {
+    everything
+  } else {
+    locate_columns(options$select, source$names[everything], length(everything), "select", call)
+  }
   offered <- offered[!offered %in% claimed]
   by_exclusion <- is.numeric(options$select) && all(options$select < 0)
   named <- if (!is.null(options$select) && !by_exclusion) offered

@@ -7,6 +7,7 @@ input_options <- function(
   variables = NULL,
   select = NULL,
   top = NULL,
+  assay = NULL,
   supplementary = NULL,
   id = NULL,
   na_codes = NULL,
@@ -29,6 +30,7 @@ input_options <- function(
     variables = variables,
     select = select,
     top = top,
+    assay = assay,
     supplementary = supplementary,
     id = id,
     na_codes = if (length(na_codes) > 0L) unique(as.double(na_codes))
@@ -39,6 +41,9 @@ input_options <- function(
 # the argument that holds the data.
 data_and_formula <- function(x, options, call) {
   check_present(x, "x", call)
+  if (!is.null(options$assay)) {
+    check_assay(options$assay, options$data %||% x, call)
+  }
   if (!is.null(options$top) || identical(options$variables, "rows")) {
     check_not_streamed(options$data %||% x, options, call)
   }

@@ -20,10 +20,11 @@ read_input <- function(x, options, call, model = FALSE) {
   if (!model && !is.null(formula)) {
     check_one_sided(formula, call)
   }
-  source <- open_data(given$data, !is.null(formula), given$arg, call)
+  source <- open_data(given$data, !is.null(formula), options$assay, given$arg, call)
   variables <- options$variables %||% source$variables
   source <- orient_source(source, variables, options$id, given$arg, call)
-  if (!is.null(source$turned)) {
+  # `id` has named the variables, unless there is sample data for it to label the rows from.
+  if (!is.null(source$turned) && is.null(source$assay)) {
     options["id"] <- list(NULL)
   }
   response <- if (model) all.vars(formula[[2L]])
@@ -39,7 +40,7 @@ read_input <- function(x, options, call, model = FALSE) {
   if (model) with_response(input, formula, source, call) else input
 }
 
-open_data <- function(x, for_formula, arg, call) {
+open_data <- function(x, for_formula, assay, arg, call) {
   if (for_formula && is_loose(x)) {
     return(loose_source(x))
   }
@@ -64,7 +65,7 @@ open_data <- function(x, for_formula, arg, call) {
   if (!is.null(refusal)) {
     abort_ferropca(refusal, call = call)
   }
-  open_source(x, arg, call)
+  open_with_assay(x, assay, arg, call)
 }
 
 # The `source` that holds the variables, which is that of the terms if the formula computes; the
@@ -205,5 +206,6 @@ draw_blueprint <- function(input, recipe, data, options) {
     na_codes = options$na_codes,
     classes = data$prototypes(used)
   )
+  blueprint$assay <- data$assay
   c(blueprint, recipe, if (!is.null(data$turned)) list(variables = "rows", naming = data$turned$id))
 }

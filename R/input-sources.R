@@ -163,3 +163,8 @@ check_not_empty <- function(table, arg, call, rows = TRUE) {
 is_summarised <- function(x) {
   is_stream(x) || inherits(x, "ferropca_moments")
 }
+
+# The positions of a source's columns, less any sample data that came with them.
+own_columns <- function(source) {
+  seq_len(source$count - (source$sample_columns %||% 0L))
+}

@@ -4,7 +4,13 @@
 # of its columns hold their names. A turned source also has `turned`: the `id` columns' names, and
 # the `positions` of the columns that are the observations.
 orient_source <- function(source, variables, id, arg, call, quiet = FALSE) {
-  if (!identical(variables, "rows")) {
+  if (!is.null(source$turned) && identical(variables, "columns")) {
+    abort_ferropca(
+      "{.arg {arg}} has its variables in its rows. Leave {.arg variables} out.",
+      call = call
+    )
+  }
+  if (!identical(variables, "rows") || !is.null(source$turned)) {
     return(source)
   }
   if (is.null(source$rows)) {

@@ -21,7 +21,7 @@ locate_weights <- function(weights, source, arg, call) {
       call = call
     )
   }
-  if (!source$numeric[position]) {
+  if (!source$numeric[position] && position %in% own_columns(source)) {
     abort_ferropca(
       "{.arg weights} must name a numeric column, which {quote_names(weights)} is not.",
       call = call

@@ -48,6 +48,12 @@ pca_impute <- function(
     call = call
   )
   options <- with_input_options(options, ..., call = call)
+  if (is_container(options$data %||% x)) {
+    abort_ferropca(c(
+      "Can't fill the assay of a container in place.",
+      i = "Give the assay itself, with {.code variables = \"rows\"}."
+    ))
+  }
   input <- read_input(x, options, call)
   if (!is.null(input$blueprint$terms)) {
     abort_ferropca(

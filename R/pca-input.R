@@ -36,6 +36,12 @@
 #' those of a sparse matrix that is stored by observation, such as genes by cells. That copy is
 #' sparse too.
 #'
+#' # Containers
+#' A SummarizedExperiment or SingleCellExperiment, an ExpressionSet and a Seurat object have their
+#' variables in rows. Their sample data is kept as supplementary columns, which `id`, `weights` and
+#' a model's response may name too. The assay is the one on the log scale, such as `logcounts` or
+#' Seurat's `data`. Raw counts are an error unless `assay` names them. See `vignette("genomics")`.
+#'
 #' # A column is what its class says
 #' Values are read through [is.na()] and [as.double()], so SPSS's user-defined missing values are
 #' missing. New rows that have other units than the fitted ones are converted.
@@ -57,6 +63,8 @@
 #' @param top `NULL`, or a whole number: use only that many of the variables, those of largest
 #'   variance before scaling. Missing values are skipped, and `weights` apply. It is applied after
 #'   `select`, and once for all the folds of a validation.
+#' @param assay For a container: `NULL` for its values on the log scale, or the name of an assay.
+#'   For Seurat it may name an assay, a layer or both.
 #' @param select `NULL` for all columns; or the names, positions or logicals of the variables to
 #'   use. Negative positions leave columns out. In a formula, it is what `.` stands for.
 #' @param supplementary `NULL`; the names or positions of columns that describe the rows and are

@@ -61,7 +61,9 @@ factoextra::fviz_pca_ind(converted, geom = "point", habillage = "Species")
 }
 \seealso{
 Other bridges to other packages:
+\code{\link[=FerropcaParam]{FerropcaParam()}},
 \code{\link{ferropca-tables}},
+\code{\link[=pca_store]{pca_store()}},
 \code{\link[=step_ferropca]{step_ferropca()}},
 \code{\link[=tidy.ferropca]{tidy.ferropca()}}
 }

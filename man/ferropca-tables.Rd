@@ -64,7 +64,9 @@ knitr::kable(pca_rotate(fit, k = 2), digits = 2)
 }
 \seealso{
 Other bridges to other packages:
+\code{\link[=FerropcaParam]{FerropcaParam()}},
 \code{\link[=as_factominer]{as_factominer()}},
+\code{\link[=pca_store]{pca_store()}},
 \code{\link[=step_ferropca]{step_ferropca()}},
 \code{\link[=tidy.ferropca]{tidy.ferropca()}}
 }

@@ -15,7 +15,10 @@ pca_fit(x, ...)
   center = TRUE,
   scale = FALSE,
   variance = NULL,
+  variables = NULL,
   select = NULL,
+  top = NULL,
+  assay = NULL,
   supplementary = NULL,
   id = NULL,
   weights = NULL,
@@ -46,8 +49,18 @@ one positive number per variable. Named numbers, here and in \code{center}, are 
 \item{variance}{\code{NULL}, or a share in (0, 1] to use instead of \code{k}: the fewest components that
 reach it are kept.}
 
+\item{variables}{\code{"columns"} or \code{"rows"}: where the data has its variables. \code{NULL} means
+columns, unless the kind of data says otherwise.}
+
 \item{select}{\code{NULL} for all columns; or the names, positions or logicals of the variables to
 use. Negative positions leave columns out. In a formula, it is what \code{.} stands for.}
+
+\item{top}{\code{NULL}, or a whole number: use only that many of the variables, those of largest
+variance before scaling. Missing values are skipped, and \code{weights} apply. It is applied after
+\code{select}, and once for all the folds of a validation.}
+
+\item{assay}{For a container: \code{NULL} for its values on the log scale, or the name of an assay.
+For Seurat it may name an assay, a layer or both.}
 
 \item{supplementary}{\code{NULL}; the names or positions of columns that describe the rows and are
 not to be fitted; or a data frame of such columns, such as a sample sheet. Plots,

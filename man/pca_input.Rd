@@ -13,6 +13,9 @@ columns, unless the kind of data says otherwise.}
 variance before scaling. Missing values are skipped, and \code{weights} apply. It is applied after
 \code{select}, and once for all the folds of a validation.}
 
+\item{assay}{For a container: \code{NULL} for its values on the log scale, or the name of an assay.
+For Seurat it may name an assay, a layer or both.}
+
 \item{select}{\code{NULL} for all columns; or the names, positions or logicals of the variables to
 use. Negative positions leave columns out. In a formula, it is what \code{.} stands for.}
 
@@ -64,6 +67,13 @@ Robust fits, \code{missing = "em"} or \code{"nipals"}, new rows with missing val
 than \code{\link[=pca_fit]{pca_fit()}} and \code{predict()} may first copy the chosen variables into memory. They also copy
 those of a sparse matrix that is stored by observation, such as genes by cells. That copy is
 sparse too.
+}
+
+\section{Containers}{
+A SummarizedExperiment or SingleCellExperiment, an ExpressionSet and a Seurat object have their
+variables in rows. Their sample data is kept as supplementary columns, which \code{id}, \code{weights} and
+a model's response may name too. The assay is the one on the log scale, such as \code{logcounts} or
+Seurat's \code{data}. Raw counts are an error unless \code{assay} names them. See \code{vignette("genomics")}.
 }
 
 \section{A column is what its class says}{

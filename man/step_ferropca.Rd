@@ -83,8 +83,10 @@ recipes::tidy(trained, 1, type = "variance")
 }
 \seealso{
 Other bridges to other packages:
+\code{\link[=FerropcaParam]{FerropcaParam()}},
 \code{\link[=as_factominer]{as_factominer()}},
 \code{\link{ferropca-tables}},
+\code{\link[=pca_store]{pca_store()}},
 \code{\link[=tidy.ferropca]{tidy.ferropca()}}
 }
 \concept{bridges to other packages}

@@ -61,8 +61,10 @@ generics::glance(fit)
 }
 \seealso{
 Other bridges to other packages:
+\code{\link[=FerropcaParam]{FerropcaParam()}},
 \code{\link[=as_factominer]{as_factominer()}},
 \code{\link{ferropca-tables}},
+\code{\link[=pca_store]{pca_store()}},
 \code{\link[=step_ferropca]{step_ferropca()}}
 }
 \concept{bridges to other packages}

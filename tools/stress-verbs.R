@@ -82,7 +82,13 @@ verb_calls <- rlang::exprs(
 names(verb_calls) <- vapply(verb_calls, deparse1, "")
 
 local({
-  called <- c(unlist(lapply(verb_calls, all.names)), "step_ferropca", "theme_ferropca")
+  called <- c(
+    unlist(lapply(verb_calls, all.names)),
+    "step_ferropca",
+    "theme_ferropca",
+    "pca_store",
+    "FerropcaParam"
+  )
   absent <- setdiff(getNamespaceExports("ferropca"), called)
   if (length(absent) > 0L) {
     stop("Add a call to tools/stress-verbs.R for ", toString(absent), ".")

@@ -1,7 +1,11 @@
 # Runs the R tests on the installed package, lists those skipped, and appends the counts to a file.
+# A second argument is a pattern for the names of the test files.
+
+arguments <- commandArgs(TRUE)
 
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
+  filter = if (length(arguments) > 1L) arguments[2],
   package = "ferropca",
   load_package = "installed",
   reporter = "check",
@@ -16,7 +20,7 @@ cat(
   sum(failed),
   sum(skipped),
   "\n",
-  file = commandArgs(TRUE),
+  file = arguments[1],
   append = TRUE
 )
 quit(status = as.integer(any(failed)))

@@ -1,0 +1,25 @@
+test_that("a fit is stored as scater stores its own", {
+  skip_if_not_installed("scater")
+  object <- cell_experiment()
+  fit <- pca_fit(object, 3, top = 30)
+  stored <- pca_store(object[, 40:1], fit)
+  ours <- SingleCellExperiment::reducedDim(stored, "PCA")
+  peer <- scater::calculatePCA(object[, 40:1], 3, ntop = 30, BSPARAM = BiocSingular::ExactParam())
+  expect_equal(ours[,], signed_like(peer[,], ours))
+  expect_equal(
+    attributes(ours)[c("varExplained", "percentVar")],
+    attributes(peer)[c("varExplained", "percentVar")]
+  )
+  expect_s3_class(scater::plotPCA(stored, colour_by = "group"), "ggplot")
+})
+
+test_that("a fit is stored as Seurat's reduction, and cells that it lacks are scored", {
+  object <- cell_seurat()
+  fit <- pca_fit(object[, 1:30], 3)
+  stored <- pca_store(pca_store(object, fit), fit, name = "other")
+  expect_equal(unname(SeuratObject::Embeddings(stored, "pca")), unname(predict(fit, object)))
+  expect_equal(unname(SeuratObject::Loadings(stored, "other")), unname(fit$rotation))
+  expect_equal(SeuratObject::Stdev(stored, "pca"), fit$sdev[1:3])
+  expect_identical(SeuratObject::Key(stored[["pca"]]), "PC_")
+  expect_ferropca_error(pca_store(USArrests, fit), "Seurat object")
+})
