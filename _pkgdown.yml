@@ -28,6 +28,7 @@ reference:
     contents:
       - pca_fit
       - pca_input
+      - pca_bed
       - pca_cov
       - pca_streams
       - pca_moments

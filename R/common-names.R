@@ -1,7 +1,8 @@
 # Finding things by their names.
 
 # The position in `available` of each of `wanted`. Repeated names go by position, if all agree.
-match_names <- function(wanted, available, arg, call) {
+# `advice` is a template, for when some are absent.
+match_names <- function(wanted, available, arg, call, advice = NULL) {
   if (identical(wanted, available)) {
     return(seq_along(wanted))
   }
@@ -9,7 +10,10 @@ match_names <- function(wanted, available, arg, call) {
   absent <- which(is.na(positions))
   if (length(absent) > 0L) {
     abort_ferropca(
-      "{.arg {arg}} lacks {length(absent)} column{?s}: {quote_names(wanted, absent)}.",
+      c(
+        "{.arg {arg}} lacks {length(absent)} column{?s}: {quote_names(wanted, absent)}.",
+        i = advice
+      ),
       call = call
     )
   }
@@ -51,4 +55,9 @@ locate_columns <- function(columns, names, count, arg, call) {
     abort_argument(columns, expected, arg, call)
   }
   unique(seq_len(count)[columns])
+}
+
+# Whether each value occurs more than once.
+is_repeated <- function(x) {
+  x %in% x[duplicated(x)]
 }

@@ -1,5 +1,6 @@
 # A table describes numeric data to the engine without copying it. It is a list of:
-#   values            a matrix, a list of vectors and matrices, or a sparse matrix's values
+#   values            a matrix, a list of vectors and matrices, a sparse matrix's values, or the raw
+#                     codes of genotypes
 #   starts, indices   the rest of a sparse matrix, by compressed columns
 #   row_length        if the values are stored row by row: how many columns are stored
 #   supply            in place of values, a function of rows and stored columns that gives their
@@ -7,9 +8,10 @@
 #                     `chunk_columns` that are read together, and any `summaries` found so far
 #   sparse            TRUE if it is
 #   by_columns        `by_columns()`, if its columns are too slow to read one by one
+#   swapped           for genotypes: whether each stored column counts its second allele; or NULL
 #   rows, columns     its size
 #   names, row_names  or NULL
-#   selection         which stored columns it has, or NULL for all
+#   selection         which stored columns it has, or NULL for all; NA is a column of missing values
 #   weights, na_codes, fill_gaps   optional: how its rows and cells count
 
 # `x` is a matrix of bare numbers, such as a fit's scores.
@@ -68,7 +70,9 @@ select_columns <- function(table, positions) {
 
 # A copy of some rows, for work that can't leave the others out by their weight.
 select_rows <- function(table, rows) {
-  part <- if (!isTRUE(table$sparse) || 0 %in% table$na_codes) {
+  part <- if (is.raw(table$values) && is.null(table$na_codes)) {
+    genotype_rows(table, rows)
+  } else if (!isTRUE(table$sparse) || 0 %in% table$na_codes) {
     matrix_table(table_cells(table, rows, seq_len(table$columns)))
   } else {
     copy_part(table, rows)
@@ -76,6 +80,15 @@ select_rows <- function(table, rows) {
   part[c("names", "row_names")] <- list(table$names, table$row_names[rows])
   part$weights <- table$weights[rows]
   part
+}
+
+genotype_rows <- function(table, rows) {
+  list(
+    values = call_engine(engine_copy_genotypes, table, as.integer(rows), call = NULL),
+    swapped = table$swapped[table$selection %||% TRUE],
+    rows = length(rows),
+    columns = table$columns
+  )
 }
 
 # What the engine asks for when a method reads one column after another.

@@ -15,7 +15,7 @@ fit_input <- function(input, options, call) {
   if (!isTRUE(input$named)) {
     check_not_correlations(table, input$aside, call)
   }
-  if (is.numeric(options$center) || is.numeric(options$scale)) {
+  if (is.numeric(options$center) || !is.logical(options$scale)) {
     options <- match_preprocessing(options, table, call, input$left_out)
   }
   options$scores <- options$scores %||% TRUE

@@ -48,7 +48,8 @@ describe_preprocessing <- function(fit) {
     unit = if (details$centering %in% c("mean", "unknown")) "scaled to unit variance" else "scaled",
     none = "not scaled",
     given = "scaled as given",
-    pareto = "Pareto scaled"
+    pareto = "Pareto scaled",
+    binomial = "scaled by allele frequency"
   )
   paste0(centering, ", ", scaling)
 }

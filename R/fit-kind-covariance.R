@@ -43,6 +43,15 @@ covariance_scale <- function(covariance, scale, names, advice, call, means = NUL
   if (is.numeric(scale)) {
     return(scale)
   }
+  if (rlang::is_string(scale, "binomial")) {
+    abort_ferropca(
+      c(
+        "Can't use {.code scale = \"binomial\"} on a covariance matrix.",
+        i = "For allele frequencies {.code f}, use {.code scale = sqrt(2 * f * (1 - f))}."
+      ),
+      call = call
+    )
+  }
   sds <- covariance_sds(covariance)
   if (isFALSE(scale)) {
     return(rep(1, length(sds)))

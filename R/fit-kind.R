@@ -36,6 +36,11 @@ score_weights <- function(fit, k, call) {
   UseMethod("score_weights", fit$details$kind)
 }
 
+# The scores of new rows on `k` components, as a share of those of fitted rows like them.
+score_shrinkage <- function(fit, k, call) {
+  UseMethod("score_shrinkage", fit$details$kind)
+}
+
 # Whether the scores and loadings give back the data itself.
 holds_rows <- function(fit) {
   UseMethod("holds_rows", fit$details$kind)

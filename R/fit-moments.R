@@ -77,6 +77,9 @@ fit_moments <- function(moments, options, call) {
   )
   check_rows_left(moments, found, min(options$k %||% 1, columns), call)
   check_total_weight(moments$weight, call)
+  if (rlang::is_string(options$scale, "binomial")) {
+    check_dosage_moments(moments$means, colSums(moments$factor^2), moments$names, call)
+  }
   blueprint <- new_blueprint(
     moments$names,
     columns,

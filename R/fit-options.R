@@ -43,7 +43,7 @@ fit_options <- function(
     scale = scale,
     weights = weights,
     missing = missing,
-    constant = constant,
+    constant = if (rlang::is_string(scale, "binomial")) "drop" else constant,
     robust = robust,
     scores = scores,
     solver = solver,

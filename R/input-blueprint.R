@@ -6,6 +6,7 @@
 #   classes           prototypes of the columns that have units, or are dates
 #   assay             which of a container's was read
 #   variables, naming   "rows" if the data had them there, and any columns given to name them
+#   alleles           of genotypes; see input-alleles.R
 #   terms, levels, contrasts   for a formula that computes
 
 new_blueprint <- function(
@@ -60,7 +61,9 @@ open_new_rows <- function(blueprint, newdata, arg, call) {
 
 source_table <- function(blueprint, source, arg, call) {
   variables <- with_fitted_units(source, blueprint$classes, arg, call)
+  variables <- with_fitted_alleles(variables, blueprint, arg, call)
   if (!is.null(blueprint$terms)) {
+    variables <- with_absent_columns(variables, blueprint, arg, call)
     variables <- with_formula_errors(reapply_terms(blueprint, variables, arg, call), call)
   } else if (is.null(source$rows)) {
     variables <- gather_parts(variables, blueprint, arg, call)
@@ -140,10 +143,15 @@ match_variables <- function(source, blueprint, arg, call) {
     usable <- source$numeric
     usable[!usable] <- source$names[!usable] %in% names
     table <- numeric_table(source, which(usable), arg, call)
-    positions <- match_names(names, table$names, arg, call)
+    positions <- find_wanted(names, table$names, blueprint$absent, arg, call)
   }
   in_order <- is.null(positions) || identical(positions, seq_len(table$columns))
-  if (in_order) table else select_columns(table, positions)
+  if (!in_order) {
+    table <- select_columns(table, positions)
+    table["names"] <- list(names %||% table$names)
+  }
+  # With absent variables the engine reads one column after another.
+  if (anyNA(positions) && !is.null(table$supply)) by_columns(table) else table
 }
 
 # What the user's data has its variables in, and its observations.

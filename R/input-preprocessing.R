@@ -4,8 +4,9 @@ check_preprocessing <- function(center, scale, call) {
   if (!is_flag(center) && !is.numeric(center)) {
     abort_argument(center, "`TRUE`, `FALSE` or one number per variable", "center", call)
   }
-  if (!is_flag(scale) && !is.numeric(scale) && !identical(scale, "pareto")) {
-    abort_argument(scale, "`TRUE`, `FALSE`, \"pareto\" or one number per variable", "scale", call)
+  if (!is_flag(scale) && !is.numeric(scale) && !rlang::is_string(scale, c("pareto", "binomial"))) {
+    expected <- "`TRUE`, `FALSE`, \"pareto\", \"binomial\" or one number per variable"
+    abort_argument(scale, expected, "scale", call)
   }
 }
 
@@ -35,6 +36,8 @@ match_preprocessing <- function(options, table, call, left_out = NULL) {
   if (is.numeric(options$scale)) {
     dropping <- identical(options$constant, "drop")
     check_positive_scale(options$scale < 0 | options$scale == 0 & !dropping, table$names, call)
+  } else if (rlang::is_string(options$scale, "binomial")) {
+    check_dosages(table, call)
   }
   options
 }
@@ -88,4 +91,30 @@ without_constants <- function(options, constant) {
     if (is.numeric(options[[arg]])) options[[arg]] <- options[[arg]][-constant]
   }
   options
+}
+
+# A fit drops its own constant columns. This does it for what goes on to use the input's table.
+without_fixed_variants <- function(input, scale, call) {
+  if (!rlang::is_string(scale, "binomial")) {
+    return(input)
+  }
+  table <- input$table
+  check_dosages(table, call)
+  table$fill_gaps <- TRUE
+  found <- call_engine(
+    engine_check_varying,
+    table,
+    table = table,
+    recover = "constant",
+    call = call
+  )
+  constant <- found$columns
+  if (length(constant) > 0L) {
+    announce_constants(table$names, constant, table$columns, call)
+    offered <- setdiff(seq_len(table$columns + length(input$left_out)), input$left_out)
+    input$left_out <- c(input$left_out, offered[constant])
+    input$table <- select_columns(input$table, -constant)
+    input$blueprint <- narrow_blueprint(input$blueprint, constant)
+  }
+  input
 }

@@ -207,5 +207,6 @@ draw_blueprint <- function(input, recipe, data, options) {
     classes = data$prototypes(used)
   )
   blueprint$assay <- data$assay
+  blueprint$alleles <- if (!is.null(data$alleles)) frame_rows(data$alleles, used)
   c(blueprint, recipe, if (!is.null(data$turned)) list(variables = "rows", naming = data$turned$id))
 }

@@ -6,6 +6,7 @@
 #   columns(positions)  those columns as a named list, as the user has them
 #   prototypes(positions)   as from `column_prototypes()`
 #   variables           optional: "rows" if that is where this kind of data has them
+#   alleles             for genotypes; see input-alleles.R
 # A new kind of data in memory is a method of `open_source()`.
 
 open_source <- function(x, arg, call) {

@@ -145,7 +145,6 @@ term_source <- function(columns, rows, data) {
 reapply_terms <- function(blueprint, source, arg, call) {
   terms <- blueprint$terms
   required <- attr(terms, "required")
-  match_names(required, source$names, arg, call)
   values <- formula_values(required, source, emptyenv(), blueprint$na_codes)
   frame <- stats::model.frame(terms, values, na.action = stats::na.pass)
   for (name in names(blueprint$levels)) {

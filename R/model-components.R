@@ -89,6 +89,8 @@ component_options <- function(table, k, preprocessing, call) {
   options <- fit_options(center = preprocessing$center, scale = preprocessing$scale, call = call)
   exact <- is.null(k) || min(table$rows, table$columns) <= max(1000, 6 * k)
   options[c("k", "solver", "scores")] <- list(k, if (exact) "exact", TRUE)
+  # The model goes on to use every column of the table.
+  options$constant <- "error"
   options$advice <- model_advice
   options
 }

@@ -100,6 +100,7 @@ pca_classify <- function(
     )
   }
   data <- read_model_input(formula, data, ..., call = call)
+  data <- without_fixed_variants(data, scale, call)
   classes <- as_classes(data$response, data$table, call)
   counts <- class_counts(classes)
   options <- model_preprocessing(data, center, scale, call)

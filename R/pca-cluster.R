@@ -144,7 +144,7 @@ check_cluster_subject <- function(of, distance, from_fit, k, call) {
 # These return the `table` to cluster, the `options` that standardise it, and any other `distance`
 # to measure in it.
 data_to_cluster <- function(x, options, distance, call) {
-  input <- read_input(x, options, call)
+  input <- without_fixed_variants(read_input(x, options, call), options$scale, call)
   options <- match_preprocessing(options[c("center", "scale")], input$table, call, input$left_out)
   if (distance == "mahalanobis") {
     return(scores_to_cluster(full_rank_fit(input, call), NULL, distance, call))

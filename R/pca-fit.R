@@ -63,13 +63,15 @@
 #'
 #' @param x A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, a
 #'   `DelayedMatrix`, a one-sided formula, an Arrow, database or Spark table (see [pca_streams]), or
-#'   the result of [pca_moments()].
+#'   the result of [pca_moments()] or [pca_bed()].
 #' @param k `NULL` for all components, or a whole number of them. More than the data has is capped,
 #'   with a message. NIPALS, EM and robust fits need it.
 #' @param ... For a formula, the options below. Otherwise empty: an unknown option is an error.
 #' @param center `TRUE` for the column means, `FALSE`, or one number per variable.
-#' @param scale `FALSE`; `TRUE` for the standard deviations; `"pareto"` for their square roots; or
-#'   one positive number per variable. Named numbers, here and in `center`, are matched by name.
+#' @param scale `FALSE`; `TRUE` for the standard deviations; `"pareto"` for their square roots;
+#'   `"binomial"` for genotypes; or one positive number per variable. Named numbers, here and in
+#'   `center`, are matched by name. `"binomial"` is `sqrt(2 * f * (1 - f))`, where the allele
+#'   frequency `f` is half of the mean. It needs values from 0 to 2, and drops constant columns.
 #' @param variance `NULL`, or a share in (0, 1] to use instead of `k`: the fewest components that
 #'   reach it are kept.
 #' @inheritParams pca_input

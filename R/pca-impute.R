@@ -151,6 +151,8 @@ fill_matrix <- function(x, cells) {
     return(fill_cells(x, rows, values))
   }
   if (!isS4(x)) {
+    # Packed genotypes can't hold a fraction.
+    x <- if (is.atomic(x)) x else as.matrix(x)
     return(fill_cells(x, rows + (columns - 1) * nrow(x), values))
   }
   if (inherits(x, "DelayedMatrix")) {

@@ -73,6 +73,7 @@ pca_regress <- function(
     ))
   }
   input <- read_model_input(formula, data, ..., call = call)
+  input <- without_fixed_variants(input, scale, call)
   preprocessing <- model_preprocessing(input, center, scale, call)
   responses <- as_responses(input$response, input$outcome, input$table, call)
   validation <- NULL

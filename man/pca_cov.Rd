@@ -17,8 +17,10 @@ with a message. NIPALS, EM and robust fits need it.}
 
 \item{center}{\code{NULL}, or the mean of each variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots; or
-one positive number per variable. Named numbers, here and in \code{center}, are matched by name.}
+\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
+\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
+\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
+frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
 
 \item{n}{\code{NULL}, or the whole number of rows behind the matrix, which tests and limits need.}
 }

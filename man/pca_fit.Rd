@@ -34,7 +34,7 @@ pca_fit(x, ...)
 \arguments{
 \item{x}{A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, a
 \code{DelayedMatrix}, a one-sided formula, an Arrow, database or Spark table (see \link{pca_streams}), or
-the result of \code{\link[=pca_moments]{pca_moments()}}.}
+the result of \code{\link[=pca_moments]{pca_moments()}} or \code{\link[=pca_bed]{pca_bed()}}.}
 
 \item{...}{For a formula, the options below. Otherwise empty: an unknown option is an error.}
 
@@ -43,8 +43,10 @@ with a message. NIPALS, EM and robust fits need it.}
 
 \item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots; or
-one positive number per variable. Named numbers, here and in \code{center}, are matched by name.}
+\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
+\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
+\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
+frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
 
 \item{variance}{\code{NULL}, or a share in (0, 1] to use instead of \code{k}: the fewest components that
 reach it are kept.}

@@ -26,8 +26,10 @@ are observed values.}
 
 \item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots; or
-one positive number per variable. Named numbers, here and in \code{center}, are matched by name.}
+\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
+\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
+\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
+frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
 
 \item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
 holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row

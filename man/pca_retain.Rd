@@ -30,8 +30,10 @@ recommendation is that of \code{"parallel"}, or else of the first that applies.}
 
 \item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots; or
-one positive number per variable. Named numbers, here and in \code{center}, are matched by name.}
+\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
+\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
+\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
+frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
 
 \item{replicates}{\code{NULL} to choose by the size of the data, or a whole number of permutations,
 from 2.}

@@ -40,8 +40,10 @@ that reach it are kept, and always at least one.}
 
 \item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots; or
-one positive number per variable. Named numbers, here and in \code{center}, are matched by name.}
+\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
+\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
+\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
+frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
 
 \item{options}{A named list of further arguments of \code{\link[=pca_fit]{pca_fit()}}: \code{missing}, \code{na_codes},
 \code{constant} and \code{robust}.}

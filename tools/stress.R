@@ -4,6 +4,7 @@
 library(ferropca)
 `%||%` <- rlang::`%||%`
 source("tests/testthat/helper-stress.R")
+source("tests/testthat/helper-genotypes.R")
 source("tools/stress-verbs.R")
 options(ferropca.progress = FALSE)
 

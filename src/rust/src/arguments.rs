@@ -57,6 +57,22 @@ pub fn integers(vector: &Robj) -> Outcome<&[i32]> {
     }
 }
 
+/// The bytes of a raw vector, or `None` for a vector of another type.
+pub fn bytes(vector: &Robj) -> Outcome<Option<&[u8]>> {
+    // SAFETY: the `Robj` protects the vector, whose type is checked before its bytes are read.
+    unsafe {
+        let vector = vector.get();
+        Ok(match (sys::TYPEOF(vector), sys::Rf_xlength(vector) as usize) {
+            (sys::BYTES, 0) => Some(&[]),
+            (sys::BYTES, length) => {
+                let start = jumps::held(|| sys::DATAPTR_RO(vector))?;
+                Some(std::slice::from_raw_parts(start.cast(), length))
+            }
+            _ => None,
+        })
+    }
+}
+
 /// One-based positions from R, counted from zero.
 pub fn positions(vector: &Robj) -> Outcome<Vec<usize>> {
     memory::allow_for(vector.len(), 0)?;

@@ -72,6 +72,10 @@ impl From<Error> for Failure {
                 .positions("row", &[row])
                 .positions("column", &[column])
                 .number("value", value),
+            Error::NotDosage { row, column, value } => Self::new("not_dosage")
+                .positions("row", &[row])
+                .positions("column", &[column])
+                .number("value", value),
             Error::OutOfRange { column } => {
                 Self::new("out_of_range").positions("column", &[column])
             }

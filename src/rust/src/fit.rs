@@ -26,6 +26,7 @@ pub fn preprocessing(options: &Fields) -> Outcome<Preprocessing<'_>> {
     let scaling = match scale.as_bool() {
         Some(true) => Scaling::Unit,
         Some(false) => Scaling::None,
+        None if scale.as_str() == Some("binomial") => Scaling::Binomial,
         None if scale.is_string() => Scaling::Pareto,
         None => Scaling::Given(doubles(scale)?),
     };

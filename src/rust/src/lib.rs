@@ -11,6 +11,7 @@ mod columns;
 mod diagnostics;
 mod failure;
 mod fit;
+mod genotypes;
 mod jumps;
 mod missing;
 mod models;
@@ -39,6 +40,7 @@ extendr_module! {
     use columns;
     use diagnostics;
     use fit;
+    use genotypes;
     use missing;
     use models;
     use retention;

@@ -104,6 +104,16 @@ pub fn integer_vector(length: usize, values: impl Iterator<Item = i32>) -> Outco
     Ok(vector)
 }
 
+/// A raw vector whose bytes are zero until `fill` sets them.
+pub fn raw_vector(length: usize, fill: impl FnOnce(&mut [u8]) -> Outcome<()>) -> Outcome<Robj> {
+    let vector = zeroed(sys::BYTES, length, sys::RAW)?;
+    if length > 0 {
+        // SAFETY: the vector has this many bytes, initialised, and nothing else refers to it yet.
+        fill(unsafe { from_raw_parts_mut(sys::RAW(vector.get()), length) })?;
+    }
+    Ok(vector)
+}
+
 /// An R copy of some numbers, with these names unless they are `NULL`.
 pub fn named_vector(values: &[f64], names: Robj) -> Outcome<Robj> {
     let mut output = Output::new(values.len(), 1)?;

@@ -8,6 +8,7 @@ pub const NULL: c_int = 0;
 pub const LOGICAL: c_int = 10;
 pub const INTEGER: c_int = 13;
 pub const DOUBLE: c_int = 14;
+pub const BYTES: c_int = 24;
 
 extern "C" {
     pub fn TYPEOF(x: SEXP) -> c_int;
@@ -24,6 +25,7 @@ extern "C" {
     pub fn REAL(x: SEXP) -> *mut f64;
     #[link_name = "INTEGER"]
     pub fn integer_cells(x: SEXP) -> *mut c_int;
+    pub fn RAW(x: SEXP) -> *mut u8;
     pub fn Rf_allocVector(kind: c_int, length: isize) -> SEXP;
     pub fn R_CheckUserInterrupt();
     pub fn Rf_setAttrib(x: SEXP, name: SEXP, value: SEXP) -> SEXP;

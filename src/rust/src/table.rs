@@ -8,6 +8,7 @@ use ferropca_core::memory;
 
 use crate::arguments::{doubles, integers, positions, values, values_of, Fields};
 use crate::failure::{respond, Failure, Outcome};
+use crate::genotypes::genotypes_of;
 use crate::results::Output;
 use crate::runner::Runner;
 use crate::supplied::Supplied;
@@ -67,7 +68,11 @@ impl Data {
         let table = Table::new(cells, rows, columns)
             .with_missing_codes(fields.doubles("na_codes")?.unwrap_or_default());
         Ok(match fields.optional("selection") {
-            Some(selection) => table.select(positions(selection)?),
+            Some(selection) => {
+                // An NA is negative.
+                let position = |&position: &i32| (position > 0).then(|| position as usize - 1);
+                table.select_or_miss(integers(selection)?.iter().map(position).collect())
+            }
             None => table,
         })
     }
@@ -120,6 +125,9 @@ fn stored_columns<'a>(
 
 /// `None` for values that are stored as columns.
 fn source_of(fields: &Fields) -> Outcome<Option<Box<dyn Source + '_>>> {
+    if let Some(genotypes) = genotypes_of(fields)? {
+        return Ok(Some(Box::new(genotypes)));
+    }
     let Some(length) = fields.count("row_length") else {
         return Ok(None);
     };

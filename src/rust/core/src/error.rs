@@ -8,6 +8,8 @@ pub enum Error {
     NonFinite { row: usize, column: usize, value: f64 },
     #[error("the values of column {column} are too large or too small to compute with")]
     OutOfRange { column: usize },
+    #[error("row {row} of column {column} is {value}, which no count of an allele can be")]
+    NotDosage { row: usize, column: usize, value: f64 },
     #[error("columns {columns:?} are constant and cannot be scaled")]
     ConstantColumns { columns: Vec<usize> },
     #[error("column {column} has no observed value")]

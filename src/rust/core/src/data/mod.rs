@@ -2,7 +2,10 @@
 
 mod dense_product;
 mod dense_rows;
+mod dosages;
 mod empty;
+mod genotype_product;
+mod genotypes;
 mod oriented;
 mod parts;
 mod passes;
@@ -16,7 +19,9 @@ mod summary;
 mod table;
 
 pub use dense_rows::DenseRows;
+pub use dosages::check_dosages;
 pub use empty::{empty_lines, EmptyLines};
+pub use genotypes::Genotypes;
 pub use oriented::Oriented;
 pub use parts::{InParts, Lender, Side};
 pub use passes::{Costs, InBlocks, NormalProduct, Passes, Source};

@@ -25,6 +25,8 @@ pub enum Scaling<'a> {
     Unit,
     /// By the square root of that.
     Pareto,
+    /// By the standard deviation of a count of two draws that has the column's mean.
+    Binomial,
     Given(&'a [f64]),
 }
 
@@ -54,6 +56,11 @@ impl Transform {
     #[inline(always)]
     pub fn apply(self, value: f64) -> f64 {
         ((value - self.center) - self.remainder) * self.factor
+    }
+
+    /// A missing cell, standardised. The true mean is zero here, not the rounded one.
+    pub fn filled(self) -> f64 {
+        (self.fill - self.center) * self.factor
     }
 }
 
@@ -108,20 +115,21 @@ impl Standardisation {
             }
         };
         let sizes: Vec<f64> = (0..means.len()).map(|j| spread(j) / root_divisor).collect();
+        let constant = |&j: &usize| match scaling {
+            Scaling::None | Scaling::Given(_) => false,
+            Scaling::Unit | Scaling::Pareto => sizes[j] <= ROUNDING * center[j].abs(),
+            Scaling::Binomial => summaries[j].spread / root_divisor <= ROUNDING * means[j],
+        };
+        let columns: Vec<usize> = (0..means.len()).filter(constant).collect();
+        if !columns.is_empty() {
+            return Err(Error::ConstantColumns { columns });
+        }
         let scale = match scaling {
             Scaling::None => vec![1.0; means.len()],
             Scaling::Given(scale) => scale.to_vec(),
-            Scaling::Unit | Scaling::Pareto => {
-                let constant = |&j: &usize| sizes[j] <= ROUNDING * center[j].abs();
-                let columns: Vec<usize> = (0..means.len()).filter(constant).collect();
-                if !columns.is_empty() {
-                    return Err(Error::ConstantColumns { columns });
-                }
-                sizes
-                    .iter()
-                    .map(|&size| if scaling == Scaling::Pareto { size.sqrt() } else { size })
-                    .collect()
-            }
+            Scaling::Unit => sizes.clone(),
+            Scaling::Pareto => sizes.iter().map(|size| size.sqrt()).collect(),
+            Scaling::Binomial => means.iter().map(|m| (m * (1.0 - m / 2.0)).sqrt()).collect(),
         };
         let scaled: Vec<f64> =
             sizes.iter().zip(&scale).map(|(size, scale)| (size / scale).abs()).collect();
@@ -194,8 +202,7 @@ impl Standardised<'_> {
     fn fill_and_weigh(self, column: usize, first: usize, target: &mut [f64]) {
         let (Sample { weights, gaps, .. }, map) = (self.sample, self.transforms[column]);
         if gaps == Gaps::FillWithMean {
-            // The true mean is zero here, not the rounded one.
-            let fill = (map.fill - map.center) * map.factor;
+            let fill = map.filled();
             transform(target, |value| if value.is_nan() { fill } else { value });
         }
         if let Some(weights) = weights {

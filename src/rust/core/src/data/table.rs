@@ -109,6 +109,8 @@ pub enum Cells<'a> {
     Columns(Vec<Values<'a>>),
     Sparse(Sparse<'a>),
     Source(&'a dyn Source),
+    /// The columns of a table, and after them one that is wholly missing.
+    Widened(Box<Table<'a>>),
 }
 
 #[derive(Clone)]
@@ -147,6 +149,19 @@ impl<'a> Table<'a> {
     /// Takes the codes and the long side of the table that this is a part of.
     pub(super) fn into_part_of(self, whole: &Table<'a>) -> Self {
         Self { missing_codes: whole.missing_codes, whole_is_wide: Some(whole.is_wide()), ..self }
+    }
+
+    /// The same, with a column of missing values for each `None`.
+    pub fn select_or_miss(self, selection: Vec<Option<usize>>) -> Self {
+        let held = self.select(selection.iter().flatten().copied().collect());
+        let (rows, count) = (held.rows, held.columns);
+        if count == selection.len() {
+            return held;
+        }
+        let mut next = 0..;
+        let positions =
+            selection.iter().map(|held| held.and_then(|_| next.next()).unwrap_or(count));
+        Self::new(Cells::Widened(Box::new(held)), rows, count + 1).select(positions.collect())
     }
 
     /// Reads these values as missing.
@@ -224,7 +239,7 @@ impl<'a> Table<'a> {
                 Some(values.slice(start + rows.start..start + rows.end))
             }
             Cells::Columns(columns) => Some(columns[position].slice(rows)),
-            Cells::Sparse(_) | Cells::Source(_) => None,
+            Cells::Sparse(_) | Cells::Source(_) | Cells::Widened(_) => None,
         }
     }
 
@@ -347,6 +362,13 @@ impl<'a> Table<'a> {
         }
         if let Some(source) = self.source() {
             source.read(self.position(column), first, target);
+            return transform(target, change);
+        }
+        if let Cells::Widened(held) = &self.cells {
+            match self.position(column) {
+                position if position == held.columns => target.fill(f64::NAN),
+                position => held.read_into(position, first, target, std::convert::identity),
+            }
             return transform(target, change);
         }
         target.fill(change(0.0));

@@ -12,6 +12,7 @@ pub mod strips;
 pub mod thin;
 mod threads;
 mod triangular;
+pub mod two_bit;
 pub mod vector;
 
 pub use decompose::{cholesky, right_singular, root_factor, Spectrum};

@@ -114,7 +114,7 @@ impl Refitter<'_> {
         match self.request.preprocessing.scaling {
             Scaling::Unit => 1.0,
             Scaling::Pareto => 0.5,
-            Scaling::None | Scaling::Given(_) => 0.0,
+            Scaling::None | Scaling::Binomial | Scaling::Given(_) => 0.0,
         }
     }
 
