@@ -59,6 +59,8 @@ verb_calls <- rlang::exprs(
   pca_explain(fit, x),
   pca_align(fit, -fit$rotation),
   pca_rotate(fit),
+  pca_table(fit),
+  pca_bootstrap(fit, x, times = 20),
   as_factominer(fit),
   generics::augment(fit, x),
   generics::tidy(fit),
@@ -88,7 +90,7 @@ names(verb_calls) <- vapply(verb_calls, deparse1, "")
 
 local({
   called <- c(
-    unlist(lapply(verb_calls, all.names)),
+    unlist(lapply(c(input_code, verb_calls), all.names)),
     "step_ferropca",
     "theme_ferropca",
     "pca_store",
