@@ -60,7 +60,7 @@ verb_calls <- rlang::exprs(
   pca_align(fit, -fit$rotation),
   pca_rotate(fit),
   pca_table(fit),
-  pca_bootstrap(fit, x, times = 20),
+  pca_bootstrap(fit, x, times = 40),
   as_factominer(fit),
   generics::augment(fit, x),
   generics::tidy(fit),
