@@ -88,7 +88,7 @@ autoplot.ferropca_validation <- function(object, type = "error", ...) {
   if (!regression) {
     draw_confusion_tiles(object)
   } else if (type == "error") {
-    draw_rmse(object$rmse, object$k)
+    draw_rmse(object$rmse, object$k, if (is.null(object$folds)) "Test set" else "Cross-validated")
   } else {
     draw_predictions(object$observed, object$predicted, object, "Held-out prediction")
   }
@@ -155,9 +155,9 @@ shown_responses <- function(rmse, most = 12L) {
   list(names = shown, panels = factor(labels, labels), note = note)
 }
 
-draw_rmse <- function(rmse, chosen) {
+draw_rmse <- function(rmse, chosen, validated = "Cross-validated") {
   responses <- shown_responses(rmse)
-  kinds <- c(validated = "Cross-validated", training = "Fitted rows")
+  kinds <- c(validated = validated, training = "Fitted rows")
   curve <- function(kind) {
     values <- rmse[[kind]] %||% rep(NA_real_, nrow(rmse))
     panel <- responses$panels[match(rmse$response, responses$names)]
@@ -187,7 +187,8 @@ draw_rmse <- function(rmse, chosen) {
 
 draw_predictions <- function(observed, predicted, model, title) {
   responses <- shown_responses(model$rmse)
-  rows <- sort(thin_rows(NROW(observed), most_model_points))
+  used <- which(stats::complete.cases(observed))
+  rows <- used[sort(thin_rows(length(used), most_model_points))]
   cells <- function(values) as.vector(as.matrix(values)[rows, seq_along(responses$names)])
   table <- new_frame(
     row = rep(rows, length(responses$names)),
@@ -197,7 +198,7 @@ draw_predictions <- function(observed, predicted, model, title) {
   )
   notes <- c(
     paste0("With ", count_of(model$k, "component"), ". The line is a perfect prediction."),
-    sample_note(length(rows), NROW(observed)),
+    sample_note(length(rows), length(used)),
     responses$note
   )
   new_plot(table, x = "observed", y = "predicted") +

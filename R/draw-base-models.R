@@ -270,7 +270,7 @@ plot.ferropca_validation <- function(x, ...) {
 
 draw_confusion <- function(confusion, title, ...) {
   counts <- t(unclass(confusion))[, rev(seq_len(nrow(confusion))), drop = FALSE]
-  shares <- sweep(counts, 2L, colSums(counts), `/`)
+  shares <- sweep(counts, 2L, pmax(colSums(counts), 1), `/`)
   grid <- list(
     x = 0:nrow(counts) + 0.5,
     y = 0:ncol(counts) + 0.5,

@@ -17,15 +17,7 @@ solve_robust <- function(table, options, call) {
   }
   found <- result$found
   retained <- result$retained > 0
-  if (found$total_sd == 0 && sum(retained) < counted_rows(table)) {
-    abort_ferropca(
-      c(
-        "Can't fit robustly: {sum(retained)} of the {counted_rows(table)} rows are the same.",
-        i = "Remove the repeats, or use {.code robust = FALSE}."
-      ),
-      call = call
-    )
-  }
+  check_ties(result, table, call)
   found$kind <- robust_kind(
     list(n = sum(retained), retained = if (options$scores) retained),
     result,
@@ -37,6 +29,33 @@ solve_robust <- function(table, options, call) {
     found["residual_ss"] <- list(NULL)
   }
   found
+}
+
+# Ties have taken over if they cost a component, most of the columns or a tenth of the rows.
+check_ties <- function(result, table, call) {
+  tied <- result$tied_columns
+  sdev <- result$found$sdev[seq_len(ncol(result$found$rotation))]
+  rows <- counted_rows(table)
+  lost <- c(
+    min(sdev) <= 1e-12 * sdev[1L],
+    length(tied) > table$columns / 2,
+    result$tied_rows > rows / 10
+  )
+  if (length(tied) == 0L || !any(lost)) {
+    return(invisible())
+  }
+  other_fix <- if (length(tied) < table$columns) ", or leave them out"
+  abort_ferropca(
+    c(
+      "Can't fit robustly, because {length(tied)} column{?s} {?is/are} mostly one value:
+       {quote_names(table$names, tied)}.",
+      x = "{format_count(sum(result$retained))} of the {format_count(rows)} rows are the same there,
+           and the rest would count as outliers.",
+      i = paste0("Use {.code robust = FALSE}", other_fix, ".")
+    ),
+    class = "ferropca_ties",
+    call = call
+  )
 }
 
 robust_kind <- function(rows, roots, inflation) {
@@ -115,6 +134,8 @@ q_rule.robust_kind <- function(fit, k, new, q_method, own, call) {
   }
   n <- fit$details$kind$n
   roots <- fit$details$kind[[if (new) "new_q_roots" else "own_q_roots"]]
+  # In a balanced design every row may have the same Q, but for rounding.
+  roots$sd <- pmax(roots$sd, 1e-8 * roots$mean)
   freedom <- if (new) n - 1 else Inf
   widening <- sqrt(1 + new / n)
   # Cornish and Fisher's term, for the long tail that one large leftover component gives to Q.

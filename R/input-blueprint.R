@@ -7,6 +7,7 @@
 #   assay             which of a container's was read
 #   variables, naming   "rows" if the data had them there, and any columns given to name them
 #   alleles           of genotypes; see input-alleles.R
+#   matrix            if all came from one matrix column: its `name`, `width` and `columns`
 #   terms, levels, contrasts   for a formula that computes
 
 new_blueprint <- function(
@@ -48,6 +49,9 @@ open_new_rows <- function(blueprint, newdata, arg, call) {
   if (is_loose(newdata)) {
     return(loose_source(newdata))
   }
+  if (is_bare_matrix(newdata, blueprint)) {
+    return(matrix_source(newdata, blueprint$matrix, arg, call))
+  }
   # A vector is a row, unless the fit has one variable and the vector does not name it.
   wanted <- attr(blueprint$terms, "required") %||% blueprint$names
   is_vector <- is_variable(newdata) && is.null(dim(newdata))
@@ -57,6 +61,36 @@ open_new_rows <- function(blueprint, newdata, arg, call) {
   variables <- if (!is_vector) source$variables %||% blueprint$variables
   naming <- if (!is.null(variables) && all(blueprint$naming %in% source$names)) blueprint$naming
   orient_source(source, variables, naming, arg, call, quiet = TRUE)
+}
+
+# Whether new rows come as the fit's matrix column itself, and not in a data frame that holds it.
+is_bare_matrix <- function(newdata, blueprint) {
+  column <- blueprint$matrix
+  if (is.null(column) || !(is.data.frame(newdata) || is_variable(newdata))) {
+    return(FALSE)
+  }
+  names <- if (is.null(dim(newdata))) names(newdata) else colnames(newdata)
+  !any(c(column$name, blueprint$names) %in% names) &&
+    (!is.data.frame(newdata) || any(column$columns %in% names))
+}
+
+matrix_source <- function(x, column, arg, call) {
+  x <- if (is.null(dim(x))) t(x) else x
+  if (!is.null(column$columns) && !is.null(colnames(x))) {
+    if (!identical(colnames(x), column$columns)) {
+      x <- x[, match_names(column$columns, colnames(x), arg, call), drop = FALSE]
+    }
+  } else if (ncol(x) != column$width) {
+    abort_ferropca(
+      "{.arg {arg}} must have {column$width} columns, as {quote_names(column$name)} had,
+       not {ncol(x)}.",
+      call = call
+    )
+  } else {
+    colnames(x) <- column$columns
+  }
+  x <- as.matrix(x)
+  list_source(stats::setNames(list(x), column$name), nrow(x), rownames(x))
 }
 
 source_table <- function(blueprint, source, arg, call) {

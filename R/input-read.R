@@ -208,5 +208,8 @@ draw_blueprint <- function(input, recipe, data, options) {
   )
   blueprint$assay <- data$assay
   blueprint$alleles <- if (!is.null(data$alleles)) frame_rows(data$alleles, used)
+  if (is.null(recipe) && length(used) == 1L && table$columns > 1L) {
+    blueprint$matrix <- describe_sole_matrix(data$columns(used), table$rows)
+  }
   c(blueprint, recipe, if (!is.null(data$turned)) list(variables = "rows", naming = data$turned$id))
 }

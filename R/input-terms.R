@@ -54,6 +54,7 @@ evaluate_terms <- function(formula, source, offered, options, code, call) {
       terms = detach_terms(terms, source$names, nrow(frame)),
       levels = lapply(coded, function(column) unshared(levels(as.factor(column))))
     )
+    recipe$matrix <- describe_sole_matrix(values[attr(recipe$terms, "required")], nrow(frame))
     design <- term_columns(frame, terms, recipe$levels)
     recipe$contrasts <- attr(design, "contrasts")
     columns <- c(design, columns)
@@ -167,4 +168,15 @@ reapply_terms <- function(blueprint, source, arg, call) {
   }
   columns <- term_columns(frame, terms, blueprint$levels, blueprint$contrasts)
   term_source(columns, nrow(frame), source)
+}
+
+# A blueprint's `matrix`, if this named list holds one matrix of that many rows and nothing else.
+describe_sole_matrix <- function(values, rows) {
+  if (length(values) == 1L && is.matrix(values[[1L]]) && nrow(values[[1L]]) == rows) {
+    unshared(list(
+      name = names(values),
+      width = ncol(values[[1L]]),
+      columns = colnames(values[[1L]])
+    ))
+  }
 }

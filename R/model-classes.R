@@ -86,12 +86,17 @@ describe_classifier <- function(model) {
   paste(toupper(model$method), "on", basis)
 }
 
+# A row of a class that the model lacks is rightly given none. Rows without a class do not count.
 count_errors <- function(observed, predicted) {
-  length(observed) - sum(as.integer(observed) == as.integer(predicted), na.rm = TRUE)
+  given <- as.integer(predicted)
+  wanted <- as.integer(observed)
+  right <- sum(given == wanted, na.rm = TRUE) +
+    sum(wanted[is.na(given)] > nlevels(predicted), na.rm = TRUE)
+  sum(!is.na(wanted)) - right
 }
 
 describe_errors <- function(observed, predicted) {
   wrong <- count_errors(observed, predicted)
-  rows <- length(observed)
+  rows <- sum(!is.na(observed))
   paste0(format_count(wrong), " of ", format_count(rows), " (", format_percent(wrong / rows), ")")
 }

@@ -8,6 +8,15 @@ fit_discriminant <- function(data, classes, counts, k, method, prior, options, c
       call = call
     )
   }
+  if (is.null(k) && fills_gaps(options)) {
+    abort_ferropca(
+      c(
+        "{.arg k} must be given with {.code missing = \"{options$missing}\"}.",
+        i = "Rows with missing values are classified by their scores on {.arg k} components."
+      ),
+      call = call
+    )
+  }
   given_prior <- as_prior(prior, names(counts), call)
   table <- data$table
   pca <- NULL
@@ -133,9 +142,37 @@ validate_discriminant <- function(model, table, classes, sizes, folds, call) {
   k <- model[["k"]]
   rows <- table$rows - max(tabulate(folds))
   check_discriminant_size(sizes$counts, sizes$left, rows, model$method, k, table$columns, call)
+  prior <- model$details$given_prior
+  if (has_gaps_to_fill(table, model$details$options, call)) {
+    return(refit_discriminants(model, table, classes, folds, call))
+  }
   options <- if (!is.null(k)) component_options(table, k, model$details$options, call)
-  options <- c(options, list(folds = folds, prior = model$details$given_prior))
+  options <- c(options, list(folds = folds, prior = prior))
   with_best_class(
     run_discriminant(engine_validate_discriminant, table, classes, model$method, k, options, call)
   )
+}
+
+refit_discriminants <- function(model, table, classes, folds, call) {
+  judge <- function(fitted, scores, held_out) {
+    others <- classes[-held_out]
+    normal <- withCallingHandlers(
+      run_discriminant(
+        engine_discriminant,
+        matrix_table(fitted),
+        others,
+        model$method,
+        model$k,
+        NULL,
+        call
+      ),
+      ferropca_singular = function(error) abort_fold(table, held_out, error, call)
+    )
+    normal$levels <- model$levels
+    normal$prior <- model$details$given_prior %||% (class_counts(others) / length(others))
+    predict_discriminant(normal, matrix_table(scores), call)
+  }
+  parts <- refit_each_fold(table, folds, model$k, model$details$options, judge, call)
+  gather <- function(name) in_row_order(lapply(parts, `[[`, name), folds)
+  with_best_class(list(posterior = gather("posterior"), distance = gather("distance")))
 }

@@ -41,3 +41,78 @@ fold_components <- function(table, folds, call) {
   }
   min(left - 1L, table$columns)
 }
+
+# The engine's folds follow from the moments of complete rows. With gaps, each fold is an ordinary
+# fit instead. `judge` is given the scores of the rows that were fitted and of those held out, and
+# the positions of the latter. Returns its result for each fold.
+refit_each_fold <- function(table, folds, k, preprocessing, judge, call) {
+  step <- progress_counter("Validating", max(folds))
+  on.exit(step(finished = TRUE))
+  one <- function(held_out) {
+    scores <- withCallingHandlers(
+      fold_scores(table, held_out, k, preprocessing, call),
+      ferropca_message = function(message) rlang::cnd_muffle(message),
+      ferropca_inflated = function(warning) rlang::cnd_muffle(warning),
+      ferropca_error = function(error) abort_fold(table, held_out, error, call)
+    )
+    step()
+    judge(scores$fitted, scores$held_out, held_out)
+  }
+  lapply(unname(split(seq_along(folds), folds)), one)
+}
+
+abort_fold <- function(table, held_out, error, call) {
+  abort_ferropca(
+    "Can't refit the model without the fold that has row {quote_row(table, held_out[1L])}.",
+    parent = error,
+    call = call
+  )
+}
+
+# Columns that the other rows hardly observe, or that can't be scaled there, have no part in a fold.
+fold_scores <- function(table, held_out, k, preprocessing, call) {
+  others <- select_rows(table, seq_len(table$rows)[-held_out])
+  columns <- which(others$rows - count_gaps(others, call)$by_column >= 2L)
+  others <- select_columns(others, columns)
+  options <- component_options(others, min(k, length(columns)), preprocessing, call)
+  for (given in c("center", "scale")[vapply(options[c("center", "scale")], is.numeric, NA)]) {
+    options[[given]] <- options[[given]][columns]
+  }
+  options$constant <- "drop"
+  blueprint <- new_blueprint(others$names, others$columns)
+  fit <- fit_input(list(table = others, blueprint = blueprint, named = TRUE), options, call)
+  columns <- columns[!seq_along(columns) %in% fit$details$dropped]
+  all <- project_rows(fit, select_columns(table, columns), call = call)$scores
+  scores <- list(fitted = all[-held_out, , drop = FALSE], held_out = all[held_out, , drop = FALSE])
+  if (anyNA(all)) {
+    abort_ferropca(
+      c("A row has values only in columns that this fold can't use.", i = "Remove such columns."),
+      call = call
+    )
+  }
+  lapply(scores, leading_columns, max(real_components(fit), 1L))
+}
+
+# Matrices for the rows of each fold in turn, as one in the order of the rows.
+in_row_order <- function(parts, folds) {
+  do.call(rbind, parts)[order(order(folds)), , drop = FALSE]
+}
+
+# A function to call after each of `total` steps. It shows progress as the engine does.
+progress_counter <- function(stage, total) {
+  state <- new.env()
+  state$done <- 0
+  state$due <- proc.time()[["elapsed"]] + 2
+  state$shown <- FALSE
+  function(finished = FALSE) {
+    state$done <- state$done + 1
+    now <- proc.time()[["elapsed"]]
+    if (finished && state$shown) {
+      show_progress()
+    } else if (!finished && now > state$due) {
+      show_progress(stage, state$done, total)
+      state$due <- now + 0.1
+      state$shown <- TRUE
+    }
+  }
+}

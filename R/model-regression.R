@@ -43,24 +43,76 @@ describe_regression <- function(model) {
     paste("Principal component regression on", describe_components(model$pca)),
     describe_model_data(model, rows),
     if (!is.null(details$folds)) {
-      paste0("k was chosen from 1 to ", details$max_k, " by ", describe_folds(details$folds, rows))
+      paste0(
+        "k was chosen from 1 to ",
+        details$max_k,
+        " by ",
+        describe_folds(details$folds, rows),
+        if (identical(details$rule, "one_se")) " and the one-standard-error rule"
+      )
     }
   )
 }
 
-# The `predicted` responses side by side for 0 to `options$k` components, and their `rmse` with a
-# row for each number of components.
-validate_responses <- function(table, responses, folds, options, call) {
-  found <- call_engine(
-    engine_validate_regression,
-    table,
-    responses,
-    c(options, list(folds = folds)),
-    table = table,
-    advice = model_advice,
-    call = call
+# The root mean square of each response about its mean.
+response_spreads <- function(responses) {
+  spread <- function(j) root_sum_of_squares(responses[, j] - mean(responses[, j]))
+  vapply(seq_len(ncol(responses)), spread, 0) / sqrt(nrow(responses))
+}
+
+# A trial predicts some responses with 0 to `k` components. It is a list of:
+#   rmse               with a row for each number of components and a column for each response
+#   loss, loss_spread  the mean of the rows' losses, and the root of their sum of squares about it.
+#                      A loss adds up a row's squared errors, each over its response's variance
+#   predicted          the responses side by side, for each of the consecutive numbers in `kept`
+trial_options <- function(responses, k, kept) {
+  list(
+    responses = responses,
+    spreads = response_spreads(responses),
+    k = k,
+    first_kept = kept[1L] %||% 0L,
+    kept = length(kept)
   )
-  names <- list(0:options$k, colnames(responses))
-  found$rmse <- matrix(found$rmse, ncol = ncol(responses), byrow = TRUE, dimnames = names)
-  found
+}
+
+# The trial of each fold by a model of the others.
+cross_validate_responses <- function(table, responses, folds, k, kept, preprocessing, call) {
+  trial <- trial_options(responses, k, kept)
+  if (!has_gaps_to_fill(table, preprocessing, call)) {
+    options <- c(trial, list(folds = folds), component_options(table, k, preprocessing, call))
+    return(call_engine(
+      engine_validate_regression,
+      table,
+      options[!duplicated(names(options))],
+      table = table,
+      advice = model_advice,
+      call = call
+    ))
+  }
+  judge <- function(fitted, scores, held_out) {
+    model <- call_engine(engine_regress, fitted, responses[-held_out, , drop = FALSE], call = call)
+    trial$responses <- responses[held_out, , drop = FALSE]
+    call_engine(engine_test_regression, scores, model, trial, call = call)
+  }
+  merge_trials(refit_each_fold(table, folds, k, preprocessing, judge, call), folds)
+}
+
+merge_trials <- function(trials, folds) {
+  total <- function(term) Reduce(`+`, Map(term, trials, tabulate(folds)))
+  loss <- total(function(trial, rows) trial$loss * rows) / length(folds)
+  list(
+    predicted = in_row_order(lapply(trials, `[[`, "predicted"), folds),
+    rmse = sqrt(total(function(trial, rows) trial$rmse^2 * (rows / length(folds)))),
+    loss = loss,
+    loss_spread = sqrt(total(\(trial, rows) trial$loss_spread^2 + rows * (trial$loss - loss)^2))
+  )
+}
+
+# The trial of a model as it is.
+test_responses <- function(model, table, responses, kept, call) {
+  details <- model$details
+  nested <- details[c("whitener", "effects")]
+  nested$means <- c(details$score_means, details$response_means)
+  trial <- trial_options(responses, model$k, kept)
+  call_engine(engine_test_regression, model_scores(model, table, call), nested, trial, call = call)
 }

@@ -3,7 +3,7 @@
 fit_simca <- function(data, classes, counts, k, level, options, call) {
   k <- simca_components(k, names(counts), data$table$columns, call)
   check_class_sizes(counts, counts, k + 2L, "simca", k, "component", call)
-  check_complete(data$table, call)
+  check_complete(data$table, options, call)
   members <- split(seq_along(classes), classes)
   fit_one <- function(class) {
     fit_class(data, members[[class]], names(counts)[class], k[[class]], options, call)
@@ -16,8 +16,8 @@ fit_simca <- function(data, classes, counts, k, level, options, call) {
     t2 = limits[1L, ],
     q = limits[2L, ]
   )
-  fitted <- predict_simca(fits, limits, data$table, call)
-  list(k = k, level = level, fits = fits, limits = limits, fitted = fitted)
+  model <- list(k = k, level = level, fits = fits, limits = limits)
+  c(model, list(fitted = predict_simca(model, data$table, options, call)))
 }
 
 simca_components <- function(k, levels, variables, call) {
@@ -44,18 +44,18 @@ simca_components <- function(k, levels, variables, call) {
 fit_class <- function(data, rows, name, k, options, call) {
   data$table$weights <- replace(numeric(data$table$rows), rows, 1)
   data[c("named", "left_out")] <- list(TRUE, NULL)
-  options <- fit_options(k, center = options$center, scale = options$scale, call = call)
-  options$advice <- model_advice
+  refuse <- function(error) {
+    abort_ferropca(
+      "Can't fit class {quote_names(name)}.",
+      class = class(error)[1L],
+      parent = error,
+      call = call
+    )
+  }
   fit <- withCallingHandlers(
-    with_rows(fit_input(data, options, call), rows),
-    ferropca_constant = function(error) {
-      abort_ferropca(
-        "Can't fit class {quote_names(name)}.",
-        class = "ferropca_constant",
-        parent = error,
-        call = call
-      )
-    }
+    with_rows(fit_input(data, class_options(k, options, call), call), rows),
+    ferropca_constant = refuse,
+    ferropca_too_few_observed = refuse
   )
   real <- real_components(fit)
   if (real < k) {
@@ -71,92 +71,137 @@ fit_class <- function(data, rows, name, k, options, call) {
   fit
 }
 
-# The limits of T2 and Q that decide.
+class_options <- function(k, preprocessing, call) {
+  options <- fit_options(
+    k,
+    center = preprocessing$center,
+    scale = preprocessing$scale,
+    missing = if (fills_gaps(preprocessing)) preprocessing$missing else "error",
+    scores = TRUE,
+    call = call
+  )
+  options$advice <- model_advice
+  options
+}
+
+# The limits of T2 and Q that decide, for a complete row.
 class_limits <- function(fit, level, call) {
   limits <- joint_limits(fit, ncol(fit$rotation), level, call = call)
   c(limits$t2, limits$q)
 }
 
-class_model <- function(fit, limits) {
-  c(engine_model(fit), list(sdev = fit$sdev, limits = limits))
+# The `t2`, `q` and `distance` of a table's rows from one class, which has these `limits`.
+class_distances <- function(fit, limits, level, table, call) {
+  k <- ncol(fit$rotation)
+  rows <- new_distances(fit, table, k, call)
+  limits <- list(t2 = limits[1L], q = limits[2L])
+  if (!is.null(rows$coverage)) {
+    # A row with no more cells than components is fitted exactly, so its Q says nothing.
+    limits$q <- joint_limits(fit, k, level, coverage = rows$coverage, call = call)$q +
+      ifelse(rows$coverage > 0, 0, Inf)
+  }
+  over_limits(rows, limits)
 }
 
-# The matrices `distance`, `t2` and `q`, with a column for each of these results of `class_model()`.
-class_distances <- function(models, levels, table, call) {
-  call_engine(
-    engine_simca,
-    table,
-    models,
-    levels,
-    table = table,
-    advice = model_advice,
-    call = call
-  )
+# Without a residual space Q has no limit, and is NA.
+over_limits <- function(rows, limits) {
+  q <- replace(rows$q %||% rows$t2, is.na(limits$q), NA_real_)
+  reach <- pmax.int(rows$t2 / limits$t2, q / limits$q, na.rm = TRUE)
+  list(distance = sqrt(reach), t2 = rows$t2, q = q)
 }
 
-predict_simca <- function(fits, limits, table, call) {
-  limits <- rbind(limits$t2, limits$q)
-  models <- lapply(seq_along(fits), function(class) class_model(fits[[class]], limits[, class]))
-  simca_verdicts(class_distances(models, names(fits), table, call))
+predict_simca <- function(model, table, options, call) {
+  check_complete(table, options, call)
+  judge <- function(fit, t2, q) class_distances(fit, c(t2, q), model$level, table, call)
+  simca_verdicts(Map(judge, model$fits, model$limits$t2, model$limits$q), table)
 }
 
-simca_verdicts <- function(found) {
-  nearest <- call_engine(engine_best_columns, found$distance, -1, -1, call = NULL)
+# `classes` has the distances from each class, under its name.
+simca_verdicts <- function(classes, table) {
+  gather <- function(name) {
+    values <- unlist(lapply(classes, `[[`, name), use.names = FALSE)
+    structure(
+      values,
+      dim = c(table$rows, length(classes)),
+      dimnames = list(table$row_names, names(classes))
+    )
+  }
+  distance <- gather("distance")
   list(
-    class = new_classes(nearest, dimnames(found$distance)[[2L]]),
-    posterior = NULL,
-    distance = found$distance,
-    member = found$distance <= 1,
-    t2 = found$t2,
-    q = found$q
+    class = new_classes(
+      call_engine(engine_best_columns, distance, -1, -1, call = NULL),
+      names(classes)
+    ),
+    distance = distance,
+    member = distance <= 1,
+    t2 = gather("t2"),
+    q = gather("q")
   )
 }
 
 # A class's model depends on its own rows alone, so only folds that hold some of them refit it.
 validate_simca <- function(model, table, classes, sizes, folds, call) {
-  check_class_sizes(sizes$counts, sizes$left, model$k + 2L, "simca", model$k, "component", call)
-  check_complete(table, call)
-  held_out <- split(seq_along(folds), folds)
-  members <- split(seq_along(classes), classes)
-  step <- progress_counter("Validating", sum(lengths(lapply(split(folds, classes), unique))))
+  known <- seq_along(model$levels)
+  check_class_sizes(
+    sizes$counts[known],
+    sizes$left[known],
+    model$k + 2L,
+    "simca",
+    model$k,
+    "component",
+    call
+  )
+  options <- model$details$options
+  check_complete(table, options, call)
+  members <- split(seq_along(classes), classes)[known]
+  held_out <- if (max(folds) < table$rows) split(seq_along(folds), folds)
+  by_update <- is.null(held_out) &
+    lengths(members) > most_limit_refits &
+    !has_gaps_to_fill(table, options, call)
+  refits <- vapply(members, function(rows) length(unique(folds[rows])), 0L)
+  step <- progress_counter("Validating", sum(replace(refits, by_update, most_limit_refits) + 1L))
   on.exit(step(finished = TRUE))
-  refit <- function(class, data, rows) {
-    fit <- fit_class(data, rows, model$levels[class], model$k[[class]], model$details$options, call)
-    class_model(fit, class_limits(fit, model$level, call))
-  }
-  whole <- function(class) refit(class, list(table = table), members[[class]])
-  found <- class_distances(lapply(seq_along(members), whole), model$levels, table, call)
-  for (class in seq_along(members)) {
-    own <- list(table = select_rows(table, members[[class]]))
-    own_folds <- folds[members[[class]]]
-    for (fold in unique(own_folds)) {
-      judged <- held_out[[fold]]
-      models <- list(refit(class, own, which(own_folds != fold)))
-      part <- class_distances(models, NULL, select_rows(table, judged), call)
-      for (name in names(part)) {
-        found[[name]][judged, class] <- part[[name]]
-      }
+  validate_class <- function(rows, name, k, by_update) {
+    own <- select_rows(table, rows)
+    refit <- function(kept) {
       step()
+      fit_class(list(table = own), which(kept), name, k, options, call)
     }
+    judge <- function(fit, part) {
+      class_distances(fit, class_limits(fit, model$level, call), model$level, part, call)
+    }
+    found <- judge(refit(rep(TRUE, own$rows)), table)
+    if (by_update) {
+      alone <- leave_one_out(own, refit, name, k, model, call)
+      return(Map(replace, found, list(rows), alone))
+    }
+    for (fold in unique(folds[rows])) {
+      judged <- held_out[[fold]] %||% rows[folds[rows] == fold]
+      part <- judge(refit(folds[rows] != fold), select_rows(table, judged))
+      for (field in names(part)) {
+        found[[field]][judged] <- part[[field]]
+      }
+    }
+    found
   }
-  simca_verdicts(found)
+  simca_verdicts(Map(validate_class, members, model$levels, model$k, by_update), table)
 }
 
-# A function to call after each of `total` steps. It shows progress as the engine does.
-progress_counter <- function(stage, total) {
-  state <- new.env()
-  state$done <- 0
-  state$due <- proc.time()[["elapsed"]] + 2
-  state$shown <- FALSE
-  function(finished = FALSE) {
-    state$done <- state$done + 1
-    now <- proc.time()[["elapsed"]]
-    if (finished && state$shown) {
-      show_progress()
-    } else if (!finished && now > state$due) {
-      show_progress(stage, state$done, total)
-      state$due <- now + 0.1
-      state$shown <- TRUE
-    }
-  }
+most_limit_refits <- 200L
+
+# The distances of each row of a large class from the others. Limits take a pass over all the rows
+# and hardly depend on any one, so rows share them: those of a fit that has none of the sharers.
+leave_one_out <- function(table, refit, name, k, model, call) {
+  parts <- rep_len(seq_len(most_limit_refits), table$rows)
+  without <- function(part) class_limits(refit(parts != part), model$level, call)
+  limits <- vapply(seq_len(most_limit_refits), without, c(0, 0))
+  rows <- call_engine(
+    engine_leave_one_out,
+    table,
+    class_options(k, model$details$options, call),
+    table = c(table, list(levels = name, on_components = TRUE)),
+    advice = model_advice,
+    call = call
+  )
+  over_limits(rows, list(t2 = limits[1L, parts], q = limits[2L, parts]))
 }

@@ -51,7 +51,7 @@ variables_to_cluster <- function(x, options, distance, call) {
   if (distance != "manhattan") {
     return(variable_points(fit_data(x, fitting, call), NULL, distance, call))
   }
-  input <- without_empty_rows(read_input(x, fitting, call))
+  input <- with_usable_rows(read_input(x, fitting, call), "error", call)
   fitting$k <- 1L
   fit <- fit_input(input, fitting, call)
   table <- input$table

@@ -22,6 +22,11 @@
 #' Classes are judged one by one: a row may belong to several or to none, and a model may have a
 #' single class.
 #'
+#' # Missing values
+#' They are treated as in [pca_regress()]. It is the components that fill them in, so `"mean"`,
+#' `"nipals"` and `"em"` need `k`. In SIMCA each class does so by itself, and judges a row by the
+#' values that it has.
+#'
 #' @inheritParams pca_regress
 #' @param formula A formula such as `class ~ a + log(b)` or `class ~ .`. The response is a factor,
 #'   text, logicals or whole numbers, and levels without rows are dropped.
@@ -41,7 +46,7 @@
 #'   * `method`, `k`: as given, with one `k` for each class in SIMCA.
 #'   * `levels`, `counts`: the classes and their sizes.
 #'   * `observed`: each row's class, as a factor.
-#'   * `fitted`: what `predict()` gives for those rows.
+#'   * `fitted`: what `predict()` gives for those rows. `na.action` lists any that were left out.
 #'   * `details`: private.
 #'
 #'   For LDA and QDA also:
@@ -56,10 +61,11 @@
 #'   For SIMCA also `level`; `fits`, a list of each class's fit; and `limits`, a data frame of the
 #'   `class` and the limits `t2` and `q` that decide.
 #'
-#'   `predict()` returns a list, whose matrices have a column for each class:
+#'   `predict()` returns a list, whose matrices have a column for each class. `as.data.frame()`
+#'   makes a table of it.
 #'   * `class`: a factor. In SIMCA it is the nearest class that accepts the row, or `NA` if none
 #'     does.
-#'   * `posterior`: the probability of each class; `NULL` in SIMCA, which has none.
+#'   * `posterior`: the probability of each class. SIMCA has none.
 #'   * `distance`: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the
 #'     root of the larger of T2 and Q, each over its limit, so that a class accepts distances up to
 #'     1.
@@ -88,22 +94,23 @@ pca_classify <- function(
   prior = NULL,
   center = TRUE,
   scale = FALSE,
+  missing = "error",
   level = 0.95
 ) {
   call <- environment()
   check_choice(method, c("lda", "qda", "simca"))
   check_fraction(level)
-  stray <- if (method == "simca") !is.null(prior) else !missing(level)
+  stray <- if (method == "simca") !is.null(prior) else !base::missing(level)
   if (stray) {
     abort_ferropca(
       "{.arg {if (method == 'simca') 'prior' else 'level'}} does not apply to {toupper(method)}."
     )
   }
-  data <- read_model_input(formula, data, ..., call = call)
+  data <- read_model_input(formula, input_options(data = data, ..., call = call), missing, call)
   data <- without_fixed_variants(data, scale, call)
   classes <- as_classes(data$response, data$table, call)
   counts <- class_counts(classes)
-  options <- model_preprocessing(data, center, scale, call)
+  options <- model_preprocessing(data, center, scale, missing, call)
   parts <- if (method == "simca") {
     fit_simca(data, classes, counts, k, level, options, call)
   } else {
@@ -111,6 +118,7 @@ pca_classify <- function(
   }
   parts$details <- c(parts$details, model_record(data, options))
   common <- list(method = method, levels = levels(classes), counts = counts, observed = classes)
+  parts$na.action <- data$na_action
   structure(c(common, parts), class = "ferropca_classify")
 }
 
@@ -121,17 +129,20 @@ predict.ferropca_classify <- function(object, newdata = NULL, ...) {
   check_dots_empty(...)
   object <- as_model(object)
   if (is.null(newdata)) {
-    return(object$fitted)
+    return(with_all_rows(Filter(Negate(is.null), object$fitted), object$na.action))
   }
-  table <- read_new_rows(object$details$blueprint, newdata, call = call)
-  if (object$method == "simca") {
-    return(predict_simca(object$fits, object$limits, table, call))
+  input <- read_predictors(object, newdata, call)
+  with_all_rows(classify_rows(object, input$table, call), input$na_action)
+}
+
+classify_rows <- function(model, table, call) {
+  if (model$method == "simca") {
+    return(predict_simca(model, table, model$details$options, call))
   }
-  if (!is.null(object$pca)) {
-    check_complete(table, call)
-    table <- matrix_table(project_rows(object$pca, table, call = call)$scores)
+  if (!is.null(model$pca)) {
+    table <- matrix_table(model_scores(model, table, call))
   }
-  predict_discriminant(object$details$normal, table, call)
+  predict_discriminant(model$details$normal, table, call)
 }
 
 #' @rdname pca_classify

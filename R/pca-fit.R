@@ -58,6 +58,11 @@
 #' trimming. Every row is scored, and [pca_outliers()] uses robust limits. A minority that forms a
 #' distinct group, such as one species of several, counts as outlying.
 #'
+#' In 0/1 columns, counts and ratings, many rows share one value, and ROBPCA would call all the
+#' others outliers. So, by a rule of our own, no row is left out for being one ordinary step from
+#' such a value in one column. If ties still take the fit over, as the indicators of one factor or
+#' columns of almost only zeros can, it is an error that names the columns.
+#'
 #' It needs `k + 6` rows. It can be combined with `missing = "omit"` and with weights of 0 and 1;
 #' other weights, and filling gaps, are refused.
 #'

@@ -45,6 +45,8 @@
 #' # A column is what its class says
 #' Values are read through [is.na()] and [as.double()], so SPSS's user-defined missing values are
 #' missing. New rows that have other units than the fitted ones are converted.
+#' If all the variables came from one matrix, such as a column of spectra, new rows may be a bare
+#' matrix like it.
 #'
 #' # Names are matched
 #' Weights, groups, folds, colours, labels and sample sheets have a value for each row. If their

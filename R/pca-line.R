@@ -54,8 +54,8 @@ pca_line <- function(x, ...) {
 #' @export
 pca_line.default <- function(x, k = NULL, ..., center = TRUE, scale = FALSE) {
   call <- environment()
-  input <- without_empty_rows(read_input(x, input_options(..., call = call), call))
-  preprocessing <- model_preprocessing(input, center, scale, call)
+  input <- with_usable_rows(read_input(x, input_options(..., call = call), call), "error", call)
+  preprocessing <- model_preprocessing(input, center, scale, "error", call)
   fit_line(all_cells(input$table), k, preprocessing, call)
 }
 
@@ -63,7 +63,7 @@ pca_line.default <- function(x, k = NULL, ..., center = TRUE, scale = FALSE) {
 #' @export
 pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE) {
   call <- environment()
-  input <- read_model_input(x, data, ..., call = call)
+  input <- read_model_input(x, input_options(data = data, ..., call = call), "error", call)
   points <- cbind(
     all_cells(input$table),
     as_responses(input$response, input$outcome, input$table, call)

@@ -4,10 +4,22 @@
 #' predictors that are many or strongly correlated. Coefficients are in the original units.
 #'
 #' @details
-#' Unless `k` is given, it is the number of components with the least cross-validated error. With
-#' several responses, each one's squared error counts relative to its error with no component. Folds
-#' are drawn from R's random stream, so [set.seed()] repeats the choice, and everything is refitted
-#' in each, as [pca_validate()] describes. The model always has an intercept.
+#' # Choosing `k`
+#' Unless `k` is given, cross-validation tries each number of components, as [pca_validate()]
+#' describes. The least error is partly luck, so the model takes the fewest components whose mean
+#' squared error is within one standard error of it (the one-standard-error rule). The standard
+#' error is that of the mean of the rows' squared errors. With several responses, each one's squared
+#' error counts relative to its variance. Folds are drawn from R's random stream, so [set.seed()]
+#' repeats the choice. The model always has an intercept.
+#'
+#' # Missing values
+#' With `missing = "omit"`, rows that lack a predictor are left out, and are predicted as `NA`. With
+#' `"mean"`, `"nipals"` or `"em"`, the components are fitted as in [pca_fit()], and every row, new
+#' ones too, is predicted from the values that it has. All four leave out rows that lack the
+#' response. `fitted()`, `residuals()` and `predict()` keep the place of those rows, with `NA`.
+#'
+#' Each fold treats its missing values anew, without seeing the rows held out. For NIPALS and EM
+#' that takes a fit for each fold and each `k`.
 #'
 #' @param formula A formula such as `y ~ a + log(b)`, `y ~ .` or `cbind(y1, y2) ~ .`. A predictor
 #'   may be a matrix column, such as a set of spectra. A factor that the formula names is
@@ -21,18 +33,22 @@
 #'   methods it must be empty, but `print()` ignores it.
 #' @param center,scale How to treat the predictors before their components are found, as in
 #'   [pca_fit()].
+#' @param missing `"error"`, `"omit"`, `"mean"`, `"nipals"` or `"em"`: how to treat missing values.
 #' @param folds How to choose `k`: a whole number of folds, `"loo"`, or each row's fold, as in
 #'   [pca_validate()]. The default is ten folds, or one for each row if there are fewer.
 #' @param max_k `NULL`, or the most components to try in choosing `k`. The default is all that the
-#'   folds allow, up to 100.
+#'   folds allow, up to 100, or up to 10 where NIPALS or EM fills missing values.
+#' @param rule How to choose `k`: `"one_se"` for the one-standard-error rule, or `"minimum"` for the
+#'   least cross-validated error.
 #' @param object,x A model from `pca_regress()`, or for `print()` its summary.
-#' @param newdata Rows with the model's predictors, which are matched by name. Omit it for the
-#'   fitted values.
+#' @param newdata Rows with the model's predictors, which are matched by name. If they all came
+#'   from one matrix, such as a set of spectra, a matrix like it will do. Omit it for the fitted
+#'   values.
 #' @param digits A whole number of digits to show.
 #' @return A plain list of class `ferropca_regress`. As in [lm()], coefficients and values are
 #'   vectors for one response, and matrices with a column for each of several.
 #'   * `coefficients`: the intercept and the slopes.
-#'   * `fitted.values`, `residuals`: for the rows of `data`.
+#'   * `fitted.values`, `residuals`: for the rows that were used. `na.action` lists any others.
 #'   * `k`: the number of components.
 #'   * `rmse`: a data frame of the root mean square error, with the columns `response`, `k` (from 0,
 #'     the mean alone), `training` (`NA` beyond the model's `k`) and `validated` (`NA` if `k` was
@@ -52,6 +68,8 @@
 #' predict(model, mtcars[1:3, ])
 #'
 #' coef(pca_regress(cbind(mpg, qsec) ~ disp + hp + wt, mtcars, k = 2, scale = TRUE))
+#'
+#' pca_regress(Ozone ~ Solar.R + Wind + Temp, airquality, k = 2, scale = TRUE, missing = "em")
 #' @export
 pca_regress <- function(
   formula,
@@ -60,25 +78,28 @@ pca_regress <- function(
   ...,
   center = TRUE,
   scale = FALSE,
+  missing = "error",
   folds = NULL,
-  max_k = NULL
+  max_k = NULL,
+  rule = "one_se"
 ) {
   call <- environment()
   check_count(k, null = TRUE)
   check_count(max_k, null = TRUE)
-  if (!is.null(k) && !(is.null(folds) && is.null(max_k))) {
+  check_choice(rule, c("one_se", "minimum"))
+  if (!is.null(k) && !(is.null(folds) && is.null(max_k) && base::missing(rule))) {
     abort_ferropca(c(
-      "{.arg folds} and {.arg max_k} are for choosing {.arg k}, which was given.",
+      "{.arg folds}, {.arg max_k} and {.arg rule} are for choosing {.arg k}, which was given.",
       i = "To validate this model, use {.fn pca_validate}."
     ))
   }
-  input <- read_model_input(formula, data, ..., call = call)
+  input <- read_model_input(formula, input_options(data = data, ..., call = call), missing, call)
   input <- without_fixed_variants(input, scale, call)
-  preprocessing <- model_preprocessing(input, center, scale, call)
+  preprocessing <- model_preprocessing(input, center, scale, missing, call)
   responses <- as_responses(input$response, input$outcome, input$table, call)
   validation <- NULL
   if (is.null(k)) {
-    validation <- search_components(input, responses, folds, max_k, preprocessing, call)
+    validation <- search_components(input, responses, folds, max_k, rule, preprocessing, call)
     k <- validation$k
   }
   fit <- model_components(input, k, preprocessing, call)
@@ -87,26 +108,35 @@ pca_regress <- function(
   model
 }
 
-default_max_components <- 100L
-
-# Cross-validates every number of components, and adds the best as `k`.
-search_components <- function(input, responses, folds, max_k, preprocessing, call) {
+# Cross-validates every number of components, and adds the one that the `rule` picks as `k`.
+search_components <- function(input, responses, folds, max_k, rule, preprocessing, call) {
   table <- input$table
   folds <- as_folds(folds %||% min(10L, max(table$rows, 2L)), input, call = call)
   possible <- fold_components(table, folds, call)
-  tried <- min(max_k %||% default_max_components, possible)
-  options <- component_options(table, tried, preprocessing, call)
-  rmse <- validate_responses(table, responses, folds, options, call)$rmse
-  # A constant response has no error to be relative to, and no say.
-  relative <- rmse[-1L, , drop = FALSE] / rep(rmse[1L, ], each = tried)
-  k <- which.min(rowSums(relative^2, na.rm = TRUE))
-  if (is.null(max_k) && tried < possible && k > 0.9 * tried) {
+  # The leading components of a fit that fills gaps depend on how many there are.
+  nested <- !is_iterative(preprocessing$missing) || !has_gaps_to_fill(table, preprocessing, call)
+  tried <- min(max_k %||% if (nested) 100L else 10L, possible)
+  up_to <- function(k) {
+    cross_validate_responses(table, responses, folds, k, NULL, preprocessing, call)
+  }
+  trial <- up_to(tried)
+  for (k in if (!nested) seq_len(tried - 1L)) {
+    own <- up_to(k)
+    trial$rmse[k + 1L, ] <- own$rmse[k + 1L, ]
+    trial$loss[k + 1L] <- own$loss[k + 1L]
+    trial$loss_spread[k + 1L] <- own$loss_spread[k + 1L]
+  }
+  loss <- trial$loss[-1L]
+  best <- which.min(loss)
+  if (is.null(max_k) && tried < possible && best > 0.9 * tried) {
     inform_ferropca(c(
       "The error was still falling near {tried} components, the most that were tried.",
       i = "Raise {.arg max_k} to try more."
     ))
   }
-  list(k = unname(k), rmse = rmse, folds = max(folds))
+  standard_error <- trial$loss_spread[best + 1L] / sqrt(table$rows) / sqrt(table$rows - 1)
+  k <- if (rule == "one_se") which.max(loss <= loss[best] + standard_error) else best
+  list(k = k, rmse = trial$rmse, folds = max(folds), rule = rule)
 }
 
 new_regression <- function(fit, responses, record, validation, call) {
@@ -124,10 +154,11 @@ new_regression <- function(fit, responses, record, validation, call) {
     score_means = nested$means[seq_len(k)],
     response_means = nested$means[-seq_len(k)],
     folds = validation$folds,
+    rule = validation$rule,
     max_k = if (is.null(validation)) k else nrow(validation$rmse) - 1L
   )
   model <- list(pca = fit, details = c(record, details))
-  fitted <- fitted_responses(model, k, call)
+  fitted <- predict_responses(model, fit$x, k, call)
   residuals <- responses - fitted
   dimnames(residuals) <- dimnames(fitted)
   results <- list(
@@ -162,27 +193,19 @@ score_slopes <- function(model, k) {
   leading_columns(details$whitener, k) %*% details$effects[seq_len(k), , drop = FALSE]
 }
 
-# The `slopes` on the predictors, and the value of each response `at_center`.
-regression_plane <- function(model, k) {
-  slopes <- score_slopes(model, k)
-  list(
-    slopes = model$pca$rotation %*% slopes / fit_scale(model$pca),
-    at_center = model$details$response_means - drop(model$details$score_means %*% slopes)
-  )
-}
-
 regression_coefficients <- function(model, k) {
-  plane <- regression_plane(model, k)
-  intercept <- plane$at_center - drop(fit_center(model$pca) %*% plane$slopes)
-  coefficients <- rbind(intercept, plane$slopes)
+  on_scores <- score_slopes(model, k)
+  slopes <- model$pca$rotation %*% on_scores / fit_scale(model$pca)
+  at_center <- model$details$response_means - drop(model$details$score_means %*% on_scores)
+  coefficients <- rbind(at_center - drop(fit_center(model$pca) %*% slopes), slopes)
   rownames(coefficients) <- c("(Intercept)", labels_of_variables(model$pca))
   coefficients
 }
 
-fitted_responses <- function(model, k, call) {
+predict_responses <- function(model, scores, k, call) {
   details <- model$details
-  table <- matrix_table(model$pca$x)
-  from_means <- apply_coefficients(table, details$score_means, score_slopes(model, k), call)
+  slopes <- score_slopes(model, k)
+  from_means <- apply_coefficients(matrix_table(scores), details$score_means, slopes, call)
   shift_columns(from_means, details$response_means)
 }
 
@@ -193,14 +216,12 @@ predict.ferropca_regress <- function(object, newdata = NULL, ..., k = NULL) {
   check_dots_empty(...)
   object <- as_model(object)
   k <- resolve_k(object$pca, k)
-  if (is.null(newdata)) {
-    return(stats::napredict(object$na.action, drop_response(fitted_responses(object, k, call))))
-  }
-  table <- read_new_rows(object$details$blueprint, newdata, call = call)
-  plane <- regression_plane(object, k)
-  # Measured from the centre, because the intercept would cancel at a large offset.
-  from_center <- apply_coefficients(table, fit_center(object$pca), plane$slopes, call)
-  drop_response(shift_columns(from_center, plane$at_center))
+  input <- if (!is.null(newdata)) read_predictors(object, newdata, call)
+  scores <- if (is.null(input)) object$pca$x else model_scores(object, input$table, call)
+  stats::napredict(
+    if (is.null(input)) object$na.action else input$na_action,
+    drop_response(predict_responses(object, scores, k, call))
+  )
 }
 
 #' @rdname pca_regress

@@ -15,6 +15,7 @@ pca_classify(
   prior = NULL,
   center = TRUE,
   scale = FALSE,
+  missing = "error",
   level = 0.95
 )
 
@@ -43,6 +44,8 @@ each class. Named values, here and in \code{k}, are matched to the classes by na
 \item{center, scale}{How to treat the predictors before their components are found, as in
 \code{\link[=pca_fit]{pca_fit()}}. They make no difference without \code{k}.}
 
+\item{missing}{\code{"error"}, \code{"omit"}, \code{"mean"}, \code{"nipals"} or \code{"em"}: how to treat missing values.}
+
 \item{level}{For SIMCA: the share, between 0 and 1, of its own new rows that a class is to
 accept.}
 
@@ -59,7 +62,7 @@ A plain list of class \code{ferropca_classify}:
 \item \code{method}, \code{k}: as given, with one \code{k} for each class in SIMCA.
 \item \code{levels}, \code{counts}: the classes and their sizes.
 \item \code{observed}: each row's class, as a factor.
-\item \code{fitted}: what \code{predict()} gives for those rows.
+\item \code{fitted}: what \code{predict()} gives for those rows. \code{na.action} lists any that were left out.
 \item \code{details}: private.
 }
 
@@ -77,11 +80,12 @@ only for drawing.
 For SIMCA also \code{level}; \code{fits}, a list of each class's fit; and \code{limits}, a data frame of the
 \code{class} and the limits \code{t2} and \code{q} that decide.
 
-\code{predict()} returns a list, whose matrices have a column for each class:
+\code{predict()} returns a list, whose matrices have a column for each class. \code{as.data.frame()}
+makes a table of it.
 \itemize{
 \item \code{class}: a factor. In SIMCA it is the nearest class that accepts the row, or \code{NA} if none
 does.
-\item \code{posterior}: the probability of each class; \code{NULL} in SIMCA, which has none.
+\item \code{posterior}: the probability of each class. SIMCA has none.
 \item \code{distance}: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the
 root of the larger of T2 and Q, each over its limit, so that a class accepts distances up to
 1.
@@ -110,6 +114,12 @@ row's T2 and Q rise together, and the limit of Q allows for that if the class ha
 
 Classes are judged one by one: a row may belong to several or to none, and a model may have a
 single class.
+}
+
+\section{Missing values}{
+They are treated as in \code{\link[=pca_regress]{pca_regress()}}. It is the components that fill them in, so \code{"mean"},
+\code{"nipals"} and \code{"em"} need \code{k}. In SIMCA each class does so by itself, and judges a row by the
+values that it has.
 }
 
 \examples{

@@ -79,6 +79,8 @@ Seurat's \code{data}. Raw counts are an error unless \code{assay} names them. Se
 \section{A column is what its class says}{
 Values are read through \code{\link[=is.na]{is.na()}} and \code{\link[=as.double]{as.double()}}, so SPSS's user-defined missing values are
 missing. New rows that have other units than the fitted ones are converted.
+If all the variables came from one matrix, such as a column of spectra, new rows may be a bare
+matrix like it.
 }
 
 \section{Names are matched}{

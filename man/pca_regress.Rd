@@ -16,8 +16,10 @@ pca_regress(
   ...,
   center = TRUE,
   scale = FALSE,
+  missing = "error",
   folds = NULL,
-  max_k = NULL
+  max_k = NULL,
+  rule = "one_se"
 )
 
 \method{predict}{ferropca_regress}(object, newdata = NULL, ..., k = NULL)
@@ -48,16 +50,22 @@ methods it must be empty, but \code{print()} ignores it.}
 \item{center, scale}{How to treat the predictors before their components are found, as in
 \code{\link[=pca_fit]{pca_fit()}}.}
 
+\item{missing}{\code{"error"}, \code{"omit"}, \code{"mean"}, \code{"nipals"} or \code{"em"}: how to treat missing values.}
+
 \item{folds}{How to choose \code{k}: a whole number of folds, \code{"loo"}, or each row's fold, as in
 \code{\link[=pca_validate]{pca_validate()}}. The default is ten folds, or one for each row if there are fewer.}
 
 \item{max_k}{\code{NULL}, or the most components to try in choosing \code{k}. The default is all that the
-folds allow, up to 100.}
+folds allow, up to 100, or up to 10 where NIPALS or EM fills missing values.}
+
+\item{rule}{How to choose \code{k}: \code{"one_se"} for the one-standard-error rule, or \code{"minimum"} for the
+least cross-validated error.}
 
 \item{object, x}{A model from \code{pca_regress()}, or for \code{print()} its summary.}
 
-\item{newdata}{Rows with the model's predictors, which are matched by name. Omit it for the
-fitted values.}
+\item{newdata}{Rows with the model's predictors, which are matched by name. If they all came
+from one matrix, such as a set of spectra, a matrix like it will do. Omit it for the fitted
+values.}
 
 \item{digits}{A whole number of digits to show.}
 }
@@ -66,7 +74,7 @@ A plain list of class \code{ferropca_regress}. As in \code{\link[=lm]{lm()}}, co
 vectors for one response, and matrices with a column for each of several.
 \itemize{
 \item \code{coefficients}: the intercept and the slopes.
-\item \code{fitted.values}, \code{residuals}: for the rows of \code{data}.
+\item \code{fitted.values}, \code{residuals}: for the rows that were used. \code{na.action} lists any others.
 \item \code{k}: the number of components.
 \item \code{rmse}: a data frame of the root mean square error, with the columns \code{response}, \code{k} (from 0,
 the mean alone), \code{training} (\code{NA} beyond the model's \code{k}) and \code{validated} (\code{NA} if \code{k} was
@@ -82,12 +90,25 @@ variance of the \code{predictors} and of the response (\code{r_squared}).
 Regresses one or several responses on the leading components of the predictors, which suits
 predictors that are many or strongly correlated. Coefficients are in the original units.
 }
-\details{
-Unless \code{k} is given, it is the number of components with the least cross-validated error. With
-several responses, each one's squared error counts relative to its error with no component. Folds
-are drawn from R's random stream, so \code{\link[=set.seed]{set.seed()}} repeats the choice, and everything is refitted
-in each, as \code{\link[=pca_validate]{pca_validate()}} describes. The model always has an intercept.
+\section{Choosing \code{k}}{
+Unless \code{k} is given, cross-validation tries each number of components, as \code{\link[=pca_validate]{pca_validate()}}
+describes. The least error is partly luck, so the model takes the fewest components whose mean
+squared error is within one standard error of it (the one-standard-error rule). The standard
+error is that of the mean of the rows' squared errors. With several responses, each one's squared
+error counts relative to its variance. Folds are drawn from R's random stream, so \code{\link[=set.seed]{set.seed()}}
+repeats the choice. The model always has an intercept.
 }
+
+\section{Missing values}{
+With \code{missing = "omit"}, rows that lack a predictor are left out, and are predicted as \code{NA}. With
+\code{"mean"}, \code{"nipals"} or \code{"em"}, the components are fitted as in \code{\link[=pca_fit]{pca_fit()}}, and every row, new
+ones too, is predicted from the values that it has. All four leave out rows that lack the
+response. \code{fitted()}, \code{residuals()} and \code{predict()} keep the place of those rows, with \code{NA}.
+
+Each fold treats its missing values anew, without seeing the rows held out. For NIPALS and EM
+that takes a fit for each fold and each \code{k}.
+}
+
 \examples{
 set.seed(1)
 model <- pca_regress(mpg ~ ., mtcars, scale = TRUE)
@@ -97,6 +118,8 @@ plot(model)
 predict(model, mtcars[1:3, ])
 
 coef(pca_regress(cbind(mpg, qsec) ~ disp + hp + wt, mtcars, k = 2, scale = TRUE))
+
+pca_regress(Ozone ~ Solar.R + Wind + Temp, airquality, k = 2, scale = TRUE, missing = "em")
 }
 \seealso{
 \code{\link[=pca_validate]{pca_validate()}}, and \code{\link[=plot.ferropca_regress]{plot.ferropca_regress()}} for the error against \code{k}.

@@ -3,20 +3,21 @@
 \name{pca_validate}
 \alias{pca_validate}
 \alias{print.ferropca_validation}
-\title{Cross-validate a model}
+\title{Validate a model, by cross-validation or on a test set}
 \usage{
-pca_validate(model, data, folds = "loo")
+pca_validate(model, data, folds = NULL)
 
 \method{print}{ferropca_validation}(x, digits = 4, ...)
 }
 \arguments{
 \item{model}{A model from \code{\link[=pca_classify]{pca_classify()}} or \code{\link[=pca_regress]{pca_regress()}}.}
 
-\item{data}{The rows to validate on, with the model's predictors and response: usually those that
-it was fitted to. A model keeps no copy of them. If its response did not come from its \code{data},
-they must be the same rows in the same order.}
+\item{data}{Rows with the model's predictors and response: those that it was fitted to, of which
+it keeps no copy, or a test set. If the response is not in \code{data}, they must be the fitted
+rows.}
 
-\item{folds}{One of:
+\item{folds}{\code{NULL} for leave-one-out if \code{data} has the fitted rows, in any order, and for a test
+set if not. To cross-validate whatever rows it has, one of:
 \itemize{
 \item \code{"loo"}, to leave out one row at a time.
 \item A whole number of folds, drawn from R's random stream, so that \code{\link[=set.seed]{set.seed()}} repeats them.
@@ -35,35 +36,56 @@ Use it to keep replicates or batches together.
 A list of class \code{ferropca_validation}:
 \itemize{
 \item \code{method}: \code{"lda"}, \code{"qda"}, \code{"simca"} or \code{"regression"}.
-\item \code{observed}, \code{predicted}: the response, and its held-out prediction by the model with its \code{k}.
+\item \code{observed}, \code{predicted}: the response, and its prediction by the model with its \code{k}. Both are
+\code{NA} for a row that \code{missing} leaves out.
 \item \code{error}: for classes, the share of rows not given their own. For regression, the root mean
 square error with 1, 2 and more components: a vector, or a matrix with a column for each of
-several responses. It goes up to the model's \code{k}, or as far as was tried in choosing that.
-\item \code{folds}: each row's fold.
+several responses. It goes up to the model's \code{k}, or in the cross-validation of complete data
+as far as was tried in choosing that.
+\item \code{folds}: each row's fold; \code{NULL} for a test set.
 }
 
-For classes also \code{confusion}, a table of observed against predicted classes, and the held-out
-\code{posterior} and \code{distance}, as from \code{\link[=predict.ferropca_classify]{predict.ferropca_classify()}}. SIMCA adds \code{member}, \code{t2}
-and \code{q}; a column \code{(none)} to \code{confusion}; and \code{accepted}, the share of each observed class
-(rows) that each class's model accepts (columns).
+For classes also:
+\itemize{
+\item \code{confusion}: a table of observed against predicted classes.
+\item \code{sensitivity}, \code{specificity}: for each class, the share of its rows that it accepts, and the
+share of the other rows that it rejects. They are \code{NA} if there are no such rows.
+\item \code{posterior}, \code{distance}: as from \code{\link[=predict.ferropca_classify]{predict.ferropca_classify()}}.
+}
 
-For regression also \code{k}, the model's; \code{rmse}, a data frame of the \code{response}, \code{k} (from 0, the
-mean alone) and the \code{validated} error; and \code{predicted_by_k}, an array of rows by responses by
-components.
+SIMCA adds \code{member}, \code{t2} and \code{q}; a column \code{(none)} to \code{confusion}; and \code{accepted}, the share
+of each observed class (rows) that each class's model accepts (columns). Its \code{data} may have
+classes that the model lacks, whose rows are rightly given none.
+
+For regression also:
+\itemize{
+\item \code{k}: the model's number of components.
+\item \code{rmsep}, \code{bias}, \code{r_squared}: for each response, the root mean square error of prediction,
+the mean of predicted minus observed, and one minus the squared errors' share of the sum of
+squares about the mean of \code{data}.
+\item \code{rmse}: a data frame of the \code{response}, \code{k} (from 0, the mean alone) and \code{validated} error.
+\item \code{predicted_by_k}: an array of rows by responses by components. For several responses it is
+\code{NULL} if it would hold over ten million numbers.
+}
 }
 \description{
-Predicts each row from a model that never saw it, to estimate the error on new rows.
+Estimates the error on new rows, by predicting rows that the model never saw. The rows that it
+was fitted to are cross-validated. Other rows are a test set, which the model predicts as it is.
 }
-\details{
-Everything is refitted in each fold: the centre, the scale, the components, and the priors unless
-they were given. Fitting any of them to all rows would leak the held-out rows into their own
-predictions. That is why the result can differ from \code{MASS::lda(CV = TRUE)}, which keeps the
-priors of all rows. Only the formula's terms, such as \code{log(a)} or \code{poly(a, 2)}, are computed
-once.
+\section{Cross-validation}{
+Everything is refitted in each fold: the missing values, the centre, the scale, the components,
+and the priors unless they were given. Fitting any of them to all rows would leak the held-out
+rows into their own predictions. That is why the result can differ from \code{MASS::lda(CV = TRUE)},
+which keeps the priors of all rows. Only the formula's terms, such as \code{log(a)} or \code{poly(a, 2)},
+are computed once.
 
-Where a fold's model follows exactly from that of all rows, it is found that way, and otherwise
-from the fold's own rows. Leave-one-out LDA and QDA on the predictors cost about as much as one
-fit. With components, each fold takes one decomposition, so prefer ten folds for many rows.
+Leave-one-out LDA and QDA on the predictors cost about as much as one fit. With components each
+fold takes a decomposition, and with missing values a whole fit, so prefer ten folds for many
+rows.
+
+In SIMCA's leave-one-out of complete data, a class of over 200 rows has its limits refitted 200
+times, each without every 200th row. A row gets the limits that it had no part in. Its T2 and Q
+are still from all the other rows.
 
 Leaving a row out makes its class the rarer one among the rest. Where the predictors say little,
 as with noise in many variables, leave-one-out accuracy therefore falls below chance. Drawn folds
@@ -71,6 +93,7 @@ keep the classes' shares, and avoid that.
 
 A predictor that is constant within a fold's training rows has no part in that fold's components.
 }
+
 \examples{
 model <- pca_classify(class ~ ., tree_growth)
 pca_validate(model, tree_growth)
@@ -80,6 +103,10 @@ model <- pca_regress(mpg ~ ., mtcars, k = 5, scale = TRUE)
 validation <- pca_validate(model, mtcars, folds = 8)
 validation
 plot(validation)
+
+# A test set
+model <- pca_regress(mpg ~ ., mtcars[1:24, ], k = 3, scale = TRUE)
+pca_validate(model, mtcars[25:32, ])
 }
 \seealso{
 \code{\link[=plot.ferropca_validation]{plot.ferropca_validation()}}.

@@ -128,3 +128,43 @@ bench_case(
   }),
   relative_difference
 )
+
+# The peer refits only the first few rows, so its time is far short of a whole leave-one-out.
+bench_case(
+  "SIMCA, fit and leave-one-out, 50000 x 10, 3 classes, k = 3",
+  function() with_classes(50000, 10, 3),
+  function(data) {
+    found <- pca_validate(pca_classify(class ~ ., data$frame, 3, method = "simca"), data$frame)
+    found$t2[cbind(1:500, data$class[1:500])]
+  },
+  list("prcomp, 500 rows only" = function(data) {
+    t2 <- function(row) {
+      fit <- prcomp(data$x[setdiff(which(data$class == data$class[row]), row), ], retx = FALSE)
+      sum((predict(fit, data$x[row, , drop = FALSE]) / fit$sdev)[1:3]^2)
+    }
+    vapply(1:500, t2, 0)
+  }),
+  relative_difference
+)
+
+bench_case(
+  "Ten-fold `pca_regress()`, 20000 x 100, 300 responses, k up to 100",
+  function() {
+    x <- low_rank(20000, 100)
+    y <- x %*% matrix(rnorm(100 * 300), 100) + rnorm(20000 * 300)
+    list(frame = data.frame(y = I(y), x = I(x)), folds = rep_len(1:10, 20000))
+  },
+  function(data) {
+    rmse <- pca_regress(y ~ x, data$frame, folds = data$folds)$rmse
+    rmse$validated[rmse$k == 100]
+  },
+  list("lm.fit, k = 100 only" = function(data) {
+    x <- cbind(1, data$frame$x)
+    y <- unclass(data$frame$y)
+    squares <- function(out) {
+      colSums((x[out, ] %*% lm.fit(x[-out, ], y[-out, ])$coefficients - y[out, ])^2)
+    }
+    sqrt(rowSums(sapply(split(seq_len(20000), data$folds), squares)) / 20000)
+  }),
+  relative_difference
+)

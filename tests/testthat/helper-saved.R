@@ -17,7 +17,10 @@ saved_answers <- function(object, rows) {
     answers$coefficients <- stats::coef(object, k = 1)
     answers$validated <- pca_validate(object, rows, rep_len(1:3, nrow(rows)))$error
   } else if (inherits(object, "ferropca_classify")) {
-    answers$predicted <- unclass(answers$predicted)[c("class", "posterior", "distance")]
+    answers$predicted <- lapply(
+      c(class = "class", posterior = "posterior", distance = "distance"),
+      function(field) answers$predicted[[field]]
+    )
     validation <- pca_validate(object, rows, rep_len(1:3, nrow(rows)))
     answers$validated <- validation$posterior %||% validation$t2
   }

@@ -119,6 +119,66 @@ test_that("ties and exact relations are handled", {
   )
 })
 
+expect_withstands_ties <- function(x) {
+  for (scale in c(FALSE, TRUE)) {
+    fit <- pca_fit(x, 2, robust = TRUE, scale = scale)
+    classical <- pca_fit(x, 2, scale = scale)
+    testthat::expect_lt(
+      mean(pca_outliers(fit)$outlier),
+      mean(pca_outliers(classical)$outlier) + 0.05
+    )
+    testthat::expect_equal(fit$sdev[1:2], classical$sdev[1:2], tolerance = 0.1)
+    testthat::expect_equal(fit$center, classical$center, tolerance = 0.1)
+  }
+}
+
+test_that("clean indicators and counts give nearly the classical fit", {
+  withr::local_seed(1)
+  for (columns in c(4, 6, 12)) {
+    for (rate in c(0.15, 0.3, 0.5)) {
+      expect_withstands_ties(matrix(rbinom(600 * columns, 1, rate), 600))
+      expect_withstands_ties(matrix(rpois(600 * columns, rate), 600))
+    }
+  }
+  expect_withstands_ties(as.matrix(expand.grid(rep(list(0:1), 5))))
+})
+
+test_that("so do real answers and ratings, in which bad rows are still found", {
+  skip_if_not_installed("psych")
+  ratings <- as.matrix(na.omit(psych::bfi[1:25]))
+  for (x in list(psych::lsat6, psych::lsat7, ratings, ratings[, 1:4])) {
+    expect_withstands_ties(x)
+    # One row in ten has the code 99 for "no answer", in two columns or in all.
+    bad <- seq(1, nrow(x), 10)
+    for (columns in list(1:2, seq_len(ncol(x)))) {
+      coded <- x
+      coded[bad, columns] <- 99
+      fit <- pca_fit(coded, 2, robust = TRUE)
+      expect_true(all(pca_outliers(fit)$outlier[bad]))
+      expect_lt(subspace_degrees(fit$rotation, pca_fit(x[-bad, ], 2)$rotation), 5)
+    }
+  }
+})
+
+test_that("a lone wild value in a constant column is no ordinary step", {
+  fit <- pca_fit(cbind(factor_data(), stuck = c(1e6, numeric(119))), 3, robust = TRUE)
+  expect_true(pca_outliers(fit)$outlier[1])
+  expect_equal(fit$sdev[1:3], pca_fit(factor_data()[-1, ], 3)$sdev[1:3], tolerance = 0.05)
+})
+
+test_that("ties that take over a fit are refused by their columns", {
+  withr::local_seed(1)
+  group <- factor(sample(c("a", "b", "c"), 400, TRUE, c(0.6, 0.2, 0.2)))
+  x <- cbind(model.matrix(~ group - 1), size = rnorm(400))
+  expect_ferropca_error(
+    pca_fit(x, 2, robust = TRUE),
+    "`groupa`, `groupb`, and `groupc`.*leave them out"
+  )
+  expect_s3_class(pca_fit(x[, 4], 1, robust = TRUE), "ferropca")
+  rare <- matrix(rbinom(20000, 1, 0.003), 1000)
+  expect_ferropca_error(pca_fit(rare, 2, robust = TRUE), "mostly one value")
+})
+
 test_that("it combines with other options, or refuses them by name", {
   x <- with_cluster(factor_data(), 1:20, 100)
   fit <- pca_fit(x[-(100:120), ], 3, robust = TRUE)

@@ -69,6 +69,50 @@ test_that("validation agrees with refitting the whole model", {
   }
 })
 
+test_that("a large class's rows get their own T2 and Q, and limits that they had no part in", {
+  skip_if_not_installed("Matrix")
+  dense <- replace(class_frame(230, 5, classes = 1)[1:5], cbind(7, 2), 1e5)
+  sparse <- withr::with_seed(1, Matrix::rsparsematrix(230, 300, 0.05))
+  cases <- list(list(dense, TRUE, FALSE), list(dense + 3, FALSE, TRUE), list(sparse, TRUE, FALSE))
+  for (case in cases) {
+    x <- case[[1]]
+    fit <- function(rows) {
+      class <- rep("a", 230)[rows]
+      pca_classify(class ~ ., x[rows, ], 2, method = "simca", center = case[[2]], scale = case[[3]])
+    }
+    found <- pca_validate(fit(1:230), x)
+    for (row in c(7, 100, 201)) {
+      alone <- predict(fit(-row), x[row, , drop = FALSE])
+      expect_equal(found$t2[[row]], alone$t2[[1]], tolerance = 1e-6)
+      expect_equal(found$q[[row]], alone$q[[1]], tolerance = 1e-6)
+      limits <- fit(1:230 %% 200 != row %% 200)$limits
+      expect_equal(found$distance[[row]]^2, max(found$t2[row] / limits$t2, found$q[row] / limits$q))
+    }
+  }
+})
+
+test_that("a test set may have classes that the model lacks", {
+  model <- pca_classify(Species ~ ., iris[51:80, ], 2, method = "simca")
+  test <- iris[-(51:80), ]
+  found <- pca_validate(model, test)
+  member <- predict(model, test)$member[, 1]
+  own <- test$Species == "versicolor"
+  expect_equal(found$sensitivity, c(versicolor = mean(member[own])))
+  expect_equal(found$specificity, c(versicolor = mean(!member[!own])))
+  expect_equal(found$error, mean(member != own))
+  expect_identical(dim(found$confusion), c(3L, 2L))
+  expect_equal(pca_validate(model, iris, 5)$accepted["setosa", ], 0)
+})
+
+test_that("predictions convert to a data frame", {
+  for (method in c("simca", "lda")) {
+    found <- predict(pca_classify(Species ~ ., iris, 2, method = method), iris[c(1, 51), ])
+    table <- as.data.frame(found)
+    expect_identical(table$class, found$class)
+    expect_identical(table$distance.setosa, unname(found$distance[, "setosa"]))
+  }
+})
+
 test_that("bad input is refused by name", {
   simca <- function(data, ...) pca_classify(class ~ ., data, ..., method = "simca")
   expect_ferropca_error(simca(tree_growth), "needs `k`")

@@ -36,11 +36,11 @@ test_that("the training error is that of each smaller model", {
   expect_equal(model$rmse$training, c(sd(mtcars$mpg) * sqrt(31 / 32), errors))
 })
 
-test_that("k is the least validated error, and set.seed() repeats it at any thread count", {
+test_that("set.seed() repeats the choice of k at any thread count", {
   data <- regression_frame(random_matrix(2000, 30))
   choose <- function(threads) {
     withr::local_options(ferropca.threads = threads)
-    withr::with_seed(3, pca_regress(y ~ ., data))
+    withr::with_seed(3, pca_regress(y ~ ., data, rule = "minimum"))
   }
   model <- choose(2)
   expect_identical(model$k, which.min(model$rmse$validated[-1]))
@@ -48,6 +48,59 @@ test_that("k is the least validated error, and set.seed() repeats it at any thre
   expect_equal(choose(1)$rmse, model$rmse)
   expect_equal(withr::with_seed(3, pca_validate(model, data, 10))$rmse, model$rmse[-3])
   expect_identical(pca_regress(y ~ ., data, max_k = 2, folds = rep(1:2, 1000))$rmse$k, 0:2)
+})
+
+test_that("k is the smallest within one standard error of the least error", {
+  withr::local_seed(1)
+  spared <- 0
+  for (responses in c(1, 4)) {
+    x <- random_matrix(700, 25) * rep(25:1, each = 700)
+    y <- scale(x) %*% matrix(rnorm(25 * responses) / (1:25), 25) + rnorm(700 * responses)
+    data <- data.frame(x = I(x), y = I(y * rep(10^(1:responses), each = 700)))
+    for (folds in list("loo", rep_len(1:3, 700))) {
+      model <- pca_regress(y ~ x, data, folds = folds)
+      errors <- pca_validate(model, data, folds)$predicted_by_k - c(data$y)
+      losses <- apply(sweep(errors^2, 2, apply(data$y, 2, var), `/`), c(1, 3), sum)
+      best <- which.min(colMeans(losses))
+      bound <- mean(losses[, best]) + sd(losses[, best]) / sqrt(700)
+      expect_identical(model$k, min(which(colMeans(losses) <= bound)))
+      spared <- spared + best - model$k
+      expect_identical(pca_regress(y ~ x, data, folds = folds, rule = "minimum")$k, unname(best))
+    }
+  }
+  expect_gt(spared, 0)
+})
+
+test_that("on real spectra the default is about what pls selects, and predicts new rows", {
+  skip_if_not_installed("pls")
+  data <- pls::gasoline
+  model <- pca_regress(octane ~ NIR, data[1:50, ], folds = "loo")
+  theirs <- pls::pcr(octane ~ NIR, 20, data = data[1:50, ], validation = "LOO")
+  expect_lte(abs(model$k - pls::selectNcomp(theirs, "onesigma")), 1)
+  expect_lt(pca_validate(model, data[51:60, ])$rmsep, 0.25)
+})
+
+test_that("new spectra may come as a bare matrix", {
+  x <- random_matrix(30, 8)
+  snv <- function(spectra) t(scale(t(spectra)))
+  for (spectra in list(x, unname(x))) {
+    data <- data.frame(y = x[, 1], NIR = I(spectra))
+    for (formula in c(y ~ NIR, y ~ ., y ~ snv(NIR))) {
+      model <- pca_regress(formula, data, 3)
+      expected <- unname(predict(model, data[1:4, ]))
+      expect_equal(unname(predict(model, x[1:4, ])), expected)
+      expect_equal(unname(predict(model, unname(x[1:4, ]))), expected)
+      expect_equal(unname(predict(model, x[2, ])), expected[2])
+      expect_ferropca_error(predict(model, unname(x[, -1])), "8 columns, as `NIR` had, not 7")
+    }
+  }
+  model <- pca_classify(y > 0 ~ NIR, data.frame(y = x[, 1], NIR = I(x)), 3)
+  expect_equal(predict(model, x[, 8:1]), predict(model), ignore_attr = TRUE)
+  expect_equal(predict(model, as.data.frame(x)), predict(model), ignore_attr = TRUE)
+  expect_ferropca_error(predict(model, x[, -2]), "lacks 1 column: `v2`")
+  y <- x[, 1]
+  outside <- pca_regress(y ~ x, k = 3)
+  expect_equal(predict(outside, x), predict(outside), ignore_attr = TRUE)
 })
 
 test_that("a search that ends too soon says so", {

@@ -131,9 +131,84 @@ test_that("folds that leave too little are refused by name", {
   expect_ferropca_error(pca_validate(pca_fit(USArrests), USArrests), "must be a model")
 })
 
+test_that("other rows are a test set, scored as pls scores it", {
+  skip_if_not_installed("pls")
+  data <- pls::gasoline
+  model <- pca_regress(octane ~ NIR, data[1:50, ], 4)
+  theirs <- pls::pcr(octane ~ NIR, 4, data = data[1:50, ])
+  test <- data[51:60, ]
+  found <- pca_validate(model, test)
+  expect_null(found$folds)
+  expect_equal(found$rmse$validated, c(pls::RMSEP(theirs, newdata = test)$val))
+  expect_equal(found$rmsep, c(octane = found$error[[4]]))
+  expect_equal(found$r_squared[[1]], pls::R2(theirs, newdata = test)$val[5])
+  expect_equal(found$predicted_by_k, predict(theirs, test), ignore_attr = TRUE)
+  expect_equal(found$bias[[1]], mean(predict(theirs, test, 4) - test$octane))
+  expect_identical(pca_validate(model, test[1, ])$r_squared, c(octane = NA_real_))
+  refitted <- pca_validate(pca_regress(octane ~ NIR, test, 4), test)
+  expect_equal(pca_validate(model, test, "loo")$error, refitted$error)
+})
+
+test_that("a test set of classes is scored as MASS scores it", {
+  skip_if_not_installed("MASS")
+  for (method in c("lda", "qda")) {
+    found <- pca_validate(pca_classify(type ~ ., MASS::Pima.tr, method = method), MASS::Pima.te)
+    theirs <- predict(getExportedValue("MASS", method)(type ~ ., MASS::Pima.tr), MASS::Pima.te)
+    expect_equal(found$posterior, theirs$posterior, ignore_attr = TRUE)
+    right <- c(tapply(theirs$class == MASS::Pima.te$type, MASS::Pima.te$type, mean))
+    expect_equal(found$sensitivity, right)
+    expect_equal(found$specificity, c(No = right[["Yes"]], Yes = right[["No"]]))
+  }
+  one_class <- pca_validate(pca_classify(Species ~ ., iris[-(1:5), ]), iris[1:5, ])
+  expect_identical(unname(one_class$sensitivity), c(1, NA, NA))
+  expect_identical(unname(one_class$specificity), c(NA, 1, 1))
+})
+
+test_that("a model knows its own rows in any order, and no others", {
+  withr::local_seed(1)
+  for (change in list(identity, \(x) x + 1e9, \(x) x * 1e-150)) {
+    for (width in c(5, 90)) {
+      data <- class_frame(80, width)
+      data[1:width] <- change(data[1:width])
+      own <- data[1:40, ]
+      models <- list(
+        pca_regress(v1 ~ . - class, own, 3),
+        pca_classify(class ~ ., own, 3),
+        pca_classify(class ~ ., own, 2, method = "simca")
+      )
+      for (model in models) {
+        expect_identical(pca_validate(model, own[sample(40), ])$folds, 1:40)
+        expect_null(expect_silent(pca_validate(model, data[41:80, ]))$folds)
+        expect_message(pca_validate(model, data[1:50, ]), "repeats fitted rows \\(40 of 50\\)")
+      }
+    }
+  }
+})
+
+test_that("a response from outside the data is never paired with other rows", {
+  x <- random_matrix(40, 3)
+  y <- x[1:20, 1]
+  model <- pca_regress(y ~ ., x[1:20, ], 3)
+  expect_ferropca_error(pca_validate(model, x[21:40, ]), "Can't find the response `y`")
+  expect_ferropca_error(pca_validate(model, x[21:30, ]), "Can't find the response `y`")
+  expect_lt(pca_validate(model, cbind(x, y = x[, 1])[21:40, ])$rmsep, 1e-12)
+})
+
+test_that("predictions by k are left out only where they would be huge", {
+  data <- data.frame(x = I(random_matrix(2600, 40)), y = I(random_matrix(2600, 100, 2)))
+  model <- pca_regress(y ~ x, data, 40)
+  folds <- rep(1:2, 1300)
+  found <- pca_validate(model, data, folds)
+  expect_null(found$predicted_by_k)
+  refit <- predict(pca_regress(y ~ x, data[folds == 2, ], 40), data[folds == 1, ])
+  expect_equal(found$predicted[folds == 1, ], refit, ignore_attr = TRUE)
+  expect_equal(found$rmsep, sqrt(colMeans((found$predicted - data$y)^2)))
+})
+
 test_that("it prints", {
   expect_snapshot(pca_validate(pca_classify(class ~ ., tree_growth), tree_growth))
   expect_snapshot(pca_validate(pca_regress(cbind(mpg, qsec) ~ ., mtcars, 2), mtcars))
+  expect_snapshot(pca_validate(pca_regress(mpg ~ ., mtcars[1:24, ], 2), mtcars[25:32, ]))
 })
 
 test_that("folds resolve the small components of predictors in very different units", {

@@ -129,3 +129,25 @@ test_that("the trees are classified as the text says", {
   expect_equal(accepted[[2]], 0)
   expect_gt(predict(lda, candidates)$posterior[2, "A"], 0.999)
 })
+
+test_that("the chromatograms are classified and calibrated with their -99 codes", {
+  withr::local_seed(1)
+  peaks <- sapply(c(4, 7, 11), function(at) exp(-(seq(0.05, 15, by = 0.05) - at)^2 / 0.2))
+  origin <- rep(c("north", "south"), each = 8)
+  amounts <- cbind(
+    rnorm(16, ifelse(origin == "north", 10, 6), 0.5),
+    rnorm(16, 8, 1.2),
+    rnorm(16, ifelse(origin == "north", 3, 6), 0.5)
+  )
+  complete <- amounts %*% t(peaks) + rnorm(16 * 300, sd = 0.05)
+  readings <- replace(complete, sample(length(complete), 150), -99)
+  samples <- data.frame(origin, amount = amounts[, 2], signal = I(readings))
+  for (missing in c("em", "nipals")) {
+    model <- pca_classify(origin ~ signal, samples, k = 2, na_codes = -99, missing = missing)
+    expect_identical(pca_validate(model, samples)$error, 0)
+  }
+  test <- c(4, 8, 12, 16)
+  model <- pca_regress(amount ~ signal, samples[-test, ], 3, na_codes = -99, missing = "em")
+  expect_lt(pca_validate(model, samples[test, ])$rmsep, 0.05)
+  expect_equal(predict(model, readings[test, ]), amounts[test, 2], tolerance = 0.01)
+})

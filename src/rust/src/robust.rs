@@ -22,15 +22,16 @@ fn moments(roots: &[ResidualRoots], which: fn(&ResidualRoots) -> Distribution) -
     ))
 }
 
-// `found` as for any fit; the rows `retained`; and for those and for new rows, the distribution of
-// the cube root of Q on one, two and so on components.
+// `found` as for any fit; the rows `retained`; the `tied_columns` that vary only in the others, and
+// the number of `tied_rows` left out for them; and for own and new rows, the distribution of the
+// cube root of Q on one, two and so on components.
 #[extendr]
 fn engine_fit_robust(table: List, options: List, session: List) -> Robj {
     respond(|| {
         let (data, options) = (Data::new(&table)?, Fields::new(&options));
         let (table, request) = (data.table()?, request(&options)?);
         let (sample, k) = (data.sample(&table), options.count("k").unwrap_or(usize::MAX));
-        let RobustFit { pca, retained, residual_roots } = Runner::new(&session)
+        let RobustFit { pca, retained, residual_roots, collapse } = Runner::new(&session)
             .run(work(&table, 1000), |context| fit_robust(context, sample, k, &request))?;
         let (names, components) =
             (data.fields.or_null("names"), numbered("PC", pca.scores.ncols()));
@@ -41,6 +42,9 @@ fn engine_fit_robust(table: List, options: List, session: List) -> Robj {
         Ok(list!(
             found = fit_result(&pca.summary, names, rotation, scores, vector(&pca.residuals)?)?,
             retained = vector(&retained)?,
+            tied_columns =
+                vector(&Vec::from_iter(collapse.columns.iter().map(|&j| j as f64 + 1.0)))?,
+            tied_rows = collapse.rows as f64,
             own_q_roots = moments(&residual_roots, |roots| roots.retained)?,
             new_q_roots = moments(&residual_roots, |roots| roots.new)?
         ))

@@ -216,7 +216,7 @@ pub fn validate(
     if folds.count() == 0 {
         return Ok(());
     }
-    let predict = |context: Context, fold: Fold| {
+    let predict = |context: Context, fold: Fold, parts: &mut Vec<Matrix>| {
         let column = fold.resolution.len();
         if problem.components.is_some_and(|request| wanted(request) > column) {
             return Err(ModelError::Singular { class: None, column, held_out: None });
@@ -228,9 +228,11 @@ pub fn validate(
         let mut verdicts = Verdicts { distance, posterior };
         verdicts.start_from(&model.peaks(priors.unwrap_or(&counts_of(&fold.training))));
         verdicts.settle();
-        Ok(both)
+        parts.push(both);
+        Ok(())
     };
-    let parts = problem.cross_validate(context, folds, &predict)?;
+    let runs = problem.cross_validate(context, folds, &predict)?;
+    let parts: Vec<Matrix> = runs.into_iter().flatten().collect();
     folds.scatter(&parts, 0, verdicts.distance);
     folds.scatter(&parts, problem.classes, verdicts.posterior);
     Ok(())

@@ -13,7 +13,7 @@ use crate::data::{
 };
 use crate::fit::{self, Keep, Pca, Request, Solver};
 use crate::linalg::vector::largest_by;
-use crate::linalg::{column, product, symmetric_eigen, zeros, Matrix, View, Whole};
+use crate::linalg::{column, product, symmetric_eigen, to_matrix, zeros, Matrix, View, Whole};
 use crate::{memory, Context, Error, Result};
 
 /// Down to this share of the largest, an eigenvalue of a scatter matrix has ten correct digits.
@@ -34,11 +34,20 @@ pub struct Problem<'a> {
 }
 
 /// One fold, in the coordinates that its model works in: the predictors, or their components.
-pub struct Fold {
+pub struct Fold<'a> {
+    /// The rows that are held out.
+    pub rows: &'a [usize],
     /// For each class, the moments of those coordinates followed by the responses.
     pub training: Vec<Scatter>,
     pub held_out: Matrix,
     pub resolution: Vec<f64>,
+}
+
+/// The leading components of some rows, as far as they vary.
+pub(super) struct Axes {
+    pub standardisation: Standardisation,
+    pub loadings: Matrix,
+    pub sdev: Vec<f64>,
 }
 
 /// How many of the leading components vary by more than the rounding of the data can explain.
@@ -87,22 +96,22 @@ impl Problem<'_> {
         self.class_moments(context, 0..self.labels.len())
     }
 
-    /// What `predict` makes of each fold.
-    pub(super) fn cross_validate(
+    /// Shows each fold to `visit`, with the tally of its run of folds. The runs are few and in order.
+    pub(super) fn cross_validate<T: Default + Send>(
         &self,
         context: Context,
         folds: &Groups,
-        predict: &(impl Fn(Context, Fold) -> ModelResult<Matrix> + Sync),
-    ) -> ModelResult<Vec<Matrix>> {
+        visit: &(impl Fn(Context, Fold, &mut T) -> ModelResult<()> + Sync),
+    ) -> ModelResult<Vec<T>> {
         let (rows, columns) = (self.labels.len(), self.predictors.columns());
         let updatable = match self.components {
             None => true,
-            Some(request) if request.preprocessing.centering != Centering::Mean => false,
             Some(request) if columns > rows => {
                 let fixed =
                     matches!(request.preprocessing.scaling, Scaling::None | Scaling::Given(_));
-                if fixed && request.solver == Some(Solver::Exact) {
-                    return self.in_row_space(context, request, folds, predict);
+                let centred = request.preprocessing.centering == Centering::Mean;
+                if fixed && centred && request.solver == Some(Solver::Exact) {
+                    return self.in_row_space(context, request, folds, visit);
                 }
                 false
             }
@@ -111,51 +120,50 @@ impl Problem<'_> {
         let totals = updatable.then(|| self.all_moments(context)).transpose()?;
         context.begin("Validating", folds.count());
         let tasks = context.split(folds.count(), 1, folds.count().div_ceil(16 * context.threads()));
-        let parts = context.map(tasks, |context, range| {
-            let one = |fold: usize| {
-                let (held_out, quiet) = (folds.rows(fold), context.quiet());
+        context.map(tasks, |context, range| {
+            let (mut tally, quiet) = (T::default(), context.quiet());
+            for held_out in range.map(|fold| folds.rows(fold)) {
                 let updated = totals.as_ref().map(|totals| self.update(quiet, totals, held_out));
                 let fold = match updated.transpose()?.flatten() {
                     Some(fold) => fold,
                     None => self.refit(quiet, held_out)?,
                 };
                 context.advance(1)?;
-                predict(quiet, fold).map_err(|error| match error {
+                visit(quiet, fold, &mut tally).map_err(|error| match error {
                     ModelError::Singular { class, column, .. } => {
                         ModelError::Singular { class, column, held_out: Some(held_out[0]) }
                     }
                     other => other,
-                })
-            };
-            range.map(one).collect::<ModelResult<Vec<_>>>()
-        })?;
-        Ok(parts.into_iter().flatten().collect())
+                })?;
+            }
+            Ok(tally)
+        })
     }
 
     /// Rotating all rows alike changes no fold's scores, so wide data shrinks to a square first.
-    fn in_row_space(
+    fn in_row_space<T: Default + Send>(
         &self,
         context: Context,
         request: Request,
         folds: &Groups,
-        predict: &(impl Fn(Context, Fold) -> ModelResult<Matrix> + Sync),
-    ) -> ModelResult<Vec<Matrix>> {
+        visit: &(impl Fn(Context, Fold, &mut T) -> ModelResult<()> + Sync),
+    ) -> ModelResult<Vec<T>> {
         let all = Request { keep: Keep::ALL, ..request };
         let pca = fit::fit(context, Sample::new(self.predictors.table), &all)?;
         let table = Table::from_view(pca.scores.whole().subcols(0, usable_in(&pca).max(1)));
         let preprocessing = Preprocessing { scaling: Scaling::None, ..request.preprocessing };
         let components = Some(Request { preprocessing, ..request });
         Problem { predictors: &Scaled::of(context, &table)?, components, ..*self }
-            .cross_validate(context, folds, predict)
+            .cross_validate(context, folds, visit)
     }
 
     /// The fold by subtraction, if that is accurate.
-    fn update(
+    fn update<'f>(
         &self,
         context: Context,
         totals: &[Scatter],
-        held_out: &[usize],
-    ) -> Result<Option<Fold>> {
+        held_out: &'f [usize],
+    ) -> Result<Option<Fold<'f>>> {
         let parts = self.class_moments(context, held_out.iter().copied())?;
         let left = totals.iter().zip(&parts).map(|(total, part)| total.without(part));
         let Some(training) = left.collect::<Option<Vec<Scatter>>>() else {
@@ -165,27 +173,39 @@ impl Problem<'_> {
             return Ok(Some(self.fold(training, held_out)));
         };
         let pooled = training[1..].iter().fold(training[0].clone(), Scatter::merge);
-        let Some(to_scores) = self.components_of(context, &pooled, request)? else {
+        let Some(Axes { standardisation: own, loadings, sdev }) =
+            self.axes(context, &pooled, request)?
+        else {
             return Ok(None);
         };
-        let (columns, kept) = to_scores.shape();
-        let responses = pooled.mean.len() - columns;
-        let mut map = to_scores.clone().resize(columns + responses, kept + responses, 0.0);
-        (0..responses).for_each(|j| map[(columns + j, kept + j)] = 1.0);
+        let ratios = self.ratios(&pooled, &own);
+        let entry = |i: usize, j: usize| loadings[(i, j)] * ratios[i] / (sdev[j] * own.unit);
+        let to_scores = Matrix::from_fn(ratios.len(), sdev.len(), entry);
         Ok(Some(Fold {
-            training: training.iter().map(|class| class.mapped(context, &map)).collect(),
+            rows: held_out,
+            training: training.iter().map(|class| class.mapped(context, &to_scores)).collect(),
             held_out: self.predictors.rows_times(context, held_out, to_scores.whole())?,
-            resolution: vec![RESOLUTION; kept],
+            resolution: vec![RESOLUTION; sdev.len()],
         }))
     }
 
-    /// The map from scaled predictors to scores of unit variance, if the moments determine it well.
-    fn components_of(
+    /// The factors from the scaled predictors to the units of these rows' `own` standardisation.
+    fn ratios(&self, moments: &Scatter, own: &Standardisation) -> Vec<f64> {
+        // A column that is constant reads as zeros, and its factor means nothing.
+        let ratio = |(j, map): (usize, &Transform)| match moments.scatter[(j, j)] > 0.0 {
+            true => own.transforms[j].factor / map.factor,
+            false => 0.0,
+        };
+        self.predictors.transforms.iter().enumerate().map(ratio).collect()
+    }
+
+    /// The components of the rows that have these moments, if those determine them well.
+    pub(super) fn axes(
         &self,
         context: Context,
         pooled: &Scatter,
         request: Request,
-    ) -> Result<Option<Matrix>> {
+    ) -> Result<Option<Axes>> {
         let (maps, weight) = (&self.predictors.transforms, pooled.count as f64);
         let columns = maps.len();
         let summary = |(j, map): (usize, &Transform)| ColumnSummary {
@@ -203,14 +223,11 @@ impl Problem<'_> {
         ) else {
             return Ok(None);
         };
-        // A column that is constant reads as zeros, and its factor means nothing.
-        let ratio = |j: usize| match summaries[j].spread > 0.0 {
-            true => own.transforms[j].factor / maps[j].factor,
-            false => 0.0,
-        };
-        let ratios: Vec<f64> = (0..columns).map(ratio).collect();
+        let ratios = self.ratios(pooled, &own);
+        let offset = |j: usize| own.transforms[j].apply(summaries[j].mean);
+        let offsets: Vec<f64> = (0..columns).map(offset).collect();
         let scatter = Matrix::from_fn(columns, columns, |i, j| {
-            pooled.scatter[(i, j)] * ratios[i] * ratios[j]
+            pooled.scatter[(i, j)] * ratios[i] * ratios[j] + weight * offsets[i] * offsets[j]
         });
         let wanted = wanted(request).min(columns);
         let mut found = symmetric_eigen(context, scatter.whole())?;
@@ -223,15 +240,19 @@ impl Problem<'_> {
         } else {
             return Ok(None);
         }
-        let sdev: Vec<f64> = found.values.iter().map(|&value| own.sdev(value)).collect();
+        let mut sdev: Vec<f64> = found.values.iter().map(|&value| own.sdev(value)).collect();
         let loadings = found.vectors.whole().subcols(0, wanted);
         let kept = usable_components(&sdev, loadings, &own.center, &own.scale);
-        let entry = |i: usize, j: usize| loadings[(i, j)] * ratios[i] / (sdev[j] * own.unit);
-        Ok(Some(Matrix::from_fn(columns, kept, entry)))
+        sdev.truncate(kept);
+        Ok(Some(Axes {
+            loadings: to_matrix(loadings.subcols(0, kept)),
+            sdev,
+            standardisation: own,
+        }))
     }
 
     /// The fold from its training rows.
-    fn refit(&self, context: Context, held_out: &[usize]) -> Result<Fold> {
+    fn refit<'f>(&self, context: Context, held_out: &'f [usize]) -> Result<Fold<'f>> {
         let mut weights = vec![1.0; self.labels.len()];
         held_out.iter().for_each(|&row| weights[row] = 0.0);
         let training = (0..weights.len()).filter(|&row| weights[row] > 0.0);
@@ -269,9 +290,14 @@ impl Problem<'_> {
         fit::fit(context, sample, &Request { preprocessing, ..request })
     }
 
-    fn fold(&self, training: Vec<Scatter>, held_out: &[usize]) -> Fold {
+    fn fold<'f>(&self, training: Vec<Scatter>, rows: &'f [usize]) -> Fold<'f> {
         let predictors = self.predictors;
-        Fold { training, held_out: predictors.rows(held_out), resolution: predictors.resolution() }
+        Fold {
+            rows,
+            training,
+            held_out: predictors.rows(rows),
+            resolution: predictors.resolution(),
+        }
     }
 }
 
@@ -297,7 +323,7 @@ pub fn wanted(request: Request) -> usize {
     }
 }
 
-fn usable_in(pca: &Pca) -> usize {
+pub(super) fn usable_in(pca: &Pca) -> usize {
     let Standardisation { center, scale, .. } = &pca.summary.standardisation;
     usable_components(&pca.summary.sdev, pca.loadings.whole(), center, scale)
 }

@@ -160,11 +160,21 @@ impl Scatter {
             .then(|| Self { count, mean: &self.mean - step * ratio, scatter })
     }
 
-    /// The moments of the rows times `map`.
+    /// The moments once the leading columns, as many as `map` has rows, are multiplied by it.
     pub fn mapped(&self, context: Context, map: &Matrix) -> Self {
-        let half = product(context, self.scatter.whole(), map.whole());
-        let scatter = product(context, map.whole().transpose(), half.whole());
-        Self { count: self.count, mean: map.tr_mul(&self.mean), scatter }
+        let ((from, to), old) = (map.shape(), self.scatter.whole());
+        let rest = self.mean.len() - from;
+        let half = product(context, old.subcols(0, from), map.whole());
+        let mut scatter = zeros(to + rest, to + rest);
+        let corner = product(context, map.whole().transpose(), half.whole().subrows(0, from));
+        scatter.view_mut((0, 0), (to, to)).copy_from(&corner);
+        scatter.view_mut((to, 0), (rest, to)).copy_from(&half.rows(from, rest));
+        scatter.view_mut((0, to), (to, rest)).tr_copy_from(&half.rows(from, rest));
+        let unchanged = self.scatter.view((from, from), (rest, rest));
+        scatter.view_mut((to, to), (rest, rest)).copy_from(&unchanged);
+        let leading = map.tr_mul(&self.mean.rows(0, from));
+        let mean = leading.iter().chain(&self.mean.as_slice()[from..]).copied().collect();
+        Self { count: self.count, mean: DVector::from_vec(mean), scatter }
     }
 }
 

@@ -1,59 +1,75 @@
-//! How far rows lie from classes that have a PCA each.
+//! How far each row of a class lies from the components of the others.
 
-use crate::data::{project, summarise, Sample, Standardised, Table, Transform};
-use crate::fit::add_to_t2;
-use crate::linalg::vector::{sum, transform, update};
-use crate::linalg::{column, column_mut, zeros, ReborrowMut, View, ViewMut, Whole};
-use crate::{Context, Result};
+use super::folds::{usable_in, wanted, Axes};
+use super::scatter::Scatter;
+use super::{ModelError, ModelResult, Problem, Scaled};
+use crate::data::{Sample, Table, Weights};
+use crate::fit::{fit, Request};
+use crate::linalg::vector::{dot, update};
+use crate::linalg::{column, Whole};
+use crate::Context;
 
-pub struct Class<'a> {
-    pub transforms: Vec<Transform>,
-    pub loadings: View<'a>,
-    pub sdev: &'a [f64],
-    pub t2_limit: f64,
-    /// NaN if the components leave no residual space. Every Q is then this value.
-    pub q_limit: f64,
-}
-
-/// A row for each row and a column for each class. Every cell is written.
-pub struct ClassDistances<'a> {
-    pub t2: ViewMut<'a>,
-    pub q: ViewMut<'a>,
-    /// The root of the larger of T2 and Q, each over its limit.
-    pub combined: ViewMut<'a>,
-}
-
-/// Refuses cells that are not finite.
-pub fn measure(
+/// Each row's T2 and Q from the components of all the other rows.
+pub fn leave_one_out(
     context: Context,
     table: &Table,
-    classes: &[Class],
-    mut out: ClassDistances,
-) -> Result<()> {
-    let (sample, mut scores) = (Sample::new(table), zeros(table.rows(), widest(classes)));
-    for (index, class) in classes.iter().enumerate() {
-        let [t2, q, combined] = [out.t2.rb_mut(), out.q.rb_mut(), out.combined.rb_mut()]
-            .map(|matrix| column_mut(matrix, index));
-        let (k, t2_limit, q_limit) = (class.loadings.ncols(), class.t2_limit, class.q_limit);
-        q.fill(q_limit);
-        let data = Standardised { sample, transforms: &class.transforms };
-        let residuals = (!q_limit.is_nan()).then_some(&mut *q);
-        project(context, data, class.loadings, scores.whole_mut().subcols_mut(0, k), residuals)?;
-        t2.fill(0.0);
-        for (j, sdev) in class.sdev[..k].iter().enumerate() {
-            add_to_t2(t2, column(scores.whole(), j), *sdev);
-        }
-        if !sum(t2).is_finite() {
-            summarise(context, sample)?;
-        }
-        update(combined, t2, move |_, t2| t2 / t2_limit);
-        update(combined, q, move |reach, q| reach.max(q / q_limit));
-        transform(combined, f64::sqrt);
-    }
-    Ok(())
+    request: Request,
+) -> ModelResult<Vec<[f64; 2]>> {
+    let (rows, columns) = (table.rows(), table.columns() as f64);
+    let (predictors, labels) = (&Scaled::of(context, table)?, &vec![0; rows]);
+    let problem = Problem { predictors, responses: None, labels, classes: 1, components: None };
+    // Decomposing the moments takes the same time however many rows they stand for.
+    let cells = table.sparse_count().map_or(rows as f64 * columns, |stored| stored as f64);
+    let pays = columns <= rows as f64 && columns.powi(2) * (columns + 600.0) < 1000.0 * cells;
+    let totals = pays.then(|| problem.all_moments(context)).transpose()?;
+    context.begin("Validating", rows);
+    let tasks = context.split(rows, 1, rows.div_ceil(16 * context.threads()));
+    let parts = context.map(tasks, |context, range| {
+        let (quiet, mut scratch) = (context.quiet(), Vec::new());
+        let one = |row: usize| {
+            context.advance(1)?;
+            let others = match &totals {
+                Some(totals) => totals[0].without(&Scatter::of(quiet, &[predictors], &[row])?),
+                None => None,
+            };
+            match others.map(|others| problem.axes(quiet, &others, request)).transpose()? {
+                Some(Some(axes)) if axes.sdev.len() == wanted(request) => {
+                    Ok(distances_from(&axes, table, row, &mut scratch))
+                }
+                _ => distances_by_refit(quiet, table, request, row),
+            }
+        };
+        range.map(one).collect::<ModelResult<Vec<_>>>()
+    })?;
+    Ok(parts.concat())
 }
 
-/// The most components that any class has.
-pub fn widest(classes: &[Class]) -> usize {
-    classes.iter().map(|class| class.loadings.ncols()).max().unwrap_or(0)
+fn distances_from(axes: &Axes, table: &Table, row: usize, scratch: &mut Vec<f64>) -> [f64; 2] {
+    let (center, scale) = (&axes.standardisation.center, &axes.standardisation.scale);
+    let cell = |j: usize| (table.read(j, row..row + 1, scratch)[0] - center[j]) / scale[j];
+    let (mut left, mut t2) = ((0..table.columns()).map(cell).collect::<Vec<f64>>(), 0.0);
+    for (j, sdev) in axes.sdev.iter().enumerate() {
+        let loadings = column(axes.loadings.whole(), j);
+        let score = dot(&left, loadings);
+        update(&mut left, loadings, |value, loading| value - score * loading);
+        t2 += (score / sdev).powi(2);
+    }
+    [t2, dot(&left, &left)]
+}
+
+fn distances_by_refit(
+    context: Context,
+    table: &Table,
+    request: Request,
+    row: usize,
+) -> ModelResult<[f64; 2]> {
+    let weights = Weights::new(&Vec::from_iter((0..table.rows()).map(|i| f64::from(i != row))));
+    let pca = fit(context, Sample { weights: Some(&weights), ..Sample::new(table) }, &request)?;
+    let column = usable_in(&pca);
+    if column < wanted(request) {
+        return Err(ModelError::Singular { class: Some(0), column, held_out: Some(row) });
+    }
+    let scores = pca.scores.row(row);
+    let t2 = scores.iter().zip(&pca.summary.sdev).map(|(score, sdev)| (score / sdev).powi(2));
+    Ok([t2.sum(), pca.residuals[row]])
 }

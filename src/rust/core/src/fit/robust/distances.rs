@@ -3,6 +3,7 @@
 //! A retained row has pulled the fit towards itself, so it is judged as if it had been left out.
 //! Otherwise, with few rows or many columns, no other row could ever join.
 
+use super::ties::Step;
 use super::univariate::{median, Distribution, Location};
 use super::CUTOFF;
 use crate::fit::{add_to_t2, Pca};
@@ -78,58 +79,92 @@ impl<'a> RetainedFit<'a> {
         (0..self.retained.len()).filter(|&row| self.retained[row] > 0.0)
     }
 
-    /// The larger of each row's two deviates. The variances are too small by `consistency`; if that
-    /// is not known, the median of the `counted` rows tells.
-    pub fn deviates(&self, counted: &[usize], consistency: Option<f64>) -> Vec<f64> {
-        let mut t2 = vec![0.0; self.retained.len()];
+    /// A row's T2 and residual sum of squares, with one cell moved back by a step.
+    fn without_step(&self, row: usize, Step { column, value, size }: Step) -> (f64, f64) {
+        let Pca { summary, loadings, scores, residuals } = self.pca;
+        let (center, scale) = (&summary.standardisation.center, &summary.standardisation.scale);
+        let step = size / scale[column];
+        let mut residual = (value - center[column]) / scale[column];
+        let (mut t2, mut unexplained) = (0.0, 1.0);
+        for (j, &loading) in loadings.row(column).iter().enumerate() {
+            let score = scores[(row, j)];
+            t2 += ((score - step * loading) / summary.sdev[j].max(self.rounding)).powi(2);
+            residual -= score * loading;
+            unexplained -= loading * loading;
+        }
+        let change = step * (step * unexplained - 2.0 * residual);
+        (t2, ((1.0 - ROUNDING) * residuals[row] + change).max(0.0))
+    }
+
+    /// The larger of each `counted` row's two deviates, with or without its step, whichever is less.
+    /// The variances are too small by `consistency`; if that is not known, the median tells.
+    pub fn deviates(
+        &self,
+        counted: &[usize],
+        steps: &[Option<Step>],
+        consistency: Option<f64>,
+    ) -> Vec<f64> {
+        let (k, count) = (self.pca.scores.ncols() as f64, self.count);
+        let (residuals, mut t2) = (&self.pca.residuals, vec![0.0; self.retained.len()]);
         (0..self.pca.scores.ncols()).for_each(|j| self.add_component(&mut t2, j));
-        let mut deviates = self.score_deviates(&t2, counted, consistency);
-        let residuals = &self.pca.residuals;
-        let usual = 1.0 + (self.centred + self.pca.scores.ncols() as f64) / self.count;
-        let root = |row: usize| {
-            let (residual, growth) = if self.retained[row] > 0.0 {
-                (self.left_out(residuals[row], t2[row]), 1.0 / self.slack(t2[row]))
-            } else {
-                (residuals[row], 1.0 + (self.centred + t2[row]) / self.count)
-            };
-            // Errors in the loadings add to the residual of a row that is far out along them.
-            (residual / (growth / usual).max(1.0)).cbrt()
+        let free = count - self.centred - k;
+        let (a, b) = (2.0 / (9.0 * k), 2.0 / (9.0 * free));
+        let middle = || {
+            let roots = counted.iter().map(|&row| self.score_root(row, t2[row]));
+            median(&mut roots.collect::<Vec<_>>()) * (1.0 - b) / (1.0 - a)
         };
-        let roots: Vec<f64> = (0..t2.len()).map(root).collect();
-        let Location { center, spread } =
-            Location::reweighted(&self.members().map(|row| roots[row]).collect::<Vec<_>>());
+        let excess = consistency.map_or_else(middle, f64::cbrt).max(1.0);
+        let place = |row: usize, (t2, residual): (f64, f64)| {
+            [t2, residual, self.residual_root(row, t2, residual)]
+        };
+        let both = |row: usize| {
+            let own = place(row, (t2[row], residuals[row]));
+            (own, steps[row].map(|step| place(row, self.without_step(row, step))))
+        };
+        let places: Vec<_> = (0..t2.len()).map(both).collect();
+        let roots = self.members().map(|row| {
+            let ([.., root], moved) = places[row];
+            (root, moved.map_or(root, |[.., moved]| moved.min(root)))
+        });
+        let Location { center, spread } = Location::reweighted(&roots.collect::<Vec<_>>());
         // Student's t to first order, since the centre and spread are estimates.
-        let spread = spread * (1.0 + (CUTOFF * CUTOFF + 3.0) / (4.0 * (self.count - 1.0)));
-        for &row in counted.iter().filter(|&&row| residuals[row].sqrt() > self.rounding) {
-            deviates[row] = deviates[row].max((roots[row] - center) / spread);
+        let spread = spread * (1.0 + (CUTOFF * CUTOFF + 3.0) / (4.0 * (count - 1.0)));
+        let deviate = |row: usize, [t2, residual, root]: [f64; 3]| {
+            // Paulson's (1942) approximation, with its usual correction for few degrees of freedom.
+            let ratio = self.score_root(row, t2) / excess;
+            let plain = ((1.0 - b) * ratio - (1.0 - a)) / (b * ratio * ratio + a).sqrt();
+            let of_scores = plain * (1.0 + 0.08 * plain.powi(4) / free.powi(3));
+            match residual.sqrt() > self.rounding {
+                true => of_scores.max((root - center) / spread),
+                false => of_scores,
+            }
+        };
+        let mut deviates = vec![0.0; t2.len()];
+        for &row in counted {
+            let (own, moved) = (deviate(row, places[row].0), places[row].1);
+            deviates[row] = moved.map_or(own, |moved| own.min(deviate(row, moved)));
         }
         deviates
     }
 
-    fn score_deviates(&self, t2: &[f64], counted: &[usize], consistency: Option<f64>) -> Vec<f64> {
+    /// The cube root of a row's T2 as an F ratio.
+    fn score_root(&self, row: usize, t2: f64) -> f64 {
         let (k, count) = (self.pca.scores.ncols() as f64, self.count);
-        let free = count - self.centred - k;
-        // Each row's T2 as an F ratio on `k` and `free` degrees of freedom.
-        let root_of_ratio = |(&t2, &retained): (&f64, &f64)| {
-            let divisor = if retained > 0.0 { self.slack(t2) } else { 1.0 + self.centred / count };
-            (t2 * free / (k * (count - 1.0) * divisor)).min(1e300).cbrt()
+        let divisor =
+            if self.retained[row] > 0.0 { self.slack(t2) } else { 1.0 + self.centred / count };
+        (t2 * (count - self.centred - k) / (k * (count - 1.0) * divisor)).min(1e300).cbrt()
+    }
+
+    /// The cube root of the residual sum of squares that a row would have as a typical new one.
+    fn residual_root(&self, row: usize, t2: f64, residual: f64) -> f64 {
+        let usual = 1.0 + (self.centred + self.pca.scores.ncols() as f64) / self.count;
+        let (residual, growth) = if self.retained[row] > 0.0 {
+            (self.left_out(residual, t2), 1.0 / self.slack(t2))
+        } else {
+            (residual, 1.0 + (self.centred + t2) / self.count)
         };
-        let mut roots: Vec<f64> = t2.iter().zip(self.retained).map(root_of_ratio).collect();
-        let (a, b) = (2.0 / (9.0 * k), 2.0 / (9.0 * free));
-        let excess = consistency.map_or_else(
-            || {
-                median(&mut counted.iter().map(|&row| roots[row]).collect::<Vec<_>>()) * (1.0 - b)
-                    / (1.0 - a)
-            },
-            f64::cbrt,
-        );
-        // Paulson's (1942) approximation, with its usual correction for few degrees of freedom.
-        for root in &mut roots {
-            let ratio = *root / excess.max(1.0);
-            let deviate = ((1.0 - b) * ratio - (1.0 - a)) / (b * ratio * ratio + a).sqrt();
-            *root = deviate * (1.0 + 0.08 * deviate.powi(4) / free.powi(3));
-        }
-        roots
+        // Errors in the loadings add to the residual of a row that is far out along them.
+        (residual / (growth / usual).max(1.0)).cbrt()
     }
 
     /// For one, two and so on components.

@@ -8,9 +8,11 @@ mod distances;
 mod outlyingness;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod univariate;
 
 pub use distances::ResidualRoots;
+pub use ties::Collapse;
 pub use univariate::{Distribution, Location};
 
 use super::{fit, Keep, Pca, Request};
@@ -41,6 +43,7 @@ pub struct RobustFit {
     pub retained: Vec<f64>,
     /// For one, two and so on components.
     pub residual_roots: Vec<ResidualRoots>,
+    pub collapse: Collapse,
 }
 
 /// The positive weights must be equal, and at least six more than the components.
@@ -59,10 +62,12 @@ pub fn fit_robust(
     let locations = univariate::of_columns(context, sample.table, &counted)?;
     let refitter = Refitter { context, sample, request, classical, locations };
     let least = (counted.len() + k + 2) / 2;
-    let (mut retained, mut pca) = refitter.first_fit(&counted, least, k)?;
+    let scale = refitter.scales(|j| refitter.locations[j].spread);
+    let steps = ties::largest_steps(context, sample.table, &counted, &refitter.locations, &scale)?;
+    let (mut retained, mut pca) = refitter.first_fit(&counted, &scale, least, k)?;
     let next_rows = |pca: &Pca, retained: &[f64], consistency: Option<f64>, cutoff: f64| {
         let distances = RetainedFit::new(pca, retained, refitter.scaling_power());
-        lowest(&distances.deviates(&counted, consistency), &counted, least, cutoff)
+        lowest(&distances.deviates(&counted, &steps, consistency), &counted, least, cutoff)
     };
     let consistency = distances::consistency(k, CUTOFF);
     context.begin("Refitting without the outliers", 0);
@@ -80,6 +85,9 @@ pub fn fit_robust(
     let mut pca = refitter.refit(&retained, k, consistency)?;
     let residual_roots =
         RetainedFit::new(&pca, &retained, refitter.scaling_power()).residual_roots();
+    let left_out: Vec<usize> =
+        counted.iter().copied().filter(|&row| retained[row] == 0.0).collect();
+    let collapse = Collapse::of(context, sample.table, &left_out, &refitter.locations, &pca)?;
     let summary = &mut pca.summary;
     summary.sdev.truncate(k);
     summary.components = counted.len().min(columns);
@@ -87,7 +95,7 @@ pub fn fit_robust(
     for sd in summary.sdev.iter_mut().chain(sds).chain([total_sd]) {
         *sd *= consistency.sqrt();
     }
-    Ok(RobustFit { pca, retained, residual_roots })
+    Ok(RobustFit { pca, retained, residual_roots, collapse })
 }
 
 /// Weights of one for the `counted` rows with values up to `limit`, or for the `least` lowest.
@@ -171,9 +179,15 @@ impl Refitter<'_> {
     }
 
     /// The weights of the `least` rows that are most surely clean, and their fit.
-    fn first_fit(&self, counted: &[usize], least: usize, k: usize) -> Result<(Vec<f64>, Pca)> {
-        let (context, scale) = (self.context, self.scales(|j| self.locations[j].spread));
-        let medians: Vec<Transform> = (self.locations.iter().zip(&scale))
+    fn first_fit(
+        &self,
+        counted: &[usize],
+        scale: &[f64],
+        least: usize,
+        k: usize,
+    ) -> Result<(Vec<f64>, Pca)> {
+        let context = self.context;
+        let medians: Vec<Transform> = (self.locations.iter().zip(scale))
             .map(|(location, &scale)| Transform::new(location.center, scale))
             .collect();
         let data = Standardised { sample: Sample::new(self.sample.table), transforms: &medians };
@@ -181,7 +195,7 @@ impl Refitter<'_> {
         found.look_along_pairs(data)?;
         let width = outlyingness::whitened_width(counted.len(), scale.len(), k);
         let plausible = lowest(found.values(), counted, least, found.gross());
-        let whitening = self.fit_rows(&Weights::new(&plausible), Centering::Mean, &scale, width)?;
+        let whitening = self.fit_rows(&Weights::new(&plausible), Centering::Mean, scale, width)?;
         found.look_for_skew(&whitening, &plausible)?;
         drop(whitening);
         let retained = lowest(found.values(), counted, least, 0.0);

@@ -69,11 +69,15 @@ impl Location {
         Self { center, spread: (squares / (count - 1.0).max(1.0)).sqrt() }
     }
 
-    /// The classical estimate from the values near the resistant one, which is much less noisy.
-    pub fn reweighted(values: &[f64]) -> Self {
-        let first = Self::resistant(&mut values.to_vec());
-        let near = |value: &f64| (value - first.center).abs() <= REACH * first.spread;
-        let Self { center, spread } = Self::classical(values.iter().copied().filter(near));
+    /// The classical estimate from the values near the resistant one, which is much less noisy. Each
+    /// comes with a lower bound, and is near if anything between the two is.
+    pub fn reweighted(values: &[(f64, f64)]) -> Self {
+        let first = Self::resistant(&mut values.iter().map(|&(value, _)| value).collect());
+        let reach = REACH * first.spread;
+        let near = |&(value, bound): &(f64, f64)| {
+            (first.center - value <= reach && bound - first.center <= reach).then_some(value)
+        };
+        let Self { center, spread } = Self::classical(values.iter().filter_map(near));
         Self { center, spread: spread / REACH_SD }
     }
 }
