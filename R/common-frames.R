@@ -32,3 +32,12 @@ frame_rows <- function(frame, rows) {
 unshared <- function(x) {
   rlang::duplicate(x)
 }
+
+# The two indexes of a long table of `inner` times `outer` rows. `rep()` is slower at these.
+inner_index <- function(inner, outer) {
+  sequence(rep.int(inner, outer))
+}
+
+outer_index <- function(inner, outer) {
+  sequence(rep.int(inner, outer), from = seq_len(outer), by = 0L)
+}

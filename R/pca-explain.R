@@ -33,7 +33,7 @@ pca_explain <- function(fit, newdata, k = NULL) {
   advice <- list(memory = "Give only the rows of interest as {.arg newdata}.")
   parts <- call_engine(engine_explain, table, scores, model, advice = advice, call = call)
   new_frame(
-    row = rep(seq_len(table$rows), each = table$columns),
+    row = outer_index(table$columns, table$rows),
     variable = rep(labels_of_variables(fit), times = table$rows),
     t2 = parts$t2,
     q = if (k < table$columns) parts$q else rep(NA_real_, times = length(parts$q))

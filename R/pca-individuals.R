@@ -30,11 +30,11 @@ pca_individuals <- function(fit, newdata = NULL, ..., k = NULL) {
   }
   found <- describe_rows(fit, rows, k, call)
   count <- nrow(rows$scores)
-  labels <- rownames(rows$scores) %||% as.character(seq_len(count))
+  labels <- rownames(rows$scores) %||% sprintf("%d", seq_len(count))
   new_frame(
-    row = rep(seq_len(count), times = k),
-    label = rep(labels, times = k),
-    component = rep(seq_len(k), each = count),
+    row = inner_index(count, k),
+    label = rep_len(labels, as.double(count) * k),
+    component = outer_index(count, k),
     score = found$score,
     cos2 = found$cos2,
     contribution = found$contribution

@@ -39,6 +39,6 @@ pca_variables <- function(fit, supplementary = NULL, ..., k = NULL) {
   name <- if (is.name(substitute(supplementary))) deparse(substitute(supplementary))
   found <- describe_variables(fit, supplementary, name %||% "supplementary", k, call)
   found$variable <- rep(found$variable, times = k)
-  component <- rep(seq_len(k), each = length(found$variable) %/% k)
+  component <- outer_index(length(found$variable) %/% k, k)
   as_frame(c(found[1L], list(component = component), found[-1L]))
 }
