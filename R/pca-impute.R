@@ -175,6 +175,8 @@ fill_frame <- function(x, gaps, positions) {
   if (inherits(x, "data.table")) {
     # It may be sorted in place later, which must leave `x` alone.
     filled <- unshared(filled)
+    # Its key and indices would still put the filled rows first.
+    attributes(filled)[c("sorted", "index")] <- NULL
   }
   runs <- rle(owner)
   ends <- cumsum(runs$lengths)

@@ -97,3 +97,13 @@ test_that("an id given by position may share its name with a variable", {
   x <- stats::setNames(airquality[c(6, 1:4)], c("a", "a", "b", "c", "d"))
   expect_equal(unname(pca_impute(x, 2, id = 1)[-1]), unname(pca_impute(airquality[1:4], 2)))
 })
+
+test_that("a filled data.table does not claim an order that it has lost", {
+  skip_if_not_installed("data.table")
+  keyed <- data.table::as.data.table(airquality, key = "Ozone")
+  data.table::setindexv(keyed, "Solar.R")
+  filled <- pca_impute(keyed, 2)
+  expect_null(data.table::key(filled))
+  expect_null(data.table::indices(filled))
+  expect_equal(data.table::key(keyed), "Ozone")
+})
