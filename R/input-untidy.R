@@ -280,7 +280,7 @@ answers_advice <- function(columns) {
   paste0(
     "If they are ordered answers, number each with `match(column, answers)`, where `answers` is `",
     deparse1(scale),
-    "` put in order from lowest to highest."
+    "` put in order from lowest to highest. Leave out any that mean no answer."
   )
 }
 
