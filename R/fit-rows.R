@@ -43,6 +43,20 @@ supplementary_rows <- function(fit, newdata, k, call) {
   rows
 }
 
+# The fit's rows, for `match_rows()` and plots: their number `rows`, their `row_names`, and the
+# columns that were set `aside`, of which `id` are labels. Those without scores are `unplaced`,
+# unless `every` row needs a value.
+own_subjects <- function(fit, call = caller_env(), every = FALSE) {
+  scores <- fit_scores(fit, call = call)
+  list(
+    rows = nrow(scores),
+    row_names = rownames(scores),
+    aside = fit$details$aside,
+    id = fit$details$blueprint$id,
+    unplaced = if (!every && anyNA(scores)) which(is.na(scores[, 1L]))
+  )
+}
+
 labels_of_rows <- function(rows) {
   rownames(rows$scores) %||% as.character(seq_len(nrow(rows$scores)))
 }

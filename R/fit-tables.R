@@ -56,7 +56,8 @@ supplementary_variables <- function(fit, x, name, k, call) {
   }
   source <- open_source(x, "supplementary", call)
   blueprint <- fit$details$blueprint
-  matched <- match_sheet(source, matrix_table(rows$scores), blueprint$id, "supplementary", call)
+  subjects <- own_subjects(fit, call, every = TRUE)
+  matched <- match_sheet(source, subjects, blueprint$id, "supplementary", call)
   labels <- c(attr(matched, "key"), which(source$names %in% blueprint$id & !source$numeric))
   table <- numeric_table(source, setdiff(seq_len(source$count), labels), "supplementary", call)
   check_not_empty(table, "supplementary", call)

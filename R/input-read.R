@@ -172,8 +172,9 @@ describe_input_rows <- function(input, data, roles, options, call) {
     table$row_names <- row_labels(id)
   }
   table <- with_own_names(table)
+  rows <- c(table, list(aside = aside, unplaced = input$empty_rows))
   if (inherits(options$supplementary, "data.frame")) {
-    sheet <- sheet_columns(options$supplementary, table, input$id, "supplementary", call)
+    sheet <- sheet_columns(options$supplementary, rows, input$id, "supplementary", call)
     aside <- c(aside[!names(aside) %in% names(sheet)], sheet)
   }
   weights <- if (length(roles$weights) == 0L) {
@@ -182,7 +183,7 @@ describe_input_rows <- function(input, data, roles, options, call) {
     unname(decode_gaps(data$columns(roles$weights)[[1L]], options$na_codes))
   }
   if (!is.null(weights) || length(input$empty_rows) > 0L) {
-    table$weights <- as_row_weights(weights, table, input$empty_rows, call)
+    table$weights <- as_row_weights(weights, rows, input$empty_rows, call)
   }
   check_no_total_row(table, aside, input$empty_rows, call)
   input$table <- table

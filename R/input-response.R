@@ -33,7 +33,8 @@ with_response <- function(input, formula, source, call) {
   } else {
     outcome$values <- unshared(values)
   }
-  c(input, list(response = response_by_row(values, outcome, table, call), outcome = outcome))
+  rows <- c(table, list(aside = input$aside))
+  c(input, list(response = response_by_row(values, outcome, rows, call), outcome = outcome))
 }
 
 evaluate_response <- function(code, source, home, na_codes, call) {

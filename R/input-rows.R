@@ -1,9 +1,10 @@
 # Inputs that have a value for each row: weights, groups, folds, colours and sample sheets.
 
 # The position, in an input of `count` values with these `names`, of each of the `rows`: a table, or
-# a list of their number `rows` and `row_names`. Names decide if they have any in common.
+# a list of their number `rows` and `row_names`. Names decide if they have any in common. The list
+# may also have columns set `aside`, which can hold the names, and `unplaced` rows to excuse.
 match_rows <- function(names, count, rows, arg, call) {
-  wanted <- rows$row_names
+  wanted <- names_in_common(names, rows)
   positions <- if (!is.null(names) && !identical(names, wanted)) match(wanted, names)
   if (all(is.na(positions))) {
     if (count != rows$rows) {
@@ -14,8 +15,8 @@ match_rows <- function(names, count, rows, arg, call) {
     }
     return(seq_len(count))
   }
-  absent <- unique(wanted[is.na(positions)])
-  repeated <- intersect(names[duplicated(names)], wanted)
+  absent <- unique(wanted[setdiff(which(is.na(positions)), rows$unplaced)])
+  repeated <- intersect(names[duplicated(names, incomparables = NA)], wanted)
   if (length(absent) + length(repeated) > 0L) {
     abort_ferropca(
       c(
@@ -29,6 +30,22 @@ match_rows <- function(names, count, rows, arg, call) {
     )
   }
   positions
+}
+
+# The names of the `rows`, if they have any of these `names`. A tibble has them in a column.
+names_in_common <- function(names, rows) {
+  shares <- function(wanted) any(wanted %in% names[!is.na(names)])
+  if (!is.null(names)) {
+    if (shares(rows$row_names)) rows$row_names else Find(shares, name_columns(rows$aside))
+  }
+}
+
+# Those of the columns that are distinct texts.
+name_columns <- function(columns) {
+  distinct <- function(column) {
+    is_category(column) && is.null(dim(column)) && !anyDuplicated(column[!is.na(column)])
+  }
+  lapply(Filter(distinct, as.list(columns)), as.character)
 }
 
 # A vector or a matrix, in the order of the `rows`.
@@ -48,17 +65,23 @@ by_row <- function(x, rows, arg, call) {
 # one that the fit has as its `id`, or else one of distinct texts, whose position is the `key`.
 match_sheet <- function(source, rows, id, arg, call) {
   names <- source$row_names
-  wanted <- rows$row_names
   key <- NULL
   if (length(id) > 0L && all(id %in% source$names)) {
     names <- row_labels(source$columns(match(id, source$names)))
-  } else if (!is.null(wanted) && !any(wanted %in% names)) {
-    names_rows <- function(column) {
-      is_category(column) && !anyDuplicated(column) && any(column %in% wanted)
+  } else {
+    texts <- name_columns(source$columns(which(!source$numeric)))
+    own <- name_columns(rows$aside[names(rows$aside) %in% names(texts)])
+    # A column that both have comes first, since row names may be numbers left by sorting.
+    column <- Find(function(name) any(own[[name]] %in% stats::na.omit(texts[[name]])), names(own))
+    if (!is.null(column)) {
+      rows$row_names <- own[[column]]
+    } else if (is.null(names_in_common(names, rows))) {
+      column <- Find(function(name) !is.null(names_in_common(texts[[name]], rows)), names(texts))
     }
-    other <- which(!source$numeric)
-    key <- Find(function(position) names_rows(source$columns(position)[[1L]]), other)
-    names <- if (!is.null(key)) as.character(source$columns(key)[[1L]])
+    if (!is.null(column)) {
+      key <- match(column, source$names)
+      names <- texts[[column]]
+    }
   }
   structure(match_rows(names, source$rows, rows, arg, call), key = key)
 }

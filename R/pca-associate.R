@@ -45,7 +45,7 @@ pca_associate <- function(fit, with = NULL, ..., k = NULL) {
   k <- resolve_k(fit, k)
   name <- code_text(substitute(with))
   rows <- shaping_rows(fit, arg = NULL, call)
-  columns <- associated_columns(fit, with, name, matrix_table(rows$scores), call)
+  columns <- associated_columns(fit, with, name, own_subjects(fit, call), call)
   structure(
     association_table(fit, rows, columns, k, call),
     class = c("ferropca_association", "data.frame")

@@ -26,7 +26,7 @@ pca_groups <- function(fit, by, ..., k = NULL) {
   check_present(by)
   k <- resolve_k(fit, k)
   rows <- own_rows(fit, arg = NULL, call)
-  groups <- group_codes(fit, by, rows, call)
+  groups <- group_codes(fit, by, own_subjects(fit, call), call)
   count <- length(groups$names)
   found <- call_engine(engine_describe_groups, rows, groups$codes, count, k, call = call)
   component <- rep(seq_len(k), each = count)
@@ -41,17 +41,17 @@ pca_groups <- function(fit, by, ..., k = NULL) {
   )
 }
 
-group_codes <- function(fit, by, rows, call) {
+group_codes <- function(fit, by, subjects, call) {
   if (rlang::is_string(by)) {
     by <- aside_columns(fit, by, "by", call)
   }
   if (is.data.frame(by) && length(by) == 1L) {
-    by <- sheet_columns(by, matrix_table(rows$scores), NULL, "by", call)[[1L]]
+    by <- sheet_columns(by, subjects, NULL, "by", call)[[1L]]
   }
   if (is.null(by) || !is.atomic(by) || NCOL(by) != 1L) {
     abort_argument(by, "a column's name, or a vector with a value for each row", "by", call)
   }
-  by <- by_row(by, matrix_table(rows$scores), "by", call)
+  by <- by_row(by, subjects, "by", call)
   if (is.factor(by)) {
     return(list(codes = by, names = levels(by)))
   }

@@ -10,6 +10,7 @@
 #' * Factor, text and date columns. The fit keeps them, to colour and label plots.
 #' * A column that only counts the rows and is named like an index, such as the `X` that
 #'   [write.csv()] adds, `...1`, `id` or `row_id`. Name it in `select` to fit it all the same.
+#'   Once rows have been filtered out it may no longer count them: list it in `id` then.
 #' * Columns and rows without any value. An empty row keeps its place, with `NA` scores.
 #'
 #' A text column that is mostly numbers is an error, because it usually means that a file was
@@ -52,7 +53,8 @@
 #' Weights, groups, folds, colours, labels and sample sheets have a value for each row. If their
 #' names include all the row names of the data, they are matched by name, in any order. If they have
 #' only some of those names, that is an error. Otherwise they go by position. A sheet may hold the
-#' names as its row names, in the `id` columns, or in a column of text.
+#' names as its row names, in the `id` columns, or in a column of distinct texts, and so may the
+#' data. Rows that are empty or omitted need no group, colour or line in a sample sheet.
 #'
 #' # Formulas
 #' `~ a + b` and `~ . - a` pick columns. Other terms, such as `log(a)` or `poly(a, 2)`, are

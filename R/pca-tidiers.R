@@ -129,7 +129,7 @@ scores_of_data <- function(fit, data, call) {
     abort_argument(data, "a data frame or matrix", "data", call)
   }
   source <- open_source(if (is.atomic(data)) as.data.frame(as.matrix(data)) else data, "data", call)
-  own <- matrix_table(fit$x)
+  own <- own_subjects(fit, call, every = TRUE)
   if (source$rows < own$rows) {
     abort_ferropca(
       c(
@@ -160,9 +160,15 @@ scores_of_data <- function(fit, data, call) {
     return(fit$x)
   }
   table <- new_rows_table(fit, data, "data", call)
-  scores <- project_rows(fit, table, call = call)$scores
-  moved <- any(abs(scores[, 1L] - fit$x[, 1L]) > 1e-6 * fit$sdev[1L], na.rm = TRUE)
-  if (moved) scores else fit$x
+  if (rows_moved(fit, table, call)) project_rows(fit, table, call = call)$scores else fit$x
+}
+
+# Filling and NIPALS give their own rows other scores than new ones, so they also keep the latter.
+rows_moved <- function(fit, table, call) {
+  own <- fit$details$projected$scores %||% fit$x
+  fit$rotation <- leading_columns(fit$rotation, ncol(own))
+  first <- project_rows(fit, table, call = call)$scores[, 1L]
+  any(abs(first - own[, 1L]) > 1e-6 * fit$sdev[1L], na.rm = TRUE)
 }
 
 # A list of columns. Sparse data has none, since they would have to be made dense.

@@ -47,14 +47,7 @@ variable_labels <- function(fit, positions = seq_len(nrow(fit$rotation))) {
   display_text(labels_of_variables(fit)[positions])
 }
 
-# The rows that a plot is of: their number `rows`, their `row_names`, and the columns that were set
-# `aside`, of which `id` are labels. They are the fit's own, or those of `newdata`.
-own_subjects <- function(fit, call = caller_env()) {
-  scores <- fit_scores(fit, call = call)
-  about <- list(aside = fit$details$aside, id = fit$details$blueprint$id)
-  c(matrix_table(scores)[c("rows", "row_names")], about)
-}
-
+# As `own_subjects()`, for the rows of `newdata`.
 new_subjects <- function(fit, newdata, rows, row_names) {
   aside <- if (is.data.frame(newdata)) newdata
   list(rows = rows, row_names = row_names, aside = aside, id = fit$details$blueprint$id)
@@ -80,7 +73,7 @@ row_values <- function(subjects, x, arg, call) {
     x <- as.POSIXct(x)
   }
   usable <- is.atomic(x) && !is.complex(x) && !is.raw(x) && length(x) == NROW(x)
-  if (!usable || length(x) != rows && !any(names(x) %in% subjects$row_names)) {
+  if (!usable || length(x) != rows && is.null(names_in_common(names(x), subjects))) {
     expected <- paste("a column's name, or a vector of", count_of(rows, "value"))
     abort_argument(x, expected, arg, call)
   }

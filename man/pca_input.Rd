@@ -39,6 +39,7 @@ variable for each of its columns. These are set aside, with a message:
 \item Factor, text and date columns. The fit keeps them, to colour and label plots.
 \item A column that only counts the rows and is named like an index, such as the \code{X} that
 \code{\link[=write.csv]{write.csv()}} adds, \code{...1}, \code{id} or \code{row_id}. Name it in \code{select} to fit it all the same.
+Once rows have been filtered out it may no longer count them: list it in \code{id} then.
 \item Columns and rows without any value. An empty row keeps its place, with \code{NA} scores.
 }
 
@@ -87,7 +88,8 @@ matrix like it.
 Weights, groups, folds, colours, labels and sample sheets have a value for each row. If their
 names include all the row names of the data, they are matched by name, in any order. If they have
 only some of those names, that is an error. Otherwise they go by position. A sheet may hold the
-names as its row names, in the \code{id} columns, or in a column of text.
+names as its row names, in the \code{id} columns, or in a column of distinct texts, and so may the
+data. Rows that are empty or omitted need no group, colour or line in a sample sheet.
 }
 
 \section{Formulas}{

@@ -70,3 +70,47 @@ test_that("training rows in another order keep their own weights", {
   found <- pca_outliers(fit, newdata = USArrests[50:1, ], training = TRUE)
   expect_equal(rev(found$t2_limit), pca_outliers(fit)$t2_limit)
 })
+
+test_that("names in a column of the data are matched, as row names are", {
+  named <- data.frame(state = state.name, USArrests, row.names = NULL)
+  sheet <- data.frame(state = state.name, region = state.region)[50:1, ]
+  region <- rev(stats::setNames(state.region, state.name))
+  weights <- stats::setNames(1:50, state.name)
+  plain <- pca_fit(USArrests)
+  groups <- pca_groups(plain, state.region)
+  fit <- suppressMessages(pca_fit(named, supplementary = sheet))
+  expect_equal(fit$details$aside$state, state.name)
+  expect_equal(pca_groups(fit, "region"), groups)
+  expect_equal(pca_groups(fit, region)$centroid, groups$centroid)
+  for (with in list(sheet, stats::setNames(sheet, c("name", "region")), region)) {
+    expect_equal(pca_associate(fit, with)$r_squared, pca_associate(plain, state.region)$r_squared)
+  }
+  expect_equal(
+    suppressMessages(pca_fit(named, weights = rev(weights)))$sdev,
+    pca_fit(USArrests, weights = weights)$sdev
+  )
+  area <- rev(stats::setNames(state.area, state.name))
+  expect_equal(
+    coef(suppressMessages(pca_regress(area ~ ., named, k = 2))),
+    coef(pca_regress(area ~ ., USArrests, k = 2))
+  )
+  expect_error(pca_groups(fit, region[-1]), class = "ferropca_unmatched")
+
+  # Both have row numbers as names, which disagree.
+  rownames(sheet) <- NULL
+  fit <- suppressMessages(pca_fit(named[-8, ], supplementary = sheet[order(sheet$region), ]))
+  expect_equal(fit$details$aside$region, state.region[-8])
+})
+
+test_that("rows without scores need no value", {
+  blank <- USArrests
+  blank[3, ] <- NA
+  fit <- suppressMessages(pca_fit(blank))
+  clusters <- stats::cutree(pca_cluster(fit), 3)
+  expect_equal(pca_groups(fit, clusters), pca_groups(pca_fit(USArrests[-3, ]), clusters))
+  expect_equal(
+    suppressMessages(pca_fit(blank, weights = clusters))$sdev,
+    pca_fit(USArrests[-3, ], weights = clusters)$sdev
+  )
+  expect_error(pca_groups(fit, clusters[-1]), class = "ferropca_unmatched")
+})

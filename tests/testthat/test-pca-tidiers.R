@@ -78,3 +78,15 @@ test_that("broom's own methods work on the twin", {
   }
   expect_equal(broom::augment(twin, USArrests), broom::augment(reference, USArrests))
 })
+
+test_that("augment() gives incomplete data the fit's own scores", {
+  skip_if_not_installed("generics")
+  set.seed(1)
+  wide <- as.data.frame(replace(matrix(rnorm(1500), 60), sample(1500, 50), NA))
+  for (x in list(airquality[1:4], wide)) {
+    for (missing in c("mean", "nipals", "em", "omit")) {
+      fit <- suppressMessages(pca_fit(x, if (missing != "mean") 1, scale = TRUE, missing = missing))
+      expect_equal(generics::augment(fit, x)$.fittedPC1, unname(fit$x[, 1]))
+    }
+  }
+})
