@@ -2,7 +2,7 @@
 #'
 #' Draws the rows at random with replacement, many times over, and repeats the whole analysis on each
 #' resample: the centring, the scaling, the treatment of missing values and any rotation. How much
-#' the results vary shows how sure they are.
+#' the results vary shows how sure they are. A scale that was given, or is binomial, is kept as it is.
 #'
 #' @details
 #' A resample's components come in any order and with any sign, so each is first matched to the one

@@ -30,6 +30,7 @@
 #'   components. Look at the rotation first, to see their order.
 #' @param object A result of `pca_rotate()`.
 #' @param newdata `NULL` for the fit's own rows, or rows as for [predict.ferropca()].
+#' @param absent `"error"`, or `"missing"` to treat the variables that `newdata` lacks as missing.
 #' @return A list of class `ferropca_rotation`, with components in order of their variance:
 #'   * `loadings`: the pattern, a matrix of the weights of the components in each variable.
 #'   * `structure`: the covariances of the variables with the components, which for a scaled fit are
@@ -123,7 +124,8 @@ rotated_components <- function(fit, k, call) {
 
 #' @rdname pca_rotate
 #' @export
-predict.ferropca_rotation <- function(object, newdata = NULL, ...) {
+predict.ferropca_rotation <- function(object, newdata = NULL, ..., absent = "error") {
   check_dots_empty(...)
-  predict_scores(as_fit(object), newdata, ncol(object$loadings), environment())
+  check_choice(absent, c("error", "missing"))
+  predict_scores(as_fit(object), newdata, ncol(object$loadings), environment(), absent)
 }

@@ -169,3 +169,12 @@ test_that("rows with gaps get the fit's scores, rotated, at any k", {
     predict(fit, x, k = 2) %*% qr.solve(fit$x[, 1:2], rotated$scores)
   )
 })
+
+test_that("an item that new rows lack can be treated as missing", {
+  rotated <- pca_rotate(pca_fit(swiss, 2, scale = TRUE))
+  expect_equal(
+    suppressMessages(predict(rotated, swiss[-1], absent = "missing")),
+    suppressMessages(predict(rotated, replace(swiss, 1, NA_real_)))
+  )
+  expect_ferropca_error(predict(rotated, swiss[-1]), "Fertility")
+})
