@@ -15,6 +15,10 @@ raise_failure <- function(failure, table, advice, call) {
   class(failure) <- paste0("ferropca_", failure$kind)
   problem <- explain_failure(failure, table)
   fix <- advice[[failure$kind]] %||% if (failure$kind == "memory") memory_advice
+  if (isTRUE(is.infinite(failure$value))) {
+    # No way of treating missing values helps with this one.
+    fix <- advice$infinite %||% "Remove the row, or replace the value. {.code log(0)} is infinite."
+  }
   # These lines already hold names from the data, so they are not read as templates again.
   rlang::abort(
     c(problem, i = if (!is.null(fix)) cli::format_inline(fix)),

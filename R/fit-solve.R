@@ -31,6 +31,7 @@ solver_advice <- function(advice, options) {
   advice <- c(options$advice, advice, fit_advice)
   if (!is.null(options$missing) && options$missing != "error") {
     advice$non_finite <- "Remove it, or list it in {.arg na_codes} if it means missing."
+    advice$infinite <- advice$non_finite
   } else if (!is.null(options$na_codes)) {
     advice$non_finite <- paste(advice$non_finite, "The values in {.arg na_codes} count as missing.")
   }

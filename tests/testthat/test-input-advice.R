@@ -49,3 +49,11 @@ test_that("new rows that are transposed", {
 test_that("an empty column, for a twin", {
   expect_ferropca_error(fast_prcomp(cbind(USArrests, X = NA)), "wholly missing: `X`.*\n.*Remove it")
 })
+
+test_that("an infinite value is not sent to the methods for missing ones", {
+  x <- USArrests
+  x$Rape[2] <- log(0)
+  for (verb in list(pca_fit, pca_retain, pca_cluster, pca_moments, fast_prcomp)) {
+    expect_ferropca_error(verb(x), "is -Inf.*\n.*replace the value")
+  }
+})
