@@ -108,7 +108,7 @@ with_usable_rows <- function(input, missing, call) {
   if (missing == "omit") {
     unusable <- unusable | count_gaps(table, call)$by_row > 0
   }
-  input$all_rows <- table[c("rows", "row_names")]
+  input$all_rows <- c(table[c("rows", "row_names")], list(aside = input$aside))
   input$kept_rows <- kept <- which(!unusable)
   input$empty_rows <- NULL
   if (length(kept) == table$rows) {

@@ -28,6 +28,10 @@ pca_align <- function(fit, to) {
   if (inherits(fit, "ferropca")) {
     fit <- as_fit(fit)
     fit$details$kind <- flipped_kind(fit, signs)
+    projected <- fit$details$projected$scores
+    if (!is.null(projected)) {
+      fit$details$projected$scores <- scale_columns(projected, signs[seq_len(ncol(projected))])
+    }
   }
   for (field in if (inherits(fit, "princomp")) c("loadings", "scores") else c("rotation", "x")) {
     if (!is.null(fit[[field]])) {

@@ -160,7 +160,8 @@ scores_of_data <- function(fit, data, call) {
     return(fit$x)
   }
   table <- new_rows_table(fit, data, "data", call)
-  if (rows_moved(fit, table, call)) project_rows(fit, table, call = call)$scores else fit$x
+  moved <- rows_moved(unrotated_fit(fit), table, call)
+  if (moved) project_rows(fit, table, call = call)$scores else fit$x
 }
 
 # Filling and NIPALS give their own rows other scores than new ones, so they also keep the latter.

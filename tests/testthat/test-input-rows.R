@@ -94,6 +94,10 @@ test_that("names in a column of the data are matched, as row names are", {
     coef(suppressMessages(pca_regress(area ~ ., named, k = 2))),
     coef(pca_regress(area ~ ., USArrests, k = 2))
   )
+  expect_equal(
+    suppressMessages(pca_regress(Murder ~ ., named, folds = region))$rmse,
+    pca_regress(Murder ~ ., USArrests, folds = state.region)$rmse
+  )
   expect_error(pca_groups(fit, region[-1]), class = "ferropca_unmatched")
 
   # Both have row numbers as names, which disagree.

@@ -87,6 +87,10 @@ test_that("augment() gives incomplete data the fit's own scores", {
     for (missing in c("mean", "nipals", "em", "omit")) {
       fit <- suppressMessages(pca_fit(x, if (missing != "mean") 1, scale = TRUE, missing = missing))
       expect_equal(generics::augment(fit, x)$.fittedPC1, unname(fit$x[, 1]))
+      flipped <- pca_align(fit, -fit$rotation)
+      expect_equal(generics::augment(flipped, x)$.fittedPC1, -unname(fit$x[, 1]))
     }
   }
+  rotated <- pca_rotate(pca_fit(airquality, scale = TRUE, missing = "mean"), 2)
+  expect_equal(generics::augment(rotated, airquality)$.fittedRC1, unname(rotated$scores[, 1]))
 })
