@@ -1,14 +1,14 @@
 # Intervals for loadings and shares. The peer is the loop that users write, without its matching of
 # components or its percentiles of loadings.
 
-bootstrap_case <- function(n, p, scale = FALSE, looped = 1000) {
+bootstrap_case <- function(n, p, looped = 1000) {
   bench_case(
-    sprintf("1000 resamples of %d x %d, k = 5%s", n, p, if (scale) ", scaled" else ""),
+    sprintf("1000 resamples of %d x %d, k = 5", n, p),
     function() low_rank(n, p),
-    function(x) suppressMessages(pca_bootstrap(pca_fit(x, 5, scale = scale), x)),
+    function(x) suppressMessages(pca_bootstrap(pca_fit(x, 5), x)),
     list("a loop of prcomp" = function(x) {
       explained <- function() {
-        sdev <- prcomp(x[sample.int(n, replace = TRUE), ], retx = FALSE, scale. = scale)$sdev
+        sdev <- prcomp(x[sample.int(n, replace = TRUE), ], retx = FALSE)$sdev
         sum(sdev[1:5]^2) / sum(sdev^2)
       }
       seconds <- system.time(shares <- replicate(looped, explained()))[["elapsed"]]
@@ -24,4 +24,3 @@ bootstrap_case <- function(n, p, scale = FALSE, looped = 1000) {
 
 bootstrap_case(2500, 50)
 bootstrap_case(60, 20000, looped = 100)
-bootstrap_case(60, 20000, scale = TRUE, looped = 50)
