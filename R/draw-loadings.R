@@ -9,19 +9,23 @@
 #' * `"lines"` draws the loadings along the variables, one panel for each component, as for spectra.
 #'   Names that hold ordered numbers, such as `"900 nm"`, give the axis.
 #' * `"bars"` draws the largest loadings, one panel for each component.
+#' * `"levels"`, for a fit with categories, draws each level at the mean scores of its rows.
+#' * `"eta_squared"`, for such a fit, draws how much of each component a whole variable explains.
 #'
 #' @inheritParams pca_plot_scree
 #' @param components `NULL` for the first two components (three for `"lines"`, and six for a
-#'   rotation's `"bars"`), or component numbers: two for `"circle"`, and up to 12 otherwise.
-#' @param type `"circle"`, `"lines"` or `"bars"`. By default (`NULL`) it is `"lines"` for 30 or more
-#'   variables whose loadings change smoothly, and otherwise `"circle"` for two unrotated components.
+#'   rotation's `"bars"`), or component numbers: up to 12 for `"lines"` and `"bars"`, and two
+#'   otherwise.
+#' @param type `"circle"`, `"lines"`, `"bars"`, `"levels"` or `"eta_squared"`. By default (`NULL`)
+#'   it is `"levels"` for a fit with categories, `"lines"` for 30 or more variables whose
+#'   loadings change smoothly, and otherwise `"circle"` for two unrotated components.
 #' @param top A whole number: the most variables to name, those with the most variance on these
 #'   components first. The circle shows the others as dots.
 #' @param supplementary `NULL`, or numeric variables that were not fitted, to add to the circle: see
 #'   [pca_variables()].
 #' @param along `NULL`, or for `"lines"` one number for each variable, such as its wavelength.
 #' @return A ggplot object. Its data has the position `variable` and its `label`, with `x` and `y`
-#'   for the circle, and otherwise `component` and `loading`.
+#'   on a plane, and otherwise `component` and `loading`.
 #' @examplesIf rlang::is_installed("ggplot2")
 #' fit <- pca_fit(mtcars, scale = TRUE)
 #' pca_plot_loadings(fit)
@@ -46,20 +50,22 @@ pca_plot_loadings <- function(
   call <- environment()
   check_count(top)
   type <- type %||% loadings_type(fit, components, supplementary, along)
-  check_choice(type, c("circle", "lines", "bars"))
+  check_choice(type, c("circle", "lines", "bars", "levels", "eta_squared"))
   if (!is.null(supplementary) && type != "circle") {
     abort_ferropca("{.arg supplementary} needs {.code type = \"circle\"}.")
   }
   if (!is.null(along) && type != "lines") {
     abort_ferropca("{.arg along} needs {.code type = \"lines\"}.")
   }
-  default <- c(circle = 2L, lines = 3L, bars = if (is_rotated(fit)) 6L else 2L)[[type]]
-  components <- resolve_components(fit, components, default, if (type == "circle") 2L else 12L)
+  default <- switch(type, lines = 3L, bars = if (is_rotated(fit)) 6L else 2L, 2L)
+  most <- if (type %in% c("lines", "bars")) 12L else 2L
+  components <- resolve_components(fit, components, default, most)
   switch(
     type,
     circle = draw_circle(circle_view(fit, components, top, supplementary, call)),
     lines = draw_loading_lines(fit, components, variable_axis(fit, along, call)),
-    bars = draw_loading_bars(fit, components, top)
+    bars = draw_loading_bars(fit, components, top),
+    draw_categories(fit, components, type, top, call)
   )
 }
 
@@ -67,6 +73,8 @@ loadings_type <- function(fit, components, supplementary = NULL, along = NULL) {
   count <- if (is.null(components)) min(ncol(fit$rotation), 2L) else length(components)
   if (!is.null(supplementary)) {
     "circle"
+  } else if (is.null(along) && !is.null(level_owners(fit))) {
+    if (count == 2L) "levels" else "bars"
   } else if (!is.null(along) || has_smooth_loadings(fit)) {
     "lines"
   } else if (count == 2L && !is_rotated(fit)) {
@@ -260,4 +268,46 @@ background_variables <- function(variables) {
       alpha = style$alpha
     )
   }
+}
+
+# The plots of a fit with categories: each level as a point, and each variable's eta squared.
+draw_categories <- function(fit, components, type, top, call) {
+  owners <- level_owners(fit)
+  if (is.null(owners)) {
+    abort_ferropca(
+      c(
+        "{.code type = \"{type}\"} needs a fit with categories.",
+        i = "Fit the data with {.code categorical = \"include\"}."
+      ),
+      call = call
+    )
+  }
+  check_plane(fit, components, "This plot", call = call)
+  levels <- type == "levels"
+  found <- lapply(variable_table(fit, max(components), call), matrix, ncol = max(components))
+  places <- found[[if (levels) "centroid" else "eta_squared"]][, components, drop = FALSE]
+  is_level <- !is.na(found$centroid[, 1L])
+  shown <- which(if (levels) is_level else !duplicated(owners) | !is_level)
+  sizes <- if (levels) found$coordinate[, components]^2 else places
+  points <- new_frame(
+    variable = shown,
+    label = display_text((if (levels) labels_of_variables(fit) else owners)[shown]),
+    x = places[shown, 1L],
+    y = places[shown, 2L],
+    named = seq_along(shown) %in% largest(rowSums(sizes)[shown], top)
+  )
+  note <- if (top < length(shown)) {
+    total <- count_of(length(shown), if (levels) "level" else "variable")
+    sprintf("Names show the %s of %s that contribute most.", format_count(top), total)
+  }
+  titles <- paste0(if (!levels) "Eta squared with ", axis_titles(fit, components))
+  named <- points[points$named, ]
+  ends <- if (levels) 0 else 0:1
+  new_plot(points, x = "x", y = "y") +
+    zero_lines() +
+    background_variables(points[!points$named, ]) +
+    ggplot2::geom_point(data = named, colour = plot_colours[["main"]], shape = 17, size = 2.3) +
+    label_layer(label_table(named), plot_colours[["ink"]]) +
+    equal_aspect(c(points$x, ends), c(points$y, ends)) +
+    plot_titles(titles[1L], titles[2L], note)
 }

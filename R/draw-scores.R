@@ -87,6 +87,7 @@ draw_scores <- function(view, titles) {
 }
 
 add_t2_limit <- function(view, fit, components, level, new, call) {
+  check_no_categories(fit, "draw a limit of T2 for", "The limit assumes numbers.", call)
   if (length(components) > most_distance_components(unrotated_fit(fit))) {
     abort_ferropca("The fit has too few rows for a limit of T2 on these components.", call = call)
   }

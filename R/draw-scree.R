@@ -37,7 +37,8 @@ pca_plot_scree <- function(fit, k = NULL, ..., type = "bar", kaiser = FALSE, ret
       i = "Fit the data with {.fn pca_fit}."
     ))
   }
-  draw_scree(view, type, if (kaiser) 1 / nrow(fit$rotation), choice)
+  directions <- nrow(fit$rotation) - length(fit$details$blueprint$categories)
+  draw_scree(view, type, if (kaiser) 1 / directions, choice)
 }
 
 # `table` holds the components to draw, with their `height`: the share, if `shares` are known.

@@ -6,6 +6,8 @@
 #   supply            in place of values, a function of rows and stored columns that gives their
 #                     table; with the `part_cells` to ask for at a time, the `chunk_rows` and
 #                     `chunk_columns` that are read together, and any `summaries` found so far
+#   codes, level_counts   factors, each level of which is a stored column after those of `values`
+#   categories        the names of any factors that are still among the `values`, as their codes
 #   sparse            TRUE if it is
 #   by_columns        `by_columns()`, if its columns are too slow to read one by one
 #   swapped           for genotypes: whether each stored column counts its second allele; or NULL

@@ -34,6 +34,11 @@
 #'
 #' [pca_suitability()] and [pca_retain()] take data, not a fit.
 #'
+#' @section Categories:
+#' A fit with `categorical = "include"` has a column for each level wherever a verb shows variables,
+#' as in `fitted()`. [pca_input] lists the verbs that refuse it. The p-values of [pca_associate()]
+#' are too small for the categories that were fitted, since the components were made from them.
+#'
 #' @section Rotations:
 #' A result of [pca_rotate()] can do what the fit behind it can.
 #'

@@ -6,7 +6,7 @@ fit_data <- function(x, options, call) {
   if (is_summarised(given$data)) {
     return(fit_stream(given, options, call))
   }
-  fit_input(read_input(x, options, call), options, call)
+  fit_input(read_input(x, options, call, categories = TRUE), options, call)
 }
 
 # `input` is as `read_input()` returns it.
@@ -36,7 +36,8 @@ fit_input <- function(input, options, call) {
       solve <- if (options$missing == "mean") solve_filled else solve_incomplete
     }
   }
-  found <- solve(table, options, call)
+  mixed <- any(table$categories %in% table$names)
+  found <- if (mixed) solve_mixed(table, options, solve, call) else solve(table, options, call)
   if (is.object(found)) {
     return(fit_without_constants(input, options, found$columns, call))
   }
@@ -47,7 +48,9 @@ fit_input <- function(input, options, call) {
   }
   like_prcomp <- is.null(options$weights) && !options$robust && !is_iterative(options$missing)
   details <- c(details, found$details)
-  new_ferropca(found, options, counted_rows(table), input$blueprint, details, like_prcomp)
+  blueprint <- input$blueprint
+  blueprint$categories <- unshared(found$levels)
+  new_ferropca(found, options, counted_rows(table), blueprint, details, like_prcomp && !mixed)
 }
 
 # The columns whose scale was given as zero. They must be constant.

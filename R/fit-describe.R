@@ -1,6 +1,6 @@
 # A fit in words, for printouts and the report.
 
-describe_fit <- function(fit, aside = quote_names(names(fit$details$aside))) {
+describe_fit <- function(fit, aside = quote_names(aside_names(fit))) {
   rotation <- if (is_rotated(fit)) describe_kind(fit)
   fit <- unrotated_fit(fit)
   details <- fit$details
@@ -23,15 +23,21 @@ describe_fit <- function(fit, aside = quote_names(names(fit$details$aside))) {
       paste("Left out:", count_of(details$empty_rows, "empty row"))
     },
     describe_kind(fit),
-    if (!is.null(details$aside)) paste("Set aside:", aside),
+    if (length(aside_names(fit)) > 0L) paste("Set aside:", aside),
     rotation
   )
+}
+
+# A fit also keeps the categories that it was made from.
+aside_names <- function(fit) {
+  names <- names(fit$details$aside)
+  names[!names %in% level_owners(fit)]
 }
 
 describe_size <- function(fit) {
   n <- fit$details$n
   rows <- if (is.na(n)) "a covariance matrix of" else paste(count_of(n, "row"), "and")
-  paste(rows, count_of(nrow(fit$rotation), "variable"))
+  paste(rows, count_of(fit$details$blueprint$count %||% nrow(fit$rotation), "variable"))
 }
 
 describe_preprocessing <- function(fit) {

@@ -6,6 +6,8 @@
 
 # The number of components on which to measure T2.
 distance_components <- function(fit, k, call) {
+  fix <- "The limits assume numbers. {.fn pca_individuals} shows which rows weigh most."
+  check_no_categories(fit, "test for outliers in", fix, call)
   asked <- resolve_k(fit, k, call = call)
   k <- min(asked, real_components(fit))
   if (k == 0L) {

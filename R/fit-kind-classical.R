@@ -156,6 +156,11 @@ variable_spreads.default <- function(fit) {
 }
 
 #' @export
+level_owners.default <- function(fit) {
+  NULL
+}
+
+#' @export
 swamped_variables.default <- function(fit) {
   which(variable_spreads(fit)$about_center / fit$sdev[1L] <= fit$details$resolution)
 }

@@ -80,6 +80,22 @@ variable_spreads <- function(fit) {
   UseMethod("variable_spreads", fit$details$kind)
 }
 
+# If the fit has categories, the name of the variable that each row of its loadings belongs to.
+level_owners <- function(fit) {
+  UseMethod("level_owners", fit$details$kind)
+}
+
+# Refuses an `action` that assumes numbers. `fix` is a template.
+check_no_categories <- function(fit, action, fix, call) {
+  if (!is.null(level_owners(fit))) {
+    abort_ferropca(
+      c("Can't {action} a fit with {.code categorical = \"include\"}.", i = fix),
+      class = "ferropca_categories",
+      call = call
+    )
+  }
+}
+
 # The variables that vary, but by too little beside the others for any component to show it.
 swamped_variables <- function(fit) {
   UseMethod("swamped_variables", fit$details$kind)

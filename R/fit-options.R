@@ -31,6 +31,10 @@ fit_options <- function(
   if (robust || missing != "error") {
     check_method(k, variance, missing, robust, call)
   }
+  if (!is.null(input$categorical)) {
+    check_mixed_options(center, scale, missing, robust, call)
+    scale <- TRUE
+  }
   solver <- getOption("ferropca.solver")
   passes <- getOption("ferropca.max_passes")
   if (!is.null(solver) || !is.null(passes)) {
@@ -99,6 +103,26 @@ check_method <- function(k, variance, missing, robust, call) {
         }
       ),
       call = call
+    )
+  }
+}
+
+check_mixed_options <- function(center, scale, missing, robust, call) {
+  refuse <- function(option, fix) {
+    problem <- "Can't combine {.code categorical = \"include\"} with {.code {option}}."
+    abort_ferropca(c(problem, i = fix), call = call)
+  }
+  if (!isTRUE(center) || !is_flag(scale)) {
+    option <- if (isTRUE(center)) "scale" else "center"
+    refuse(option, "Leave it out: the method centres and scales each variable.")
+  }
+  if (robust) {
+    refuse("robust = TRUE", "Rare levels would count as outliers. Leave {.arg robust} out.")
+  }
+  if (is_iterative(missing)) {
+    refuse(
+      paste("missing =", deparse(missing)),
+      "Use {.code \"omit\"} or {.code \"mean\"}, or make missing values a level with {.fn addNA}."
     )
   }
 }

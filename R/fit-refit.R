@@ -2,6 +2,7 @@
 
 #' @export
 refit_options.default <- function(fit, call) {
+  check_no_categories(fit, "resample", "A resample may lack a rare level altogether.", call)
   options <- options_of_fit(fit, ncol(fit$rotation), call = call)
   options[c("divide_by_n", "residuals")] <- list(isTRUE(fit$details$divide_by_n), FALSE)
   options

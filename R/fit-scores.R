@@ -22,6 +22,7 @@ predict_scores <- function(fit, newdata, k, call, absent = NULL, unshrink = FALS
         call = call
       )
     }
+    check_no_categories(fit, "score a lazy table with", "Use {.fn dplyr::collect} first.", call)
     model <- engine_model(fit, k, call)
     weights <- unshrunk(score_weights(fit, k, call)) / model$scale
     colnames(weights) <- labels_of_components(fit)[seq_len(k)]

@@ -76,7 +76,9 @@ supplementary_variables <- function(fit, x, name, k, call) {
     contribution = correlation * NA,
     coordinate = correlation * switch(fit$details$scaling, unit = 1, pareto = sqrt(sds), sds),
     correlation = correlation,
-    cos2 = correlation^2
+    cos2 = correlation^2,
+    centroid = correlation * NA,
+    eta_squared = correlation^2
   )
 }
 

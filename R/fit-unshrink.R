@@ -3,6 +3,7 @@
 
 #' @export
 score_shrinkage.default <- function(fit, k, call) {
+  check_no_categories(fit, "unshrink the scores of", "The correction assumes numbers.", call)
   rows <- fit_sample_size(fit) - has_mean_center(fit)
   total_sd <- fit$details$total_sd
   if (is.na(rows) || is.null(total_sd) || is.na(total_sd)) {

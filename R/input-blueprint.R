@@ -8,6 +8,7 @@
 #   variables, naming   "rows" if the data had them there, and any columns given to name them
 #   alleles           of genotypes; see input-alleles.R
 #   matrix            if all came from one matrix column: its `name`, `width` and `columns`
+#   categories        the levels of each variable that is one, by its name
 #   terms, levels, contrasts   for a formula that computes
 
 new_blueprint <- function(
@@ -102,6 +103,9 @@ source_table <- function(blueprint, source, arg, call) {
   } else if (is.null(source$rows)) {
     variables <- gather_parts(variables, blueprint, arg, call)
   }
+  if (!is.null(blueprint$categories)) {
+    variables <- with_fitted_levels(variables, blueprint, arg, call)
+  }
   table <- match_variables(variables, blueprint, arg, call)
   if (length(blueprint$id) > 0L && all(blueprint$id %in% source$names)) {
     labels <- row_labels(source$columns(match(blueprint$id, source$names)))
@@ -109,7 +113,7 @@ source_table <- function(blueprint, source, arg, call) {
   }
   # A formula's terms were computed from values that had been decoded.
   table$na_codes <- if (is.null(blueprint$terms)) blueprint$na_codes
-  with_own_names(table)
+  with_own_names(if (is.null(blueprint$categories)) table else indicator_table(table))
 }
 
 with_fitted_units <- function(source, classes, arg, call) {

@@ -11,6 +11,7 @@ input_options <- function(
   supplementary = NULL,
   id = NULL,
   na_codes = NULL,
+  categorical = "aside",
   call
 ) {
   if (...length() > 0L) {
@@ -25,6 +26,16 @@ input_options <- function(
   if (!is.null(na_codes) && (!is.numeric(na_codes) || anyNA(na_codes))) {
     abort_argument(na_codes, "numbers, none of them `NA`", "na_codes", call)
   }
+  check_choice(categorical, c("aside", "include"), "categorical", call)
+  if (categorical == "include" && !is.null(top)) {
+    abort_ferropca(
+      c(
+        "Can't combine {.arg top} with {.code categorical = \"include\"}.",
+        i = "Choose the variables with {.arg select}."
+      ),
+      call = call
+    )
+  }
   list(
     data = data,
     variables = variables,
@@ -33,6 +44,7 @@ input_options <- function(
     assay = assay,
     supplementary = supplementary,
     id = id,
+    categorical = if (categorical == "include") categorical,
     na_codes = if (length(na_codes) > 0L) unique(as.double(na_codes))
   )
 }
@@ -44,9 +56,7 @@ data_and_formula <- function(x, options, call) {
   if (!is.null(options$assay)) {
     check_assay(options$assay, options$data %||% x, call)
   }
-  if (!is.null(options$top) || identical(options$variables, "rows")) {
-    check_not_streamed(options$data %||% x, options, call)
-  }
+  check_not_streamed(options$data %||% x, options, call)
   if (inherits(x, "formula")) {
     return(list(data = options$data, formula = x, arg = "data"))
   }
@@ -63,11 +73,15 @@ data_and_formula <- function(x, options, call) {
 }
 
 check_not_streamed <- function(data, options, call) {
-  if (is_stream(data)) {
+  given <- c(
+    if (!is.null(options$top)) "top",
+    if (identical(options$variables, "rows")) "variables = \"rows\"",
+    if (!is.null(options$categorical)) "categorical = \"include\""
+  )
+  if (length(given) > 0L && is_stream(data)) {
     abort_ferropca(
       c(
-        "Can't use {.code {if (is.null(options$top)) 'variables = \"rows\"' else 'top'}} on a table
-         that is read in batches.",
+        "Can't use {.code {given}} on a table that is read in batches.",
         i = "Use {.fn dplyr::collect} on it first."
       ),
       call = call

@@ -14,7 +14,11 @@
 
 # `x` is data or a formula, and `options` are as from `input_options()`, with any `weights`, and
 # with `part` for a block that may have no rows. Only the formula of a `model` has a response.
-read_input <- function(x, options, call, model = FALSE) {
+# A caller that takes `categories` may get a table of codes, which only `fit_input()` can use.
+read_input <- function(x, options, call, model = FALSE, categories = FALSE) {
+  if (!is.null(options$categorical) && !categories) {
+    abort_categories(call)
+  }
   given <- data_and_formula(x, options, call)
   formula <- given$formula
   if (!model && !is.null(formula)) {
@@ -31,6 +35,10 @@ read_input <- function(x, options, call, model = FALSE) {
   right <- if (model) formula[-2L] else formula
   roles <- assign_roles(source, right, options, response, given$arg, call)
   found <- find_variables(source, right, roles, options, model, call)
+  if (!is.null(options$categorical)) {
+    computed <- is.null(roles$chosen) || is.null(source$rows)
+    found <- include_categories(found, computed, options, given$arg, call)
+  }
   input <- tidy_variables(found, options, given$arg, call)
   input <- describe_input_rows(input, source, roles, options, call)
   input <- keep_top(input, options$top, call)
@@ -101,7 +109,8 @@ tidy_variables <- function(found, options, arg, call) {
   table <- source$table(positions)
   part <- !is.null(options$part)
   check_not_empty(table, arg, call, rows = !part)
-  table$na_codes <- if (is.null(found$recipe)) options$na_codes
+  table$na_codes <- if (is.null(found$recipe) && is.null(found$categories)) options$na_codes
+  table$categories <- found$categories
   table <- if (part) table else with_summaries(table, call)
   suspects <- counter_suspects(table$names, source$names[found$named])
   # What is empty in one block, or counts its rows, may not be so in the next.
@@ -122,7 +131,7 @@ tidy_variables <- function(found, options, arg, call) {
     table$names[counters],
     names_or_numbers(table$names, table$columns)[empty$columns],
     length(empty$rows),
-    if (length(other) > length(positions)) answers_advice(other)
+    if (length(other) > length(positions)) c(answers_advice(other), categories_advice(other))
   )
   if (length(left_out) > 0L) {
     input$aside <- c(table_source(table)$columns(counters), other)

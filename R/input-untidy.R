@@ -243,6 +243,7 @@ refuse_non_numeric <- function(columns, arg, call) {
 
 abort_no_variables <- function(columns, arg, call) {
   answers <- answers_advice(columns)
+  categories <- categories_advice(columns)
   only <- if (length(columns) == 1L && is.atomic(columns[[1L]])) columns[[1L]]
   abort_ferropca(
     c(
@@ -254,10 +255,18 @@ abort_no_variables <- function(columns, arg, call) {
         "{answers}"
       } else if (length(columns) > 0L) {
         "If it comes from a file, check the separator, and skip any title or notes."
-      }
+      },
+      i = if (!is.null(categories)) "{categories}"
     ),
     call = call
   )
+}
+
+# For data whose categories outnumber its numbers.
+categories_advice <- function(columns) {
+  if (any(vapply(columns, function(column) is_category(column) && !are_distinct(column), NA))) {
+    "To fit the categories themselves, use `categorical = \"include\"` in `pca_fit()`."
+  }
 }
 
 # How to make numbers of a questionnaire's answers, if most of the columns look like them.

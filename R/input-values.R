@@ -9,6 +9,12 @@ is_category <- function(column) {
   is.factor(column) || is.character(column)
 }
 
+# Whether no value repeats. The first few usually tell.
+are_distinct <- function(column) {
+  distinct <- function(values) !anyDuplicated(values, incomparables = NA)
+  distinct(utils::head(column, 100L)) && distinct(column)
+}
+
 # Which of a list of columns, each with `rows` rows, are variables.
 are_variables <- function(columns, rows, unusual = unusual_columns(columns, rows)) {
   usable <- function(column) is_variable(column) && NROW(column) == rows

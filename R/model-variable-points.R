@@ -45,6 +45,9 @@ variables_to_cluster <- function(x, options, distance, call) {
     non_finite = "Cluster the variables of a fit from {.fn pca_fit}, which takes {.arg missing}.",
     constant = "Leave them out with {.arg select}."
   )
+  if (!is.null(fitting$categorical)) {
+    abort_categories(call)
+  }
   if (distance == "correlation") {
     fitting[c("center", "scale")] <- TRUE
   }

@@ -87,7 +87,7 @@ only_labels <- function(columns) {
     function(column) {
       !is.atomic(column) ||
         !is.null(dim(column)) ||
-        is_category(column) && !anyDuplicated(column, incomparables = NA)
+        is_category(column) && are_distinct(column)
     },
     NA
   )

@@ -45,6 +45,8 @@ as_factominer <- function(fit, ..., k = NULL, newdata = NULL, supplementary = NU
       i = "Give the fit that was rotated, or draw the rotation with {.fn ggplot2::autoplot}."
     ))
   }
+  fix <- "Use {.fn pca_variables} and {.fn pca_plot_loadings}, which show its levels."
+  check_no_categories(fit, "give the layout of FactoMineR's PCA to", fix, call)
   k <- resolve_k(fit, k)
   variables <- with_user_call(factominer_variables(fit, supplementary, k, call))
   rows <- with_user_call(factominer_rows(fit, newdata, k, call))

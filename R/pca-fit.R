@@ -5,7 +5,8 @@
 #'
 #' @details
 #' Factor, text and date columns are set aside, with a message, and kept in the fit to colour and
-#' label plots. [pca_input] has the rules by which every function reads its data.
+#' label plots. `categorical = "include"` fits factors and text too (FAMD and MCA).
+#' [pca_input] has the rules by which every function reads its data.
 #'
 #' # Solvers
 #' One rule picks the route from the shape, the sparsity and `k`, and `print()` shows which it was:

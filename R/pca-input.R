@@ -16,6 +16,24 @@
 #' A text column that is mostly numbers is an error, because it usually means that a file was
 #' misread. So is a last row that totals the others, and a correlation matrix: see [pca_cov()].
 #'
+#' # Categories in the fit
+#' With `categorical = "include"`, [pca_fit()] and [pca_report()] fit factor and text columns too.
+#' This is factor analysis of mixed data (FAMD; Pages, 2004), or multiple correspondence analysis
+#' (MCA) if no column is numeric. Numbers are scaled to unit variance, whatever `scale` says. Each
+#' level counts as a column of zeros and ones, centred and divided by the root of its share of the
+#' rows. Those columns are never stored. Text that differs in every row is still set aside.
+#'
+#' The loadings have a row for each level, such as `colour=red`. [pca_variables()] and
+#' [pca_plot_loadings()] show each level as a point, and each variable's eta squared. A level that
+#' the fit has not seen is an error in new rows. The variances are those of `FactoMineR::FAMD()`;
+#' `FactoMineR::MCA()` divides them by the number of variables, which leaves the shares the same.
+#'
+#' Weights apply as usual. `missing = "omit"` leaves rows out, and `"mean"` spreads a missing value
+#' over the levels by their shares. To make it a level of its own, use [addNA()]. Methods that
+#' assume numbers refuse categories: EM, NIPALS, robust fits, rotations, the bootstrap, outlier
+#' tests, [as_factominer()], [pca_retain()] and [pca_suitability()]. To cluster or model mixed data,
+#' fit it first.
+#'
 #' # Variables in rows
 #' Genomics keeps genes in rows and samples or cells in columns. With `variables = "rows"` such data
 #' is read where it lies, without `t()`. Help pages and messages still call a variable a column and
@@ -77,7 +95,12 @@
 #' @param id `NULL`, or the names or positions of columns that label the rows and are not variables.
 #' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`. They apply to
 #'   the data before a formula transforms it, and to new rows too.
+#' @param categorical `"aside"` or `"include"`: whether factor and text columns are fitted.
 #' @examples
+#' # Numbers and categories together
+#' mixed <- pca_fit(iris, k = 2, categorical = "include")
+#' pca_variables(mixed, k = 1)
+#'
 #' fit <- pca_fit(mtcars, select = 1:7, supplementary = c("cyl", "gear"), scale = TRUE)
 #' pca_groups(fit, "gear", k = 1)
 #'

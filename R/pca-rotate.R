@@ -74,6 +74,8 @@ pca_rotate <- function(
   call <- environment()
   check_dots_empty(...)
   fit <- as_unrotated_fit(fit)
+  fix <- "A rotation would treat the levels of one category as separate variables."
+  check_no_categories(fit, "rotate", fix, call)
   criterion <- rotation_criterion(method, power, normalise, call)
   k <- rotated_components(fit, k %||% fit$details$default_k, call)
   check_component_names(names, k, call)

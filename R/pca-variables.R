@@ -24,6 +24,11 @@
 #'   * `cos2`: the share of the variable's sum of squares that the component describes. With the
 #'     means as centre, it is the squared correlation.
 #'   * `contribution`: the variable's percentage of the component.
+#'
+#'   A fit with categories has a row for each level, and two more columns:
+#'   * `centroid`: the mean score of the level's rows; `NA` for a number.
+#'   * `eta_squared`: the share of the component's variance that the whole variable explains. For a
+#'     number it is the squared correlation.
 #' @family tables of a fit
 #' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
 #' @examples

@@ -3,6 +3,7 @@
 no_data_reason <- "This needs the data in memory, and a fit keeps no copy of it."
 
 suitability_section <- function(study) {
+  check_no_categories(study$fit, "test the suitability of", "The tests assume numbers.", NULL)
   if (is.null(study$input)) {
     return(list(body = html_absent(no_data_reason)))
   }
@@ -139,6 +140,7 @@ loadings_section <- function(study) {
   guide <- c(
     circle = "Variables that point the same way rise together, and those that reach the circle are
       fully described by these two components.",
+    levels = "Each level lies at the mean of its rows, so levels that lie close go together.",
     lines = "Peaks show where along the variables each component draws its variation from.",
     bars = "Variables with loadings of the same sign rise together."
   )
@@ -147,6 +149,13 @@ loadings_section <- function(study) {
     body = list(
       html_paragraph("Each component is a weighted sum of the variables.", guide[[type]]),
       html_figure(pca_plot_loadings(fit), "Loading plot", 5.2),
+      if (type == "levels") {
+        html_figure(
+          pca_plot_loadings(fit, type = "eta_squared"),
+          "Eta squared of each variable",
+          5.2
+        )
+      },
       html_table(
         c(list(Variable = variable_labels(fit, leading$positions)), cells),
         c(paste0("Loadings (", describe_loadings(fit), ")."), leading$note)
@@ -227,6 +236,8 @@ scores_section <- function(study) {
 # What the columns that describe the rows have to do with the components.
 association_findings <- function(fit, colour, k) {
   columns <- as.list(fit$details$aside)
+  # The components were made from these, so a test would prove nothing.
+  columns <- columns[!names(columns) %in% level_owners(fit)]
   if (!is.null(colour$values) && is.null(colour$column)) {
     columns[[colour$title]] <- colour$values
   }

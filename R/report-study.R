@@ -20,7 +20,10 @@ report_study <- function(x, data, k, ..., call) {
     study$input$table$weights <- shaping_sample(fit)$weights
     study$options <- options_of_fit(fit, 1L, constant = "drop", scores = FALSE, call = call)
     study$retention <- tryCatch(
-      suppressMessages(retention_of(study$input, study$options, call = call)),
+      {
+        check_no_categories(fit, "apply them to", "Judge by the scree plot.", call)
+        suppressMessages(retention_of(study$input, study$options, call = call))
+      },
       ferropca_error = identity
     )
   }
@@ -76,7 +79,7 @@ study_of_data <- function(x, data, k, ..., call) {
     fit <- fit_data(x, options, call)
     return(list(fit = fit, k = if (fixed) ncol(fit$rotation) else k))
   }
-  input <- read_input(x, options, call)
+  input <- read_input(x, options, call, categories = TRUE)
   options$scores <- TRUE
   refit <- function(k) fit_input(input, replace(options, "k", list(k)), call)
   large <- min(input$table$rows, input$table$columns) > 200L

@@ -58,7 +58,7 @@ pca_report <- function(
   study$level <- level
   sections <- lapply(report_sections(), run_section, study)
   findings <- unlist(lapply(sections, `[[`, "findings"), use.names = FALSE)
-  aside <- toString(display_text(names(study$fit$details$aside)), width = 200)
+  aside <- toString(display_text(aside_names(study$fit)), width = 200)
   findings <- c(describe_dominance(study$fit, quote = ""), findings)
   page <- html_page(as_text(title), describe_fit(shown_fit(study), aside), findings, sections)
   save_page(page, file, overwrite, call)

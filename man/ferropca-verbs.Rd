@@ -42,6 +42,13 @@ own \code{predict()} applies, and it has no \code{fitted()} or \code{residuals()
 \code{\link[=pca_suitability]{pca_suitability()}} and \code{\link[=pca_retain]{pca_retain()}} take data, not a fit.
 }
 
+\section{Categories}{
+
+A fit with \code{categorical = "include"} has a column for each level wherever a verb shows variables,
+as in \code{fitted()}. \link{pca_input} lists the verbs that refuse it. The p-values of \code{\link[=pca_associate]{pca_associate()}}
+are too small for the categories that were fitted, since the components were made from them.
+}
+
 \section{Rotations}{
 
 A result of \code{\link[=pca_rotate]{pca_rotate()}} can do what the fit behind it can.

@@ -107,7 +107,8 @@ chooses the cheapest solver for the shape of the data and the number of componen
 }
 \details{
 Factor, text and date columns are set aside, with a message, and kept in the fit to colour and
-label plots. \link{pca_input} has the rules by which every function reads its data.
+label plots. \code{categorical = "include"} fits factors and text too (FAMD and MCA).
+\link{pca_input} has the rules by which every function reads its data.
 }
 \section{Solvers}{
 One rule picks the route from the shape, the sparsity and \code{k}, and \code{print()} shows which it was:

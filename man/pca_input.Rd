@@ -27,6 +27,8 @@ not to be fitted; or a data frame of such columns, such as a sample sheet. Plots
 
 \item{na_codes}{\code{NULL}, or numbers that stand for a missing value, such as \code{-99}. They apply to
 the data before a formula transforms it, and to new rows too.}
+
+\item{categorical}{\code{"aside"} or \code{"include"}: whether factor and text columns are fitted.}
 }
 \description{
 Every function that takes data reads it by the same rules, and takes the options below. So a
@@ -45,6 +47,24 @@ Once rows have been filtered out it may no longer count them: list it in \code{i
 
 A text column that is mostly numbers is an error, because it usually means that a file was
 misread. So is a last row that totals the others, and a correlation matrix: see \code{\link[=pca_cov]{pca_cov()}}.
+}
+
+\section{Categories in the fit}{
+With \code{categorical = "include"}, \code{\link[=pca_fit]{pca_fit()}} and \code{\link[=pca_report]{pca_report()}} fit factor and text columns too.
+This is factor analysis of mixed data (FAMD; Pages, 2004), or multiple correspondence analysis
+(MCA) if no column is numeric. Numbers are scaled to unit variance, whatever \code{scale} says. Each
+level counts as a column of zeros and ones, centred and divided by the root of its share of the
+rows. Those columns are never stored. Text that differs in every row is still set aside.
+
+The loadings have a row for each level, such as \code{colour=red}. \code{\link[=pca_variables]{pca_variables()}} and
+\code{\link[=pca_plot_loadings]{pca_plot_loadings()}} show each level as a point, and each variable's eta squared. A level that
+the fit has not seen is an error in new rows. The variances are those of \code{FactoMineR::FAMD()};
+\code{FactoMineR::MCA()} divides them by the number of variables, which leaves the shares the same.
+
+Weights apply as usual. \code{missing = "omit"} leaves rows out, and \code{"mean"} spreads a missing value
+over the levels by their shares. To make it a level of its own, use \code{\link[=addNA]{addNA()}}. Methods that assume
+numbers refuse such a fit: EM, NIPALS, robust fits, rotations, the bootstrap, the outlier tests,
+\code{\link[=pca_retain]{pca_retain()}} and \code{\link[=pca_suitability]{pca_suitability()}}. To cluster or model mixed data, fit it first.
 }
 
 \section{Variables in rows}{
@@ -99,6 +119,10 @@ as \code{\link[=lm]{lm()}} codes it; one that only \code{.} stands for is set as
 }
 
 \examples{
+# Numbers and categories together
+mixed <- pca_fit(iris, k = 2, categorical = "include")
+pca_variables(mixed, k = 1)
+
 fit <- pca_fit(mtcars, select = 1:7, supplementary = c("cyl", "gear"), scale = TRUE)
 pca_groups(fit, "gear", k = 1)
 

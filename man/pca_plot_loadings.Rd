@@ -18,11 +18,13 @@ pca_plot_loadings(
 \item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
 
 \item{components}{\code{NULL} for the first two components (three for \code{"lines"}, and six for a
-rotation's \code{"bars"}), or component numbers: two for \code{"circle"}, and up to 12 otherwise.}
+rotation's \code{"bars"}), or component numbers: up to 12 for \code{"lines"} and \code{"bars"}, and two
+otherwise.}
 
 \item{...}{Must be empty.}
 
-\item{type}{\code{"circle"}, \code{"lines"} or \code{"bars"}. By default (\code{NULL}) it is \code{"lines"} for 30 or more
+\item{type}{\code{"circle"}, \code{"lines"}, \code{"bars"}, \code{"levels"} or \code{"eta_squared"}. By default (\code{NULL})
+it is \code{"levels"} for a fit with categories, \code{"lines"} for 30 or more
 variables whose loadings change smoothly, and otherwise \code{"circle"} for two unrotated components.}
 
 \item{top}{A whole number: the most variables to name, those with the most variance on these
@@ -35,7 +37,7 @@ components first. The circle shows the others as dots.}
 }
 \value{
 A ggplot object. Its data has the position \code{variable} and its \code{label}, with \code{x} and \code{y}
-for the circle, and otherwise \code{component} and \code{loading}.
+on a plane, and otherwise \code{component} and \code{loading}.
 }
 \description{
 How the variables relate to the components.
@@ -48,6 +50,8 @@ standard deviations are drawn, without the circle.
 \item \code{"lines"} draws the loadings along the variables, one panel for each component, as for spectra.
 Names that hold ordered numbers, such as \code{"900 nm"}, give the axis.
 \item \code{"bars"} draws the largest loadings, one panel for each component.
+\item \code{"levels"}, for a fit with categories, draws each level at the mean scores of its rows.
+\item \code{"eta_squared"}, for such a fit, draws how much of each component a whole variable explains.
 }
 }
 \examples{

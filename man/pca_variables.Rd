@@ -32,6 +32,13 @@ of its \code{structure}.
 means as centre, it is the squared correlation.
 \item \code{contribution}: the variable's percentage of the component.
 }
+
+A fit with categories has a row for each level, and two more columns:
+\itemize{
+\item \code{centroid}: the mean score of the level's rows; \code{NA} for a number.
+\item \code{eta_squared}: the share of the component's variance that the whole variable explains. For a
+number it is the squared correlation.
+}
 }
 \description{
 The values are right at any number of components, scaled or not, because they are relative to the

@@ -2,7 +2,8 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::data::{
-    Cells, DenseRows, Gaps, InParts, Sample, Source, Sparse, SparseRows, Table, Values, Weights,
+    Category, Cells, DenseRows, Gaps, InParts, Indicators, Sample, Source, Sparse, SparseRows,
+    Table, Values, Weights,
 };
 use ferropca_core::memory;
 
@@ -128,6 +129,9 @@ fn source_of(fields: &Fields) -> Outcome<Option<Box<dyn Source + '_>>> {
     if let Some(genotypes) = genotypes_of(fields)? {
         return Ok(Some(Box::new(genotypes)));
     }
+    if fields.optional("codes").is_some() {
+        return Ok(Some(Box::new(indicators_of(fields)?)));
+    }
     let Some(length) = fields.count("row_length") else {
         return Ok(None);
     };
@@ -135,6 +139,20 @@ fn source_of(fields: &Fields) -> Outcome<Option<Box<dyn Source + '_>>> {
         (Cells::Sparse(transposed), _) => Box::new(SparseRows { transposed }),
         (cells, rows) => Box::new(DenseRows(Table::new(cells, length, rows))),
     }))
+}
+
+fn indicators_of(fields: &Fields) -> Outcome<Indicators<'_>> {
+    let rows = size(fields, "rows")?;
+    let numbers = columns_of(fields.get("values")?, rows)?;
+    let category = |(codes, &levels)| match codes {
+        Values::I32(codes) => Ok(Category { codes, levels: levels as usize }),
+        _ => Err(Failure::internal("expected the codes of levels")),
+    };
+    let codes = columns_of(fields.get("codes")?, rows)?.into_iter();
+    let categories = codes.zip(integers(fields.get("level_counts")?)?).map(category);
+    let count = numbers.len();
+    let numbers = Table::new(Cells::Columns(numbers), rows, count);
+    Ok(Indicators::new(numbers, categories.collect::<Outcome<_>>()?))
 }
 
 /// Roughly the operations in a product of the table with `width` vectors.
