@@ -1,8 +1,8 @@
-# The bootstrap's resamples. The engine runs a classical fit's side by side. Any other kind of fit is
-# repeated from here, on the same resamples, and the engine matches and summarises the results.
+# The bootstrap's resamples. The engine runs a classical fit's side by side. Any other kind of fit
+# is repeated from here, on the same resamples, and the engine matches and summarises the results.
 #
-# A plan is a list of the `input` and `options` that repeat the fit, its `scores` in the input's order,
-# and the number `k` of components; to which the verb adds `times`, `tail`, `type` and `seed`.
+# A plan is a list of the `input` and `options` that repeat the fit, its `scores` in the input's
+# order, and the number `k` of components. The verb adds `times`, `tail`, `type` and `seed`.
 
 bootstrap_plan <- function(fit, data, k, call) {
   options <- refit_options(fit, call)
@@ -148,21 +148,23 @@ resampled_fits <- function(fit, plan, call) {
 }
 
 abort_failed_resamples <- function(fit, plan, used, call) {
-  reason <- "They have too few components that stand above rounding error."
-  for (index in seq_len(min(plan$times, 50L))) {
-    refit <- resampled_fit(fit, plan, index, call)
-    if (inherits(refit, "condition")) {
-      reason <- paste("In one of them:", refusal_text(refit))
-      break
-    }
-  }
   abort_ferropca(
     c(
       "{format_count(plan$times - used)} of {count_of(plan$times, 'resample')} can't be fitted.",
-      x = "{reason}",
+      x = "{failure_of_resamples(fit, plan, call)}",
       i = "Leave out variables in which only a few rows differ from the rest, or use a smaller
            {.arg k}."
     ),
     call = call
   )
+}
+
+failure_of_resamples <- function(fit, plan, call) {
+  for (index in seq_len(min(plan$times, 50L))) {
+    refit <- resampled_fit(fit, plan, index, call)
+    if (inherits(refit, "condition")) {
+      return(paste("In one of them:", refusal_text(refit)))
+    }
+  }
+  "They have too few components that stand above rounding error."
 }

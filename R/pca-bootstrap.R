@@ -1,8 +1,8 @@
 #' Confidence intervals for loadings and shares of variance
 #'
-#' Draws the rows at random with replacement, many times over, and repeats the whole analysis on each
-#' resample: the centring, the scaling, the treatment of missing values and any rotation. How much
-#' the results vary shows how sure they are. A scale that was given, or is binomial, is kept as it is.
+#' Draws the rows at random with replacement, many times over, and repeats the whole analysis on
+#' each resample: the centring, the scaling, the treatment of missing values and any rotation. How
+#' much the results vary shows how sure they are. A given or binomial scale is kept as it is.
 #'
 #' @details
 #' A resample's components come in any order and with any sign, so each is first matched to the one
@@ -24,14 +24,14 @@
 #' @param data The data that was fitted, as a matrix, data frame or sparse matrix. A delayed
 #'   matrix is read into memory.
 #' @param ... Must be empty.
-#' @param k `NULL`, or a whole number of components. By default all of the fit's, but fewer than half
-#'   as many as there are rows.
+#' @param k `NULL`, or a whole number of components. By default all of the fit's, but fewer than
+#'   half as many as there are rows.
 #' @param times A whole number of resamples.
 #' @param level A number in (0, 1): the confidence level.
-#' @param type `"loading"` or `"correlation"`: the column of [pca_variables()] to give intervals for.
+#' @param type `"loading"` or `"correlation"`: the column of [pca_variables()] to resample.
 #'   An unrotated fit's loadings have unit length, and [pca_table()] shows its correlations.
 #' @return A list of class `ferropca_bootstrap`, with three data frames:
-#'   * `loadings`: `variable`, `component`, the fit's `estimate`, and the limits `lower` and `upper`.
+#'   * `loadings`: `variable`, `component`, the fit's `estimate`, `lower` and `upper`.
 #'   * `variance`: `component`, `estimate`, `lower` and `upper`, as shares of the total variance.
 #'   * `stability`: each `component` and its `agreement`, the mean cosine between its loadings and
 #'     those of its match (Tucker's congruence). It is 1 if they never differ.

@@ -20,8 +20,8 @@
 #' @param digits A whole number of decimals to show.
 #' @param n A whole number: the most variables to print.
 #' @return A data frame of class `ferropca_table`, with the columns `variable`, one for each
-#'   component, and `communality`. Its numbers are whole: `cutoff` and `digits` only change how it is
-#'   shown. `as.data.frame()` makes it a plain one.
+#'   component, and `communality`. It keeps every value: `cutoff` and `digits` only change how it
+#'   is shown. `as.data.frame()` makes it a plain one.
 #' @family tables of a fit
 #' @examples
 #' fit <- pca_fit(mtcars, scale = TRUE)

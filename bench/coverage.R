@@ -50,7 +50,7 @@ analyses <- list(
   "oblimin" = rotated("oblimin")
 )
 
-# The shares of one sample's loadings, and of its shares of variance, whose intervals hold the truth.
+# How many of one sample's intervals hold the truth: for its loadings, and for its shares.
 covered <- function(population, analysis, truth) {
   x <- population$draw()
   fit <- pca_align(analysis$finish(pca_fit(x, 3, scale = TRUE)), truth)

@@ -22,20 +22,20 @@ matrix is read into memory.}
 
 \item{...}{Must be empty.}
 
-\item{k}{\code{NULL}, or a whole number of components. By default all of the fit's, but fewer than half
-as many as there are rows.}
+\item{k}{\code{NULL}, or a whole number of components. By default all of the fit's, but fewer than
+half as many as there are rows.}
 
 \item{times}{A whole number of resamples.}
 
 \item{level}{A number in (0, 1): the confidence level.}
 
-\item{type}{\code{"loading"} or \code{"correlation"}: the column of \code{\link[=pca_variables]{pca_variables()}} to give intervals for.
+\item{type}{\code{"loading"} or \code{"correlation"}: the column of \code{\link[=pca_variables]{pca_variables()}} to resample.
 An unrotated fit's loadings have unit length, and \code{\link[=pca_table]{pca_table()}} shows its correlations.}
 }
 \value{
 A list of class \code{ferropca_bootstrap}, with three data frames:
 \itemize{
-\item \code{loadings}: \code{variable}, \code{component}, the fit's \code{estimate}, and the limits \code{lower} and \code{upper}.
+\item \code{loadings}: \code{variable}, \code{component}, the fit's \code{estimate}, \code{lower} and \code{upper}.
 \item \code{variance}: \code{component}, \code{estimate}, \code{lower} and \code{upper}, as shares of the total variance.
 \item \code{stability}: each \code{component} and its \code{agreement}, the mean cosine between its loadings and
 those of its match (Tucker's congruence). It is 1 if they never differ.
@@ -44,9 +44,9 @@ those of its match (Tucker's congruence). It is 1 if they never differ.
 \code{details} is private. \link[=autoplot.ferropca_bootstrap]{autoplot()} draws the intervals.
 }
 \description{
-Draws the rows at random with replacement, many times over, and repeats the whole analysis on each
-resample: the centring, the scaling, the treatment of missing values and any rotation. How much
-the results vary shows how sure they are. A scale that was given, or is binomial, is kept as it is.
+Draws the rows at random with replacement, many times over, and repeats the whole analysis on
+each resample: the centring, the scaling, the treatment of missing values and any rotation. How
+much the results vary shows how sure they are. A given or binomial scale is kept as it is.
 }
 \details{
 A resample's components come in any order and with any sign, so each is first matched to the one

@@ -27,8 +27,8 @@ first; \code{FALSE} for the order of the data.}
 }
 \value{
 A data frame of class \code{ferropca_table}, with the columns \code{variable}, one for each
-component, and \code{communality}. Its numbers are whole: \code{cutoff} and \code{digits} only change how it is
-shown. \code{as.data.frame()} makes it a plain one.
+component, and \code{communality}. It keeps every value: \code{cutoff} and \code{digits} only change how it
+is shown. \code{as.data.frame()} makes it a plain one.
 }
 \description{
 Lists the variables under the components that they belong to, with small values left blank, and
