@@ -160,6 +160,8 @@ abort_failed_resamples <- function(fit, plan, used, call) {
 }
 
 failure_of_resamples <- function(fit, plan, call) {
+  # The usual advice, to drop constant columns, would not help.
+  plan$options$advice <- list(constant = character())
   for (index in seq_len(min(plan$times, 50L))) {
     refit <- resampled_fit(fit, plan, index, call)
     if (inherits(refit, "condition")) {
