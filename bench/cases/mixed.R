@@ -41,8 +41,8 @@ if (nzchar(python)) {
     fit_mixed,
     list(prince = prince),
     relative_difference,
-    # Its solver is randomised.
-    within = 1e-2
+    # Its default of three iterations leaves the fifth value about 2% too small.
+    within = 0.03
   )
 }
 
