@@ -43,8 +43,8 @@
 #' A result of [pca_rotate()] can do what the fit behind it can.
 #'
 #' * Tables, groups, scores, plots, tidiers, intervals and the report show the rotated components.
-#' * [pca_outliers()], [pca_explain()], [pca_cluster()] and scree plots answer for the unrotated fit,
-#'   with the same `k`. [pca_rotate()] starts again from that fit.
+#' * [pca_outliers()], [pca_explain()], [pca_cluster()] and scree plots answer for the unrotated
+#'   fit, with the same `k`. [pca_rotate()] starts again from that fit.
 #' * [as_factominer()] refuses a rotation, and a correlation circle one whose components correlate.
 #'   `residuals()` needs the data.
 #' @name ferropca-verbs

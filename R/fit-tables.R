@@ -82,8 +82,8 @@ supplementary_variables <- function(fit, x, name, k, call) {
   )
 }
 
-# The variables under the component on which each loads most, largest first, which shows a rotation's
-# pattern. Of more than `most`, each component has an equal number at most.
+# The variables under the component on which each loads most, largest first, which shows a
+# rotation's pattern. Of more than `most`, each component has an equal number at most.
 grouped_rows <- function(loadings, most = Inf) {
   sizes <- replace(abs(loadings), is.na(loadings), 0)
   home <- max.col(sizes, ties.method = "first")

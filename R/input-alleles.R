@@ -1,7 +1,8 @@
-# Finding a fit's variants among new genotypes, so that each counts the allele that it did in the fit.
+# Finding a fit's variants among new genotypes, so that each counts the allele that it did in the
+# fit.
 #
-# The `alleles` of a source or a blueprint are a data frame with each variant's `name` as a variable,
-# its `site`, the allele that is `counted`, and the `other` one.
+# The `alleles` of a source or a blueprint are a data frame with each variant's `name` as a
+# variable, its `site`, the allele that is `counted`, and the `other` one.
 
 # The source's variants under the fit's names. Those that can't be matched are left out, which is an
 # error unless the blueprint allows for absent variables.

@@ -20,15 +20,16 @@ scaling_kind <- function(scale) {
 }
 
 # Puts a numeric `center` and `scale` in the order of the table's columns, as the engine takes them.
-# They may also cover the variables that the reader `left_out`. A scale of zero passes only if
-# constant columns are to be dropped.
+# They may also name other columns, or cover those that the reader `left_out`. A scale of zero
+# passes only if constant columns are to be dropped.
 match_preprocessing <- function(options, table, call, left_out = NULL) {
   for (arg in c("center", "scale")) {
     if (is.numeric(options[[arg]])) {
       values <- options[[arg]]
-      if (length(left_out) > 0L && length(values) == table$columns + length(left_out)) {
-        by_name <- !is.null(names(values)) && !is.null(table$names)
-        values <- if (by_name) values[names(values) %in% table$names] else values[-left_out]
+      if (!is.null(table$names) && all(table$names %in% names(values))) {
+        values <- values[names(values) %in% table$names]
+      } else if (length(left_out) > 0L && length(values) == table$columns + length(left_out)) {
+        values <- values[-left_out]
       }
       options[[arg]] <- as_column_values(values, table$columns, table$names, arg, call)
     }

@@ -25,7 +25,12 @@ with_response <- function(input, formula, source, call) {
   mentioned <- all.vars(outcome$code)
   in_data <- mentioned %in% source$names
   outcome$columns <- mentioned[in_data]
+  from_sheet <- intersect(mentioned[!in_data], names(input$aside))
+  home <- list2env(as.list(input$aside[from_sheet]), parent = home)
   values <- evaluate_response(outcome$code, source, home, input$blueprint$na_codes, call)
+  if (length(from_sheet) > 0L && is.null(dim(values)) && length(values) == table$rows) {
+    names(values) <- table$row_names
+  }
   has_rows <- function(name) NROW(get0(name, home)) == table$rows
   if (any(in_data) && !any(vapply(mentioned[!in_data], has_rows, NA))) {
     outcome$home <- lean_environment(setdiff(all.names(outcome$code), outcome$columns), home)

@@ -48,6 +48,7 @@ pca_impute <- function(
     call = call
   )
   options <- with_input_options(options, ..., call = call)
+  check_present(x)
   if (is_container(options$data %||% x)) {
     abort_ferropca(c(
       "Can't fill the assay of a container in place.",

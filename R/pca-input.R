@@ -91,7 +91,7 @@
 #'   use. Negative positions leave columns out. In a formula, it is what `.` stands for.
 #' @param supplementary `NULL`; the names or positions of columns that describe the rows and are
 #'   not to be fitted; or a data frame of such columns, such as a sample sheet. Plots,
-#'   [pca_groups()] and [pca_variables()] can use them by name.
+#'   [pca_groups()], [pca_variables()] and a model's response can use them by name.
 #' @param id `NULL`, or the names or positions of columns that label the rows and are not variables.
 #' @param na_codes `NULL`, or numbers that stand for a missing value, such as `-99`. They apply to
 #'   the data before a formula transforms it, and to new rows too.

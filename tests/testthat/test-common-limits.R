@@ -1,7 +1,9 @@
 test_that("every function and method that users call turns R's lack of memory into our error", {
   path <- getNamespaceInfo("ferropca", "path")
   methods <- parseNamespaceFile(basename(path), dirname(path))$S3methods
-  names <- c(getNamespaceExports("ferropca"), paste(methods[, 1], methods[, 2], sep = "."))
+  shared <- methods[, 3]
+  methods <- ifelse(is.na(shared), paste(methods[, 1], methods[, 2], sep = "."), shared)
+  names <- c(getNamespaceExports("ferropca"), methods)
   is_covered <- function(verb) {
     !is.function(verb) || is_guarded(verb) || "UseMethod" %in% all.names(body(verb))
   }

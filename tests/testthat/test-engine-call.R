@@ -135,22 +135,21 @@ test_that("with any room left, a job of long vectors is refused or done", {
   skip_if(!nzchar(Sys.which("prlimit")))
   output <- run_in_new_process(before = "OPENBLAS_NUM_THREADS=1", {
     data <- data.frame(a = runif(3e6), b = runif(3e6), y = runif(3e6))
-    pca_regress(y ~ ., data[1:50, ], 1)$k
-    size <- grep("VmSize", readLines("/proc/self/status"), value = TRUE)
-    for (room in c(5, 45, 90, 135, 180, 270, 360, 2000)) {
+    # Whatever a fit or an error loads must be loaded before room is short.
+    pca_regress(y ~ ., data[1:50, ], 1)
+    try(pca_regress(y ~ ., data, 0), silent = TRUE)
+    # Each limit is set in a child, since lifting it again takes memory too.
+    with_room <- function(room) {
+      size <- grep("VmSize", readLines("/proc/self/status"), value = TRUE)
       limit <- 1024 * as.numeric(gsub("\\D", "", size)) + 1e6 * room
-      set <- sprintf(
-        "prlimit --pid %d --as=%s:",
-        Sys.getpid(),
-        c(sprintf("%.0f", limit), "unlimited")
-      )
-      system(set[1])
-      outcome <- tryCatch(class(pca_regress(y ~ ., data, 2))[1], error = function(e) class(e)[1])
-      system(set[2])
-      writeLines(outcome)
+      system(sprintf("prlimit --pid %d --as=%.0f:", Sys.getpid(), limit))
+      tryCatch(class(pca_regress(y ~ ., data, 2))[1], error = function(e) class(e)[1])
+    }
+    for (room in c(5, 45, 90, 135, 180, 270, 360, 2000)) {
+      writeLines(c(parallel::mccollect(parallel::mcparallel(with_room(room)))[[1]], "died")[1])
     }
   })
-  expect_identical(unique(output[-1]), c("ferropca_memory", "ferropca_regress"))
+  expect_identical(unique(output), c("ferropca_memory", "ferropca_regress"))
 })
 
 test_that("the default number of threads obeys OpenMP's variables", {

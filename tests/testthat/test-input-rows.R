@@ -118,3 +118,19 @@ test_that("rows without scores need no value", {
   )
   expect_error(pca_groups(fit, clusters[-1]), class = "ferropca_unmatched")
 })
+
+test_that("a model's response may be a column of the sample sheet", {
+  sheet <- data.frame(state = state.name, area = state.region)[50:1, ]
+  model <- pca_classify(area ~ ., t(USArrests), 2, variables = "rows", supplementary = sheet)
+  expected <- pca_classify(state.region ~ ., USArrests, 2)
+  expect_equal(model$means, expected$means)
+  expect_equal(
+    pca_validate(model, t(USArrests)[, 50:1])$error,
+    pca_validate(expected, USArrests)$error
+  )
+})
+
+test_that("a named scale may cover columns that are not selected", {
+  fit <- pca_fit(USArrests, select = 2:3, scale = vapply(USArrests, sd, 0))
+  expect_equal(fit$x, pca_fit(USArrests[2:3], scale = TRUE)$x)
+})
