@@ -54,8 +54,8 @@ are too small for the categories that were fitted, since the components were mad
 A result of \code{\link[=pca_rotate]{pca_rotate()}} can do what the fit behind it can.
 \itemize{
 \item Tables, groups, scores, plots, tidiers, intervals and the report show the rotated components.
-\item \code{\link[=pca_outliers]{pca_outliers()}}, \code{\link[=pca_explain]{pca_explain()}}, \code{\link[=pca_cluster]{pca_cluster()}} and scree plots answer for the unrotated fit,
-with the same \code{k}. \code{\link[=pca_rotate]{pca_rotate()}} starts again from that fit.
+\item \code{\link[=pca_outliers]{pca_outliers()}}, \code{\link[=pca_explain]{pca_explain()}}, \code{\link[=pca_cluster]{pca_cluster()}} and scree plots answer for the unrotated
+fit, with the same \code{k}. \code{\link[=pca_rotate]{pca_rotate()}} starts again from that fit.
 \item \code{\link[=as_factominer]{as_factominer()}} refuses a rotation, and a correlation circle one whose components correlate.
 \code{residuals()} needs the data.
 }

@@ -66,7 +66,7 @@ For Seurat it may name an assay, a layer or both.}
 
 \item{supplementary}{\code{NULL}; the names or positions of columns that describe the rows and are
 not to be fitted; or a data frame of such columns, such as a sample sheet. Plots,
-\code{\link[=pca_groups]{pca_groups()}} and \code{\link[=pca_variables]{pca_variables()}} can use them by name.}
+\code{\link[=pca_groups]{pca_groups()}}, \code{\link[=pca_variables]{pca_variables()}} and a model's response can use them by name.}
 
 \item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
 

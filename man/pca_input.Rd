@@ -21,7 +21,7 @@ use. Negative positions leave columns out. In a formula, it is what \code{.} sta
 
 \item{supplementary}{\code{NULL}; the names or positions of columns that describe the rows and are
 not to be fitted; or a data frame of such columns, such as a sample sheet. Plots,
-\code{\link[=pca_groups]{pca_groups()}} and \code{\link[=pca_variables]{pca_variables()}} can use them by name.}
+\code{\link[=pca_groups]{pca_groups()}}, \code{\link[=pca_variables]{pca_variables()}} and a model's response can use them by name.}
 
 \item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
 
@@ -62,9 +62,10 @@ the fit has not seen is an error in new rows. The variances are those of \code{F
 \code{FactoMineR::MCA()} divides them by the number of variables, which leaves the shares the same.
 
 Weights apply as usual. \code{missing = "omit"} leaves rows out, and \code{"mean"} spreads a missing value
-over the levels by their shares. To make it a level of its own, use \code{\link[=addNA]{addNA()}}. Methods that assume
-numbers refuse such a fit: EM, NIPALS, robust fits, rotations, the bootstrap, the outlier tests,
-\code{\link[=pca_retain]{pca_retain()}} and \code{\link[=pca_suitability]{pca_suitability()}}. To cluster or model mixed data, fit it first.
+over the levels by their shares. To make it a level of its own, use \code{\link[=addNA]{addNA()}}. Methods that
+assume numbers refuse categories: EM, NIPALS, robust fits, rotations, the bootstrap, outlier
+tests, \code{\link[=as_factominer]{as_factominer()}}, \code{\link[=pca_retain]{pca_retain()}} and \code{\link[=pca_suitability]{pca_suitability()}}. To cluster or model mixed data,
+fit it first.
 }
 
 \section{Variables in rows}{

@@ -24,8 +24,8 @@ otherwise.}
 \item{...}{Must be empty.}
 
 \item{type}{\code{"circle"}, \code{"lines"}, \code{"bars"}, \code{"levels"} or \code{"eta_squared"}. By default (\code{NULL})
-it is \code{"levels"} for a fit with categories, \code{"lines"} for 30 or more
-variables whose loadings change smoothly, and otherwise \code{"circle"} for two unrotated components.}
+it is \code{"levels"} for a fit with categories, \code{"lines"} for 30 or more variables whose
+loadings change smoothly, and otherwise \code{"circle"} for two unrotated components.}
 
 \item{top}{A whole number: the most variables to name, those with the most variance on these
 components first. The circle shows the others as dots.}

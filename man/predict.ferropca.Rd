@@ -48,15 +48,15 @@ Fits with \code{missing = "mean"} or \code{"nipals"} keep the scores that those 
 own data \code{predict(fit, data)} differs from \code{predict(fit)}.
 }
 \section{New rows of wide data score too near to zero}{
-With more variables than rows, the components partly follow the noise of the fitted rows. New rows
-do not share that noise, so they land nearer to zero than fitted rows of the same kind, most of
-all on the weaker components. When half of the 957 people in HapMap 3 are fitted on 14,079
+With more variables than rows, the components partly follow the noise of the fitted rows. New
+rows do not share that noise, so they land nearer to zero than fitted rows of the same kind, most
+of all on the weaker components. When half of the 957 people in HapMap 3 are fitted on 14,079
 variants, the populations of the other half land at 0.73, 0.62 and 0.44 of their place on
 components 3, 5 and 7. So they can look like a mixture of the fitted ones.
 
-\code{unshrink = TRUE} divides each component's scores by the shrinkage that Lee, Zou and Wright (2010)
-estimate from its variance. Those populations then land within 15\% of their place on the first
-five components.
+\code{unshrink = TRUE} divides each component's scores by the shrinkage that Lee, Zou and Wright
+(2010) estimate from its variance. Those populations then land within 15\% of their place on the
+first five components.
 
 The method takes whatever the fit's components leave out to be independent noise, of the same
 size in every variable. So scale the data, keep all the components that stand out, and prune
