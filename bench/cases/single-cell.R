@@ -7,8 +7,8 @@ log_counts <- function() {
   genes
 }
 
-in_file <- function() {
-  HDF5Array::writeHDF5Array(log_counts(), tempfile(fileext = ".h5"), "logcounts", level = 1)
+in_file <- function(level = 1) {
+  HDF5Array::writeHDF5Array(log_counts(), tempfile(fileext = ".h5"), "logcounts", level = level)
 }
 
 fit_genes <- function(genes, ...) pca_fit(genes, 50, variables = "rows", ...)
@@ -84,9 +84,9 @@ in_small_blocks <- function(genes) {
   fit_genes(genes)
 }
 cell_case(
-  "HDF5, 1000000 cells, against a tenth of them",
+  "uncompressed HDF5, 1000000 cells, against a tenth of them",
   list("our fit of a tenth" = in_small_blocks),
   "HDF5Array",
-  in_file,
+  function() in_file(level = 0),
   function(genes) in_small_blocks(do.call(BiocGenerics::cbind, rep(list(genes), 10)))
 )

@@ -62,7 +62,9 @@ pub(super) fn quick_cross_product(
     let centers: Vec<f64> = data.transforms.iter().map(|map| -map.apply(0.0)).collect();
     let subtracted = dot(&centers, &centers) * data.sample.total_weight();
     let (order, cost) = ranked(table, &entries.counts(table));
-    if !(subtracted < MOST_SUBTRACTED && cost < InBlocks.costs(data.sample).cross_product) {
+    // The eigenvalues of wide data grow with its columns too.
+    let most = MOST_SUBTRACTED * (centers.len() / short).max(1) as f64;
+    if !(subtracted < most && cost < InBlocks.costs(data.sample).cross_product) {
         return Ok((oriented.cross_product_in_blocks(context)?, 0.0));
     }
     memory::reserve(context, 1.5 * (short as f64).powi(2))?;
