@@ -1,18 +1,22 @@
 # From a PLINK file to scores, against plink2 and bigsnpr. Reading the file is timed too.
 
 # Populations of equal size whose frequencies have drifted apart by 1%, with 0.2% of calls missing.
-# Whole bytes are drawn, so a population's size must be a multiple of four.
+# For speed, runs of whole bytes are cut from a pool for each frequency, so a population's size must
+# be a multiple of four.
 write_populations <- function(n, p, populations, stem = tempfile()) {
   bed <- file(paste0(stem, ".bed"), "wb")
   on.exit(close(bed))
   writeBin(as.raw(c(0x6c, 0x1b, 1)), bed)
   draw <- function(f) {
-    one <- c(f^2, 0.002, 2 * f * (1 - f), (1 - f)^2)
-    two <- c(tcrossprod(one))
-    sample.int(256L, n / populations / 4, TRUE, tcrossprod(two)) - 1L
+    two <- c(tcrossprod(c(f^2, 0.002, 2 * f * (1 - f), (1 - f)^2)))
+    as.raw(sample.int(256L, 2e5, TRUE, tcrossprod(two)) - 1L)
   }
+  pools <- unlist(lapply((1:200 - 0.5) / 200, draw))
+  run <- n / populations / 4
   for (f in runif(p, 0.05, 0.5)) {
-    writeBin(as.raw(unlist(lapply(rbeta(populations, 99 * f, 99 * (1 - f)), draw))), bed)
+    pool <- floor(199.99 * rbeta(populations, 99 * f, 99 * (1 - f)))
+    starts <- 2e5 * pool + sample.int(2e5 - run, populations, TRUE)
+    writeBin(pools[sequence(rep(run, populations), starts)], bed)
   }
   writeLines(sprintf("f s%d 0 0 0 -9", seq_len(n)), paste0(stem, ".fam"))
   writeLines(sprintf("1 rs%d 0 %d A G", seq_len(p), seq_len(p)), paste0(stem, ".bim"))
