@@ -32,7 +32,8 @@
 #'   * `center`, `scale`: a point on both fits, and the unit of each variable.
 #'   * `directions`, `normals`: orthonormal columns along the orthogonal fit and across it, in those
 #'     units.
-#'   * `k`, `points`: the fit's dimensions, and the data as a matrix.
+#'   * `k`, `points`: the fit's dimensions, and the data as a matrix. `na.action` lists any empty
+#'     rows, which have `NA` in `fitted()` and `residuals()`.
 #'
 #'   `coef()` sets the coefficients of both fits side by side. `fitted()` gives the point that a fit
 #'   assigns to each row, as a matrix like `points`, and `residuals()` the distance to it.
@@ -56,7 +57,9 @@ pca_line.default <- function(x, k = NULL, ..., center = TRUE, scale = FALSE) {
   call <- environment()
   input <- with_usable_rows(read_input(x, input_options(..., call = call), call), "error", call)
   preprocessing <- model_preprocessing(input, center, scale, "error", call)
-  fit_line(all_cells(input$table), k, preprocessing, call)
+  line <- fit_line(all_cells(input$table), k, preprocessing, call)
+  line$na.action <- input$na_action
+  line
 }
 
 #' @rdname pca_line
@@ -68,7 +71,9 @@ pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE) 
     all_cells(input$table),
     as_responses(input$response, input$outcome, input$table, call)
   )
-  fit_line(points, input$table$columns, list(center = center, scale = scale), call)
+  line <- fit_line(points, input$table$columns, list(center = center, scale = scale), call)
+  line$na.action <- input$na_action
+  line
 }
 
 all_cells <- function(table) {
@@ -178,7 +183,7 @@ coef.ferropca_line <- function(object, ...) {
 fitted.ferropca_line <- function(object, ..., method = "orthogonal") {
   check_dots_empty(...)
   check_choice(method, line_methods)
-  place_on_line(object, object$points, method)
+  stats::napredict(object$na.action, place_on_line(object, object$points, method))
 }
 
 #' @rdname pca_line
@@ -186,7 +191,7 @@ fitted.ferropca_line <- function(object, ..., method = "orthogonal") {
 residuals.ferropca_line <- function(object, ..., method = "orthogonal") {
   check_dots_empty(...)
   check_choice(method, line_methods)
-  object[[method]]$residuals
+  stats::naresid(object$na.action, object[[method]]$residuals)
 }
 
 # Where a fit puts these points: at the nearest place on it, or at that with the same predictors.

@@ -74,6 +74,7 @@ test_that("empty rows and columns change nothing, and rows keep their place", {
     expect_equal(suppressMessages(answer(untidy)), answer(clean))
   }
   expect_length(fitted(suppressMessages(pca_regress(mpg ~ ., untidy, 2))), 34)
+  expect_length(residuals(suppressMessages(pca_line(untidy))), 34)
   filled <- suppressMessages(pca_impute(replace(untidy, cbind(1, 3), NA), 1))
   expect_identical(is.na(filled), is.na(untidy))
   expect_ferropca_error(pca_fit(untidy[c(10, 34), ]), "no values")
