@@ -10,8 +10,8 @@
 #' @examplesIf rlang::is_installed("BiocSingular")
 #' BiocSingular::runPCA(as.matrix(USArrests), rank = 2, BSPARAM = FerropcaParam())$sdev
 #' @export
+# nolint next: object_name_linter. Bioconductor's names have this form.
 FerropcaParam <- function() {
-  # nolint: object_name_linter. Bioconductor's names have this form.
   check_installed("BiocSingular", "to make a `BSPARAM`")
   if (is.null(biocsingular$make)) {
     register_biocsingular()

@@ -19,7 +19,8 @@ library(testthat)
 helpers <- c(
   list.files("tests/testthat", "^helper", full.names = TRUE),
   "bench/data.R",
-  "bench/measure.R"
+  "bench/measure.R",
+  "bench/retention/panel.R"
 )
 for (helper in helpers) {
   source(helper)

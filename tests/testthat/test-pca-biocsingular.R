@@ -25,5 +25,5 @@ test_that("scater runs with it", {
   skip_if_not_installed("scater")
   object <- cell_experiment()
   ours <- scater::calculatePCA(object, 3, BSPARAM = FerropcaParam())
-  expect_equal(ours[,], signed_like(pca_fit(object, 3)$x, ours), tolerance = 1e-6)
+  expect_equal(ours[, 1:3], signed_like(pca_fit(object, 3)$x, ours), tolerance = 1e-6)
 })

@@ -5,7 +5,7 @@ test_that("a fit is stored as scater stores its own", {
   stored <- pca_store(object[, 40:1], fit)
   ours <- SingleCellExperiment::reducedDim(stored, "PCA")
   peer <- scater::calculatePCA(object[, 40:1], 3, ntop = 30, BSPARAM = BiocSingular::ExactParam())
-  expect_equal(ours[,], signed_like(peer[,], ours))
+  expect_equal(ours[, 1:3], signed_like(peer[, 1:3], ours))
   expect_equal(
     attributes(ours)[c("varExplained", "percentVar")],
     attributes(peer)[c("varExplained", "percentVar")]
