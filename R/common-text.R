@@ -23,13 +23,48 @@ join_words <- function(words, before_last = " and ") {
   if (last < 2L) words else paste0(paste(words[-last], collapse = ", "), before_last, words[last])
 }
 
-# Text as it is drawn: valid, on one line, and short enough to leave room for the plot.
-display_text <- function(x, width = 32L) {
-  x <- gsub("[[:cntrl:]]+", " ", as_text(x))
-  x[is.na(x)] <- "NA"
+# Text as it is drawn: valid, on one line, and short enough to leave room for the plot. A long name
+# keeps the part that tells it from the others in `x`, and from those `among` which it was chosen.
+display_text <- function(x, width = 32L, among = NULL) {
+  x <- one_line(x)
   long <- nchar(x) > width
-  x[long] <- paste0(substr(x[long], 1L, width - 3L), "...")
+  if (any(long)) {
+    names <- unique(c(x, one_line(among)))
+    names <- names[substr(names, 1L, width - 3L) %in% substr(x[long], 1L, width - 3L)]
+    x[long] <- shorten_names(names, width)[match(x[long], names)]
+  }
   x
+}
+
+one_line <- function(x) {
+  x <- gsub("[[:cntrl:]]+", " ", as_text(x))
+  replace(x, is.na(x), "NA")
+}
+
+# Distinct names stay distinct, even if that takes more than `width` characters.
+shorten_names <- function(names, width) {
+  starts <- substr(names, 1L, width - 3L)
+  long <- nchar(names) > width
+  short <- ifelse(long, paste0(starts, "..."), names)
+  lead <- width %/% 3L
+  shared <- starts %in% starts[duplicated(starts)]
+  for (alike in split(which(shared), match(starts, starts)[shared])) {
+    ends <- substring(names[alike], shared_length(names[alike]) + 1L)
+    ends <- shorten_names(ends, max(width - lead - 3L, 12L))
+    kept <- pmax(lead, width - 3L - max(nchar(ends)))
+    cut <- paste0(trimws(substr(names[alike], 1L, kept), "right"), "...", ends)
+    short[alike] <- ifelse(long[alike], cut, names[alike])
+  }
+  ifelse(short %in% short[duplicated(short)], names, short)
+}
+
+# The length of the start that all names share, less the word or number in which they part.
+shared_length <- function(names) {
+  ends <- lapply(sort(names, method = "radix")[c(1L, length(names))], utf8ToInt)
+  both <- seq_len(min(lengths(ends)))
+  same <- match(FALSE, ends[[1L]][both] == ends[[2L]][both], length(both) + 1L) - 1L
+  whole_words <- nchar(sub("[[:alnum:]]{1,6}$", "", substr(names[1L], 1L, same)))
+  if (whole_words > 0L) whole_words else same
 }
 
 # R code as text, with no backticks around a bare name.
@@ -88,4 +123,8 @@ print_head <- function(x, most, digits) {
   if (nrow(x) > most) {
     writeLines(paste("... and", format_count(nrow(x) - most), "more"))
   }
+}
+
+printed_names <- function(names, among = NULL) {
+  display_text(encodeString(as_text(names)), 30L, encodeString(as_text(among)))
 }

@@ -8,6 +8,9 @@
 #' @param label What names a row when you point at it: the name of a set-aside column, or a vector.
 #'   By default, the row names or numbers.
 #' @param arrows A whole number of variables to draw as lines, as in [pca_plot_biplot()].
+#' @param variables `NULL`, or the names or numbers of the variables to draw, instead of `arrows`.
+#' @param shape `NULL`, or up to five groups to draw with different symbols: the name of a set-aside
+#'   column, or a vector.
 #' @param max_points A whole number: about the most rows to draw. Of more, an even sample is drawn,
 #'   with the rows farthest out, and the plot says so.
 #' @return A plotly widget. `htmlwidgets::saveWidget()` writes it to a file.
@@ -21,8 +24,10 @@ pca_plot_3d <- function(
   components = NULL,
   ...,
   colour = color,
+  shape = NULL,
   label = NULL,
   arrows = 0,
+  variables = NULL,
   newdata = NULL,
   max_points = 20000,
   color = NULL
@@ -34,9 +39,24 @@ pca_plot_3d <- function(
   check_plane(fit, components, "A plot in three dimensions", count = 3L)
   check_count(arrows, min = 0)
   code <- if (missing(colour)) substitute(color) else substitute(colour)
-  view <- rows_view(fit, components, colour, label, newdata, 0L, max_points, code, density = FALSE)
-  if (arrows > 0L) {
-    view <- add_arrows(view, fit, components, rep(1, 3L), arrows)
+  view <- rows_view(
+    fit,
+    components,
+    colour,
+    label,
+    newdata,
+    0L,
+    max_points,
+    code,
+    density = FALSE,
+    shape = shape,
+    shape_code = substitute(shape),
+    label_code = substitute(label)
+  )
+  check_shapes(view, length(plotly_shapes), environment())
+  view$notes <- c(view$notes, shapes_note(view))
+  if (arrows > 0L || !is.null(variables)) {
+    view <- add_arrows(view, fit, components, rep(1, 3L), if (is.null(variables)) arrows, variables)
   }
   widget <- plotly::plot_ly()
   for (trace in c(row_traces(view, components), arrow_traces(view$arrows))) {
@@ -56,6 +76,17 @@ plotly_text <- function(x) {
   )
 }
 
+# Of plotly's eight symbols, the others mark added rows and missing groups.
+plotly_shapes <- c("circle", "square", "cross", "square-open", "diamond-open")
+
+shapes_note <- function(view) {
+  if (!is.null(view$shape)) {
+    values <- view$all$shape
+    key <- paste(plotly_shapes[seq_len(nlevels(values))], "for", levels(values))
+    paste0(view$shape$title, ": ", toString(c(key, if (anyNA(values)) "x for NA")), ".")
+  }
+}
+
 row_traces <- function(view, components) {
   points <- view$points
   values <- points$colour
@@ -68,6 +99,10 @@ row_traces <- function(view, components) {
   own <- points$role == "Fitted rows"
   style <- point_style(sum(own))
   trace <- function(rows, name, marker) {
+    if (!is.null(view$shape) && is.null(marker$symbol)) {
+      symbols <- plotly_shapes[points$shape[rows]]
+      marker$symbol <- I(replace(symbols, is.na(symbols), "x"))
+    }
     c(
       lapply(points[c("x", "y", "z")], function(score) I(score[rows])),
       list(
@@ -76,32 +111,39 @@ row_traces <- function(view, components) {
         text = I(points$hover[rows]),
         hoverinfo = "text",
         marker = c(marker, size = 1.9 * style$size, opacity = max(style$alpha, 0.7)),
-        showlegend = is.factor(values) || !all(own)
+        showlegend = (is.factor(values) && is.null(view$colour$palette)) || !all(own)
       )
     )
   }
   plain <- function(rows, name, colour, ...) {
-    rgb <- grDevices::rgb(t(grDevices::col2rgb(colour)), maxColorValue = 255)
-    if (length(rows) > 0L) trace(rows, name, list(color = rgb, ...))
+    if (length(rows) > 0L) {
+      rgb <- grDevices::rgb(t(grDevices::col2rgb(colour)), maxColorValue = 255)
+      trace(rows, name, list(color = rgb, ...))
+    }
   }
+  key <- colour_key(values, NULL, view$colour$palette)
   known <- if (is.null(values)) own else own & !is.na(values)
   traces <- if (is.null(values)) {
     list(plain(which(own), "Fitted rows", view$colour$fixed))
   } else if (is.factor(values)) {
-    Map(plain, split(which(known), values[known]), levels(values), group_colours(nlevels(values)))
+    Map(plain, split(which(known), values[known]), levels(values), key$swatches)
   } else if (any(known)) {
     list(trace(which(known), "Fitted rows", gradient_marker(values[known], view$colour$title)))
   }
-  ink <- plot_colours[["ink"]]
-  others <- list(
-    plain(which(own & !known), "NA", plot_colours[["guide"]]),
-    plain(which(points$role == "New rows"), "New rows", ink, symbol = "diamond"),
-    plain(
-      which(points$role == "Supplementary rows"),
-      "Supplementary rows",
-      ink,
-      symbol = "circle-open"
-    )
+  # Added rows have a trace for each group, so that the legend names new groups too.
+  added <- function(role, symbol) {
+    rows <- which(points$role == role)
+    if (!is.factor(values) || all(is.na(values[rows]))) {
+      return(list(plain(rows, role, plot_colours[["ink"]], symbol = symbol)))
+    }
+    groups <- split(rows, addNA(values[rows]))
+    names <- paste0(role, ": ", names(groups))
+    unname(Map(plain, groups, names, c(key$swatches, plot_colours[["guide"]]), symbol = symbol))
+  }
+  others <- c(
+    list(plain(which(own & !known), "NA", plot_colours[["guide"]])),
+    added("New rows", "diamond"),
+    added("Supplementary rows", "circle-open")
   )
   Filter(Negate(is.null), c(unname(traces), others))
 }

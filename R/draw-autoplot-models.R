@@ -266,7 +266,7 @@ draw_simca <- function(model, points, classes, note, call) {
 draw_confusion_tiles <- function(validation) {
   confusion <- unclass(validation$confusion)
   axis <- function(names) {
-    labels <- make.unique(display_text(names, 16L), " ")
+    labels <- make.unique(display_text(names, 24L), " ")
     factor(labels, labels)
   }
   table <- new_frame(

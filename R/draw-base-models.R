@@ -242,7 +242,7 @@ simca_view <- function(model, rows, classes, call) {
       call = call
     )
   }
-  names <- display_text(model$levels[chosen])
+  names <- display_text(model$levels)[chosen]
   fitted <- model$fitted
   if (length(chosen) == 2L) {
     points <- fitted$distance[rows, chosen]
@@ -279,13 +279,19 @@ draw_confusion <- function(confusion, title, ...) {
     col = grDevices::colorRampPalette(c("white", plot_colours[["main"]]))(64L),
     axes = FALSE
   )
-  draw_with(
-    graphics::image,
-    c(grid, list(main = title, xlab = "Predicted", ylab = "Observed")),
-    ...
-  )
-  graphics::axis(1, seq_len(nrow(counts)), display_text(rownames(counts), 16L), tick = FALSE)
-  graphics::axis(2, seq_len(ncol(counts)), display_text(colnames(counts), 16L), tick = FALSE)
+  labels <- lapply(dimnames(counts), display_text, 24L)
+  size <- if (nrow(counts) > 8L) 0.7 else 0.9
+  # `axis()` drops labels that would touch, so they stand across it, in margins made for them.
+  room <- size * max(graphics::strwidth(unlist(labels), "inches")) / graphics::par("csi") + 1.5
+  old <- graphics::par(mar = c(room + 1.5, room + 1.5, 3, 1))
+  on.exit(graphics::par(old))
+  draw_with(graphics::image, c(grid, list(main = title, xlab = "", ylab = "")), ...)
+  titles <- list(xlab = "Predicted", ylab = "Observed")
+  do.call(graphics::title, c(titles[!names(titles) %in% ...names()], line = room))
+  for (side in 1:2) {
+    at <- seq_along(labels[[side]])
+    graphics::axis(side, at, labels[[side]], tick = FALSE, las = 2, cex.axis = size, gap.axis = -1)
+  }
   graphics::box(col = plot_colours[["guide"]])
   if (ncol(counts) <= 20L) {
     ink <- ifelse(shares > 0.6, "white", plot_colours[["ink"]])

@@ -20,11 +20,12 @@
 #' @param xlabs,ylabs `NULL`, or labels for each of the rows and of the variables.
 #' @param col `NULL`, or one or two colours: for the rows, and for the arrows.
 #' @param cex A positive number: the size of labels.
-#' @param top A whole number: the most variables to draw.
-#' @param colour,newdata What colours the rows, and more rows to draw, as in [pca_plot_scores()].
+#' @param top,variables How many variables to draw, or which, as in [pca_plot_biplot()].
+#' @param colour,shape,newdata What gives the rows their colours and symbols, and more rows to draw,
+#'   as in [pca_plot_scores()].
 #' @param ... For `plot()`, arguments of `screeplot()` or `biplot()`; scores take `choices`,
-#'   `colour`, `label` and `newdata`, and loadings `choices` and `top`. Others, such as `main` and
-#'   `xlim`, go to [plot.default()] or [barplot()].
+#'   `colour`, `shape`, `label` and `newdata`, and loadings `choices`, `top` and `variables`.
+#'   Others, such as `main`, `xlim` and `asp = NA`, go to [plot.default()] or [barplot()].
 #' @return The plotted values, invisibly: a data frame, or for a biplot a list of `rows` and
 #'   `variables`.
 #' @examples
@@ -95,8 +96,10 @@ biplot.ferropca <- function(
   col = NULL,
   cex = 0.75,
   colour = NULL,
+  shape = NULL,
   newdata = NULL,
-  top = 15
+  top = NULL,
+  variables = NULL
 ) {
   fit <- as_fit(x)
   call <- environment()
@@ -108,12 +111,18 @@ biplot.ferropca <- function(
     abort_argument(cex, "a positive number", "cex", call)
   }
   check_flag(pc.biplot)
-  check_count(top)
   if (!is.null(ylabs)) {
     rownames(fit$rotation) <- row_values(matrix_table(fit$rotation), ylabs, "ylabs", call)
   }
   if (is.null(fit[["x"]]) && is.null(newdata)) {
-    variables <- base_variables(fit, components, top, "The fit has no scores to draw.", ...)
+    variables <- base_variables(
+      fit,
+      components,
+      top,
+      variables,
+      "The fit has no scores to draw.",
+      ...
+    )
     return(invisible(list(rows = NULL, variables = variables)))
   }
   root <- sqrt(max(fit$details$n, 1, na.rm = TRUE))
@@ -122,14 +131,24 @@ biplot.ferropca <- function(
     xlabs <- row_values(own_subjects(fit), xlabs, "xlabs", call)
   }
   code <- substitute(colour)
-  view <- rows_view(fit, components, colour, xlabs, newdata, colour_code = code, units = units)
+  view <- rows_view(
+    fit,
+    components,
+    colour,
+    xlabs,
+    newdata,
+    colour_code = code,
+    units = units,
+    shape = shape,
+    shape_code = substitute(shape)
+  )
   view$colour$fixed <- col[1L] %||% view$colour$fixed
   ink <- utils::tail(col, 1L) %||%
     arrow_colour(view)
   if (length(components) == 1L) {
     view <- along_one_line(view)
   }
-  view <- add_arrows(view, fit, components, units, top)
+  view <- add_arrows(view, fit, components, units, top, variables)
   base_biplot(view, axis_titles(fit, components), ink, cex[1L], ...)
 }
 
@@ -165,9 +184,27 @@ base_frame <- function(x, y, titles, equal, ...) {
   graphics::abline(h = 0, v = if (equal) 0, col = plot_colours[["guide"]])
 }
 
-base_scores <- function(fit, choices = NULL, ..., colour = NULL, label = NULL, newdata = NULL) {
+base_scores <- function(
+  fit,
+  choices = NULL,
+  ...,
+  colour = NULL,
+  shape = NULL,
+  label = NULL,
+  newdata = NULL
+) {
   components <- resolve_components(fit, choices)
-  view <- rows_view(fit, components, colour, label, newdata, colour_code = substitute(colour))
+  view <- rows_view(
+    fit,
+    components,
+    colour,
+    label,
+    newdata,
+    colour_code = substitute(colour),
+    shape = shape,
+    shape_code = substitute(shape),
+    label_code = substitute(label)
+  )
   plane <- length(components) == 2L
   extent <- view_extent(view)
   base_frame(extent$x, extent$y, c(if (!plane) "Row", axis_titles(fit, components)), plane, ...)
@@ -185,7 +222,9 @@ base_rows <- function(view, ...) {
     graphics::rect(cells$xmin, cells$ymin, cells$xmax, cells$ymax, col = shades, border = NA)
   }
   points <- view$points
-  key <- colour_key(points$colour, view$colour$fixed)
+  key <- colour_key(points[["colour"]], view$colour$fixed, view$colour$palette)
+  colours <- rep_len(key$colours, nrow(points))
+  colours[!mapped_rows(points, "colour")] <- plot_colours[["ink"]]
   style <- point_style(nrow(points))
   given <- list(...)
   # Graphical parameters with one value for each row follow the rows that are drawn.
@@ -195,46 +234,50 @@ base_rows <- function(view, ...) {
     }
     if (!is.null(value)) rep_len(value, max(points$row, 1L))[points$row]
   }
-  graphics::points(
-    points$x,
-    points$y,
-    pch = per_row(given[["pch"]]) %||% role_shapes[points$role],
-    col = per_row(given[["col"]]) %||% key$colours,
-    bg = "white",
-    cex = per_row(given[["cex"]]) %||% (style$size / 2.8)
+  colours <- per_row(given[["col"]]) %||% colours
+  size <- per_row(given[["cex"]]) %||% (style$size / 2.8)
+  shapes <- per_row(given[["pch"]]) %||% role_shapes[points$role]
+  if (!is.null(view$shape)) {
+    added <- points$role != "Fitted rows"
+    ring <- role_shapes[points$role[added]]
+    graphics::points(points$x[added], points$y[added], pch = ring, col = colours[added], cex = 1.8)
+    shapes <- replace(group_shapes[points$shape], is.na(points$shape), missing_shape)
+    shapes[!mapped_rows(points, "shape")] <- NA
+  }
+  graphics::points(points$x, points$y, pch = shapes, col = colours, bg = "white", cex = size)
+  keyed <- length(key$labels) <= most_groups && is.null(given[["col"]] %||% view$colour$palette)
+  key <- rows_key(view, if (keyed) key, roles = is.null(given[["pch"]]))
+  if (length(key$labels) > 0L) {
+    base_legend(points, key, key$title)
+  }
+}
+
+# One legend for the colours' `key`, the shapes, and the roles of added rows.
+rows_key <- function(view, key, roles) {
+  points <- view$points
+  lacking <- function(aesthetic) anyNA(points[[aesthetic]][mapped_rows(points, aesthetic)])
+  entries <- function(labels, swatches, shapes) {
+    if (length(labels) > 0L) data.frame(labels, swatches, shapes, row.names = NULL)
+  }
+  ink <- plot_colours[["ink"]]
+  gap <- length(key$labels) > 0L && lacking("colour")
+  table <- entries(
+    c(key$labels, if (gap) "NA"),
+    c(key$swatches, if (gap) plot_colours[["guide"]]),
+    16
   )
-  if (length(key$labels) > 0L && length(key$labels) <= 24L && is.null(given[["col"]])) {
-    base_legend(points, key, view$colour$title)
+  title <- if (!is.null(table)) view$colour$title
+  if (!is.null(view$shape)) {
+    labels <- c(levels(points$shape), if (lacking("shape")) "NA")
+    shapes <- c(group_shapes[seq_len(nlevels(points$shape))], if (lacking("shape")) missing_shape)
+    if (!is.null(table) && identical(points$shape, points$colour)) {
+      table$shapes <- shapes
+    } else {
+      table <- rbind(table, entries(paste0(view$shape$title, ": ", labels), ink, shapes))
+    }
   }
-}
-
-ramp_colours <- function(values, ramp) {
-  values <- as.double(values)
-  values[!is.finite(values)] <- NA
-  ends <- if (all(is.na(values))) c(0, 0) else range(values, na.rm = TRUE)
-  place <- if (diff(ends) > 0) (values - ends[1L]) / diff(ends) else values * 0 + 0.5
-  ramp[1L + round(place * (length(ramp) - 1L))]
-}
-
-# The `colours` of the values, and the `labels` and `swatches` of their legend.
-colour_key <- function(values, fixed) {
-  if (is.null(values)) {
-    return(list(colours = fixed))
-  }
-  if (is.factor(values)) {
-    swatches <- group_colours(nlevels(values))
-    key <- list(colours = swatches[values], labels = levels(values), swatches = swatches)
-  } else {
-    finite <- sort(values[is.finite(values)])
-    marks <- unique(finite[ceiling(c(1e-9, 0.25, 0.5, 0.75, 1) * length(finite))])
-    key <- list(
-      colours = ramp_colours(values, continuous_colours()),
-      labels = if (is.numeric(marks)) format(marks, digits = 3) else format(marks),
-      swatches = ramp_colours(marks, continuous_colours())
-    )
-  }
-  key$colours[is.na(key$colours)] <- plot_colours[["guide"]]
-  key
+  added <- if (roles) intersect(names(role_shapes)[-1L], points$role)
+  c(rbind(table, entries(added, ink, role_shapes[added])), list(title = title))
 }
 
 # Draws the legend in the corner where it covers the fewest points, and returns its box.
@@ -245,11 +288,11 @@ base_legend <- function(points, key, title) {
       legend = key$labels,
       col = key$swatches,
       title = title,
-      pch = 16,
-      cex = 0.8,
+      pch = key$shapes %||% 16,
+      cex = if (length(key$labels) > 8L) 0.65 else 0.8,
       bty = "n",
       inset = 0.01,
-      ncol = ceiling(length(key$labels) / 12),
+      ncol = ceiling(length(key$labels) / 16),
       plot = plot
     )$rect
     c(box$left, box$left + box$w, box$top - box$h, box$top)
@@ -260,10 +303,11 @@ base_legend <- function(points, key, title) {
   legend(corners[which.min(covered)], TRUE)
 }
 
-base_loadings <- function(fit, choices = NULL, ..., top = 20) {
-  check_count(top)
-  if (!has_smooth_loadings(fit)) {
-    return(invisible(base_variables(fit, resolve_components(fit, choices), top, NULL, ...)))
+base_loadings <- function(fit, choices = NULL, ..., top = NULL, variables = NULL) {
+  if (!is.null(top %||% variables) || !has_smooth_loadings(fit)) {
+    components <- resolve_components(fit, choices)
+    note <- components_note(fit, components)
+    return(invisible(base_variables(fit, components, top, variables, note, ...)))
   }
   components <- resolve_components(fit, choices, default = 3L, most = length(group_palette))
   axis <- variable_axis(fit)
@@ -284,8 +328,8 @@ base_loadings <- function(fit, choices = NULL, ..., top = 20) {
 }
 
 # The variables alone, as arrows of the loadings times the standard deviations.
-base_variables <- function(fit, components, top, note, ...) {
-  leading <- leading_variables(fit, components, top)
+base_variables <- function(fit, components, top, variables, note, ...) {
+  leading <- leading_variables(fit, components, top, variables = variables, call = caller_env())
   tips <- leading$loadings * rep(fit$sdev[components], each = length(leading$positions))
   plane <- length(components) == 2L
   arrows <- data.frame(
@@ -348,14 +392,18 @@ base_biplot <- function(view, titles, ink, cex, ...) {
   }
   legend <- base_rows(view, pch = given[["pch"]])
   if (!isFALSE(given[["var.axes"]])) {
-    base_arrows(arrows, ink, given[["arrow.len"]] %||% 0.08)
+    head <- given[["arrow.len"]] %||% 0.08
+    if (nrow(view$all) > 500L) {
+      base_arrows(arrows, "white", head, width = 3.5)
+    }
+    base_arrows(arrows, ink, head)
   }
   base_labels(label_table(view$points, arrows), legend, ink, cex)
   base_notes(view$notes)
   invisible(list(rows = view$points, variables = variables))
 }
 
-base_arrows <- function(arrows, colour, head = 0.08) {
+base_arrows <- function(arrows, colour, head = 0.08, width = 1.4) {
   from <- arrows$from %||% numeric(nrow(arrows))
   inches <- abs(arrows$x) / graphics::xinch() + abs(arrows$y - from) / graphics::yinch()
   # `arrows()` warns of one that is too short to have a direction.
@@ -369,7 +417,7 @@ base_arrows <- function(arrows, colour, head = 0.08) {
       head,
       20,
       col = colour,
-      lwd = 1.4
+      lwd = width
     )
   }
 }

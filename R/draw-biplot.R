@@ -18,7 +18,8 @@
 #' @inheritParams pca_plot_scores
 #' @param scaling `"distance"`, `"correlation"` or `"symmetric"`.
 #' @param top A whole number: the most variables to draw, those with the most variance on these
-#'   components first.
+#'   components first. By default (`NULL`) all of up to 30 variables, and otherwise 15.
+#' @param variables `NULL`, or the names or numbers of the variables to draw, instead of `top`.
 #' @return A ggplot object, whose data is as for [pca_plot_scores()].
 #' @examplesIf rlang::is_installed("ggplot2")
 #' pca_plot_biplot(pca_fit(USArrests, scale = TRUE))
@@ -30,10 +31,13 @@ pca_plot_biplot <- function(
   components = NULL,
   ...,
   scaling = "distance",
-  top = 15,
+  top = NULL,
+  variables = NULL,
   colour = color,
+  shape = NULL,
   label = NULL,
   ellipse = FALSE,
+  centroids = FALSE,
   level = 0.95,
   newdata = NULL,
   max_labels = NULL,
@@ -46,20 +50,34 @@ pca_plot_biplot <- function(
   components <- resolve_components(fit, components)
   check_plane(fit, components, "A biplot")
   check_choice(scaling, names(biplot_powers))
-  check_count(top)
+  check_flag(centroids)
   check_ellipse(ellipse, environment())
   check_fraction(level)
   units <- biplot_units(fit, components, biplot_powers[[scaling]])
   code <- if (missing(colour)) substitute(color) else substitute(colour)
-  view <- rows_view(fit, components, colour, label, newdata, max_labels, max_points, code, units)
-  view <- add_group_ellipses(view, ellipse, level)
-  view <- add_arrows(view, fit, components, units, top)
+  view <- rows_view(
+    fit,
+    components,
+    colour,
+    label,
+    newdata,
+    max_labels,
+    max_points,
+    code,
+    units,
+    shape = shape,
+    shape_code = substitute(shape),
+    label_code = substitute(label)
+  )
+  view <- add_centroids(add_group_ellipses(view, ellipse, level), centroids)
+  view <- add_arrows(view, fit, components, units, top, variables)
   ink <- arrow_colour(view)
   titles <- axis_titles(fit, components)
   own_axis <- ggplot2::sec_axis(multiply_by(1 / view$stretch))
   room <- arrow_room(view$arrows, view$reach)
   extent <- view_extent(view)
   rows_plot(view, zero_lines()) +
+    (if (nrow(view$all) > 500L) arrow_layer(view$arrows, "white", linewidth = 1.3)) +
     arrow_layer(view$arrows, ink) +
     label_layer(label_table(view$points, view$arrows), ink) +
     equal_aspect(c(extent$x, 0, room$x, label_room(view)), c(extent$y, 0, room$y)) +
@@ -99,26 +117,9 @@ biplot_units <- function(fit, components, power) {
   ifelse(components <= real_components(fit), fit$sdev[components]^power, 1)
 }
 
-# The `top` variables by their variance on these components, with a `note` if there are more.
-leading_variables <- function(fit, components, top, verb = "Showing") {
-  loadings <- unname(fit$rotation[, components, drop = FALSE])
-  sdev <- fit$sdev[components]
-  weights <- if (max(sdev) > 0) (sdev / max(sdev))^2 else sdev + 1
-  positions <- sort(largest(drop(loadings^2 %*% weights), top))
-  note <- if (top < nrow(loadings)) {
-    sprintf(
-      "%s the %s of %s that contribute most.",
-      verb,
-      format_count(top),
-      count_of(nrow(loadings), "variable")
-    )
-  }
-  list(positions = positions, loadings = loadings[positions, , drop = FALSE], note = note)
-}
-
 # Adds `arrows`, the factor `stretch` that fits them to the rows, and the plot's `reach`.
-add_arrows <- function(view, fit, components, units, top) {
-  leading <- leading_variables(fit, components, top)
+add_arrows <- function(view, fit, components, units, top, variables = NULL, call = caller_env()) {
+  leading <- leading_variables(fit, components, top, variables = variables, call = call)
   tips <- leading$loadings * rep(units, each = length(leading$positions))
   axes <- c("x", "y", "z")[seq_along(components)]
   # A few far rows should not set the arrows' length.

@@ -62,7 +62,7 @@ pca_plot_contributions <- function(
     },
     paste0("Dashed: ", format_share(1 / counted), ", if every ", noun, " contributed alike.")
   )
-  names <- display_text(labels_of_components(fit)[components])
+  names <- display_text(labels_of_components(fit))[components]
   draw_contributions(table, axis_titles(fit, components), names, 100 / counted, notes)
 }
 

@@ -151,12 +151,13 @@ label_table <- function(points = NULL, arrows = NULL) {
 }
 
 # The ggplot2 layer of a `label_table()`. Arrows' labels are bold, in the colour `strong`.
-label_layer <- function(table, strong = plot_colours[["accent"]]) {
+label_layer <- function(table, strong = plot_colours[["accent"]], stat = "identity") {
   count <- sum(nzchar(table$label))
   if (count == 0L) {
     return(NULL)
   }
   table$side <- table$angle
+  group <- if (!is.character(stat)) ".group"
   geom <- ggplot2::ggproto(
     NULL,
     ggplot2::GeomText,
@@ -165,10 +166,10 @@ label_layer <- function(table, strong = plot_colours[["accent"]]) {
   )
   ggplot2::layer(
     geom = geom,
-    stat = "identity",
+    stat = stat,
     position = "identity",
     data = table,
-    mapping = map_columns(x = "x", y = "y", label = "label", side = "side"),
+    mapping = map_columns(x = "x", y = "y", label = "label", side = "side", group = group),
     params = list(size = if (count > 30L) 2.6 else 3, strong = strong, na.rm = TRUE),
     inherit.aes = FALSE,
     show.legend = FALSE

@@ -6,21 +6,27 @@
 #' * `"circle"` draws each variable's correlations with two components. An arrow that reaches the
 #'   circle is fully shown by them. If the fit cannot give correlations, the loadings times the
 #'   standard deviations are drawn, without the circle.
+#' * `"arrows"` draws the loadings themselves on two components.
 #' * `"lines"` draws the loadings along the variables, one panel for each component, as for spectra.
 #'   Names that hold ordered numbers, such as `"900 nm"`, give the axis.
-#' * `"bars"` draws the largest loadings, one panel for each component.
+#' * `"bars"` draws one panel for each component, with its own largest loadings.
 #' * `"levels"`, for a fit with categories, draws each level at the mean scores of its rows.
 #' * `"eta_squared"`, for such a fit, draws how much of each component a whole variable explains.
 #'
 #' @inheritParams pca_plot_scree
-#' @param components `NULL` for the first two components (three for `"lines"`, and six for a
+#' @param components `NULL` for the first two components (three for `"lines"`, and up to 12 for a
 #'   rotation's `"bars"`), or component numbers: up to 12 for `"lines"` and `"bars"`, and two
 #'   otherwise.
-#' @param type `"circle"`, `"lines"`, `"bars"`, `"levels"` or `"eta_squared"`. By default (`NULL`)
-#'   it is `"levels"` for a fit with categories, `"lines"` for 30 or more variables whose
-#'   loadings change smoothly, and otherwise `"circle"` for two unrotated components.
-#' @param top A whole number: the most variables to name, those with the most variance on these
-#'   components first. The circle shows the others as dots.
+#' @param type `"circle"`, `"arrows"`, `"lines"`, `"bars"`, `"levels"` or `"eta_squared"`. By
+#'   default (`NULL`) it is `"levels"` for a fit with categories, `"lines"` for 30 or more variables
+#'   whose loadings change smoothly, and otherwise `"circle"` for two unrotated components.
+#' @param top A whole number: the most variables to name, or to give bars in each panel. Arrows go
+#'   to those with the most variance on these components, and the others are dots. By default
+#'   (`NULL`) all of up to 30 variables, and otherwise 15, or 10 in each of many panels. Of
+#'   levels, 30 are named.
+#' @param variables `NULL`, or the names or numbers of the variables to give arrows or bars, instead
+#'   of `top`.
+#' @param colour `NULL`, or `"cos2"` to colour the circle's arrows by how well it shows them.
 #' @param supplementary `NULL`, or numeric variables that were not fitted, to add to the circle: see
 #'   [pca_variables()].
 #' @param along `NULL`, or for `"lines"` one number for each variable, such as its wavelength.
@@ -40,7 +46,9 @@ pca_plot_loadings <- function(
   components = NULL,
   ...,
   type = NULL,
-  top = 20,
+  top = NULL,
+  variables = NULL,
+  colour = NULL,
   supplementary = NULL,
   along = NULL
 ) {
@@ -48,24 +56,37 @@ pca_plot_loadings <- function(
   fit <- as_fit(fit)
   check_ggplot()
   call <- environment()
-  check_count(top)
+  check_count(top, null = TRUE)
   type <- type %||% loadings_type(fit, components, supplementary, along)
-  check_choice(type, c("circle", "lines", "bars", "levels", "eta_squared"))
+  check_choice(type, c("circle", "arrows", "lines", "bars", "levels", "eta_squared"))
   if (!is.null(supplementary) && type != "circle") {
     abort_ferropca("{.arg supplementary} needs {.code type = \"circle\"}.")
+  }
+  if (!is.null(colour) && !(identical(colour, "cos2") && type == "circle")) {
+    abort_ferropca("{.arg colour} must be {.str cos2}, and needs {.code type = \"circle\"}.")
+  }
+  if (!is.null(variables) && !type %in% c("circle", "arrows", "bars")) {
+    abort_ferropca(
+      "{.arg variables} needs the {.arg type} {.str circle}, {.str arrows} or {.str bars}."
+    )
   }
   if (!is.null(along) && type != "lines") {
     abort_ferropca("{.arg along} needs {.code type = \"lines\"}.")
   }
-  default <- switch(type, lines = 3L, bars = if (is_rotated(fit)) 6L else 2L, 2L)
+  default <- switch(type, lines = 3L, bars = if (is_rotated(fit)) 12L else 2L, 2L)
   most <- if (type %in% c("lines", "bars")) 12L else 2L
   components <- resolve_components(fit, components, default, most)
   switch(
     type,
-    circle = draw_circle(circle_view(fit, components, top, supplementary, call)),
+    circle = draw_circle(
+      circle_view(fit, components, top, variables, supplementary, call),
+      colour,
+      call
+    ),
+    arrows = draw_circle(arrows_view(fit, components, top, variables, call)),
     lines = draw_loading_lines(fit, components, variable_axis(fit, along, call)),
-    bars = draw_loading_bars(fit, components, top),
-    draw_categories(fit, components, type, top, call)
+    bars = draw_loading_bars(fit, components, top, variables, call),
+    draw_categories(fit, components, type, top %||% 30L, call)
   )
 }
 
@@ -151,7 +172,7 @@ draw_loading_lines <- function(fit, components, axis) {
     }) +
     (if (length(axis$values) < 30L) ggplot2::geom_point(colour = main)) +
     ggplot2::facet_wrap("panel", ncol = if (length(components) > 4L) 2L else 1L) +
-    plot_titles(axis$title, "Loading")
+    plot_titles(axis$title, "Loading", components_note(fit, components))
 }
 
 # The lowest and highest point in each of `bins` slices of x. At the width of a page, a line through
@@ -163,29 +184,106 @@ outline_rows <- function(x, y, series, bins = 1000L) {
   sort(sorted[!duplicated(key[sorted]) | !duplicated(key[sorted], fromLast = TRUE)])
 }
 
-# A rotation's variables are listed under the component on which they load most.
-draw_loading_bars <- function(fit, components, top) {
-  leading <- leading_variables(fit, components, top)
-  loadings <- leading$loadings
-  labels <- variable_labels(fit, leading$positions)
+# Panels share one list of variables if it is whole or was chosen. Otherwise each has its own.
+loading_bars_view <- function(fit, components, top, variables, call) {
+  count <- nrow(fit$rotation)
+  if (is.null(top %||% variables) && default_top(count) < count && length(components) > 3L) {
+    top <- 10L
+  }
+  leading <- leading_variables(fit, components, top, variables = variables, call = call)
+  shown <- length(leading$positions)
+  shared <- shown == count || !is.null(variables)
+  # A rotation's variables are listed under the component on which they load most.
+  home <- if (is_rotated(fit)) max.col(abs(leading$loadings), "first") else rep(1L, shown)
+  common <- leading$positions[order(-home, leading$loadings[cbind(seq_len(shown), home)])]
   titles <- axis_titles(fit, components)
-  table <- long_loadings(loadings, leading$positions, labels, components, titles)
-  home <- if (is_rotated(fit)) max.col(abs(loadings), "first") else rep(1L, nrow(loadings))
-  order <- order(-home, loadings[cbind(seq_along(home), home)])
-  table$position <- factor(table$variable, table$variable[order])
+  table <- do.call(
+    rbind,
+    lapply(seq_along(components), function(i) {
+      loadings <- unname(fit$rotation[, components[i]])
+      positions <- if (shared) leading$positions else largest(abs(loadings), shown)
+      part <- long_loadings(
+        loadings[positions],
+        positions,
+        character(shown),
+        components[i],
+        titles[i]
+      )
+      part$position <- if (shared) {
+        match(positions, common)
+      } else {
+        i * shown + rank(part$loading, ties.method = "first")
+      }
+      part
+    })
+  )
+  names <- labels_of_variables(fit)
+  table$label <- display_text(names[table$variable], if (shared) 32L else 22L, names)
+  table$position <- factor(table$position)
+  note <- if (shared) {
+    leading$note
+  } else {
+    sprintf(
+      "Each panel has its own largest %s of %s.",
+      format_count(shown),
+      count_of(count, "loading")
+    )
+  }
+  list(table = table, shared = shared, notes = c(note, components_note(fit, components)))
+}
+
+draw_loading_bars <- function(fit, components, top, variables, call) {
+  view <- loading_bars_view(fit, components, top, variables, call)
+  table <- view$table
   table$sign <- ifelse(table$loading < 0, "negative", "positive")
+  count <- length(components)
+  across <- if (!view$shared) {
+    min(count, 3L)
+  } else if (count > 8L) {
+    ceiling(count / 2)
+  } else {
+    count
+  }
   new_plot(table, x = "loading", y = "position") +
     horizontal_bars("sign", c(positive = group_palette[1L], negative = group_palette[2L])) +
     ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["guide"]], linewidth = 0.35) +
-    ggplot2::scale_x_continuous(n.breaks = 4) +
-    ggplot2::scale_y_discrete(labels = table$label[order]) +
-    ggplot2::facet_wrap("panel", ncol = if (length(components) > 6L) 4L else length(components)) +
-    plot_titles("Loading", NULL, leading$note) +
-    ggplot2::theme(panel.spacing.x = ggplot2::unit(1.2, "lines"))
+    ggplot2::scale_x_continuous(
+      n.breaks = if (across > 3L) 3 else 4,
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    ) +
+    ggplot2::scale_y_discrete(labels = stats::setNames(table$label, table$position)) +
+    ggplot2::facet_wrap(
+      "panel",
+      ncol = across,
+      scales = if (view$shared) "fixed" else "free_y",
+      labeller = ggplot2::label_wrap_gen(if (across > 2L) 48L %/% across else 24L)
+    ) +
+    plot_titles("Loading", NULL, view$notes) +
+    ggplot2::theme(panel.spacing.x = ggplot2::unit(0.9, "lines"))
+}
+
+# As `circle_view()`, for the loadings as they are.
+arrows_view <- function(fit, components, top, variables, call) {
+  check_plane(fit, components, "A plot of arrows", call = call)
+  leading <- leading_variables(fit, components, top, "Arrows show", variables, call)
+  positions <- seq_len(nrow(fit$rotation))
+  list(
+    variables = new_frame(
+      variable = positions,
+      label = variable_labels(fit),
+      x = unname(fit$rotation[, components[1L]]),
+      y = unname(fit$rotation[, components[2L]]),
+      named = positions %in% leading$positions,
+      supplementary = logical(length(positions))
+    ),
+    circle = FALSE,
+    titles = paste("Loading on", axis_titles(fit, components)),
+    notes = c(leading$note, components_note(fit, components))
+  )
 }
 
 # `variables` has every variable's place, and whether it is `named` or `supplementary`.
-circle_view <- function(fit, components, top, supplementary = NULL, call = caller_env()) {
+circle_view <- function(fit, components, top, chosen, supplementary, call) {
   check_plane(fit, components, "A correlation circle", call = call)
   if (!is.null(component_correlations(fit))) {
     abort_ferropca(
@@ -202,7 +300,7 @@ circle_view <- function(fit, components, top, supplementary = NULL, call = calle
   places <- table[[if (circle) "correlation" else "coordinate"]]
   first <- table$component == components[1L]
   positions <- seq_len(sum(first))
-  leading <- leading_variables(fit, components, top, "Arrows show")
+  leading <- leading_variables(fit, components, top, "Arrows show", chosen, call)
   variables <- new_frame(
     variable = positions,
     label = display_text(table$variable[first]),
@@ -214,6 +312,7 @@ circle_view <- function(fit, components, top, supplementary = NULL, call = calle
   constant <- is.na(variables$x) | is.na(variables$y)
   notes <- c(
     leading$note,
+    components_note(fit, components),
     if (any(variables$supplementary)) "Dashed arrows are supplementary variables.",
     if (any(constant)) {
       paste0("Left out: ", count_of(sum(constant), "variable"), " without variance.")
@@ -228,8 +327,14 @@ circle_view <- function(fit, components, top, supplementary = NULL, call = calle
   )
 }
 
-draw_circle <- function(view) {
+draw_circle <- function(view, colour = NULL, call = caller_env()) {
   variables <- view$variables
+  if (!is.null(colour)) {
+    if (!view$circle) {
+      abort_ferropca("Can't colour by cos2, because the fit cannot give correlations.", call = call)
+    }
+    variables$colour <- variables$x^2 + variables$y^2
+  }
   arrows <- variables[variables$named, ]
   others <- variables[!variables$named, ]
   reach <- if (view$circle) 1 else max(abs(c(variables$x, variables$y)))
@@ -240,13 +345,14 @@ draw_circle <- function(view) {
   }
   breaks <- if (view$circle) seq(-1, 1, by = 0.5) else ggplot2::waiver()
   bounds <- c(-1.05, 1.05) * reach
-  main <- plot_colours[["main"]]
+  main <- if (is.null(colour)) plot_colours[["main"]]
   new_plot(variables, x = "x", y = "y") +
     zero_lines() +
     (if (view$circle) ring(1, linewidth = 0.5)) +
     background_variables(others) +
     arrow_layer(arrows[!arrows$supplementary, ], main) +
     (if (any(arrows$supplementary)) arrow_layer(arrows[arrows$supplementary, ], linetype = "22")) +
+    (if (is.null(main)) list(colour_scale(variables$colour), ggplot2::labs(colour = "cos2"))) +
     label_layer(label_table(arrows = arrows), plot_colours[["ink"]]) +
     equal_aspect(c(bounds, room$x), c(bounds, room$y)) +
     ggplot2::scale_x_continuous(breaks = breaks) +

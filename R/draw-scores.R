@@ -10,19 +10,28 @@
 #' removes it.
 #'
 #' Labels are placed as the plot is drawn, and never overlap. If a small plot has no room for some,
-#' a note in its corner counts them.
+#' a note in its corner counts them. Long names are shortened to the parts that tell them apart.
 #'
 #' @inheritParams pca_plot_scree
 #' @param components `NULL` for the first two components, or one or two component numbers.
-#' @param colour,color What colours the rows: the name of a column that the fit set aside, a vector
-#'   with one value for each row, one colour such as `"grey40"`, or `FALSE`. By default, the first
-#'   set-aside column that makes two to eight groups. Numbers and dates get a gradient; use
-#'   `factor()` if they are codes for groups.
+#' @param colour,color What colours the rows. By default, the first set-aside column that makes two
+#'   to eight groups.
+#'   * The name of a column that the fit set aside, bare or in quotes, or a vector with one value
+#'     for each row. Up to 25 groups get a legend. Numbers and dates get a gradient; use `factor()`
+#'     if they are codes for groups.
+#'   * `"cos2"`, for how well the plot shows each row, from 0 to 1.
+#'   * One colour such as `"grey40"`, a character vector with a colour for each row, or `FALSE`.
+#' @param shape `NULL`, or up to 19 groups to draw with different symbols: the name of a set-aside
+#'   column, or a vector. Give the same groups as `colour` for a figure that works in greyscale.
 #' @param label What names the rows: the name of a set-aside column, a vector, `TRUE` for the row
-#'   names or numbers, or `FALSE`. By default, the row names if there are any.
+#'   names or numbers, or `FALSE`. By default, the row names of up to 1000 rows, or the numbers of
+#'   up to 60 rows without names.
+#' @param centroids `TRUE` or `FALSE`: whether to mark the mean of each group.
+#' @param aspect `"equal"`, or `"free"` to stretch each axis to fill the plot.
 #' @param ellipse `FALSE`; `TRUE` for the ellipse that holds `level` of a normal distribution fitted
 #'   to each group; or `"mean"` for the confidence region of each group's mean. A group needs three
-#'   rows; a message names those that have too few.
+#'   rows; a message names those that have too few. The groups are those of `colour`, where a few
+#'   whole numbers count as codes. Each facet gets the ellipses of its own rows.
 #' @param t2 `TRUE` or `FALSE`: whether to draw the limit of Hotelling's T2 on the plotted
 #'   components. With `newdata` it is the limit for new rows.
 #' @param level A number in (0, 1): the level of the ellipses.
@@ -35,6 +44,7 @@
 #'   set-aside columns, so that you can facet by them.
 #' @examplesIf rlang::is_installed("ggplot2")
 #' pca_plot_scores(pca_fit(iris), ellipse = TRUE)
+#' pca_plot_scores(pca_fit(iris), colour = Species, shape = Species, centroids = TRUE)
 #'
 #' fit <- pca_fit(USArrests[1:45, ], scale = TRUE)
 #' pca_plot_scores(fit, colour = state.region[1:45], newdata = USArrests[46:50, ])
@@ -46,10 +56,13 @@ pca_plot_scores <- function(
   components = NULL,
   ...,
   colour = color,
+  shape = NULL,
   label = NULL,
   ellipse = FALSE,
+  centroids = FALSE,
   t2 = FALSE,
   level = 0.95,
+  aspect = "equal",
   newdata = NULL,
   max_labels = NULL,
   max_points = 20000,
@@ -61,28 +74,45 @@ pca_plot_scores <- function(
   call <- environment()
   components <- resolve_components(fit, components)
   check_ellipse(ellipse, call)
+  check_flag(centroids)
   check_flag(t2)
+  check_choice(aspect, c("equal", "free"))
   check_fraction(level)
   plane <- length(components) == 2L
-  if (!plane && !isFALSE(ellipse)) {
-    abort_ferropca("{.arg ellipse} needs two components, but the plot has one.")
+  if (!plane && (!isFALSE(ellipse) || centroids)) {
+    abort_ferropca(
+      "{.arg {if (centroids) 'centroids' else 'ellipse'}} needs two components, not one."
+    )
   }
   code <- if (missing(colour)) substitute(color) else substitute(colour)
-  view <- rows_view(fit, components, colour, label, newdata, max_labels, max_points, code)
-  view <- add_group_ellipses(view, ellipse, level)
+  view <- rows_view(
+    fit,
+    components,
+    colour,
+    label,
+    newdata,
+    max_labels,
+    max_points,
+    code,
+    shape = shape,
+    shape_code = substitute(shape),
+    label_code = substitute(label)
+  )
+  view <- add_centroids(add_group_ellipses(view, ellipse, level), centroids)
   if (t2) {
     view <- add_t2_limit(view, fit, components, level, !is.null(newdata), call)
   }
-  draw_scores(view, axis_titles(fit, components))
+  draw_scores(view, axis_titles(fit, components), aspect)
 }
 
-draw_scores <- function(view, titles) {
+draw_scores <- function(view, titles, aspect = "equal") {
   plane <- length(titles) == 2L
   titles <- c(if (!plane) "Row", titles)
   extent <- view_extent(view)
   rows_plot(view, zero_lines(vertical = plane)) +
     label_layer(label_table(view$points)) +
-    (if (plane) equal_aspect(c(extent$x, label_room(view)), extent$y) else row_axis()) +
+    (if (!plane) row_axis()) +
+    (if (plane && aspect == "equal") equal_aspect(c(extent$x, label_room(view)), extent$y)) +
     plot_titles(titles[1L], titles[2L], view$notes)
 }
 
@@ -130,87 +160,4 @@ label_room <- function(view) {
     margin <- min(0.012 * mean(nchar(labels)), 0.2) * max(diff(extent$x), diff(extent$y))
     extent$x + c(-1, 1) * margin
   }
-}
-
-# The plot of a `rows_view()`, with the layers `below` under the rows.
-rows_plot <- function(view, below) {
-  points <- view$points
-  values <- points$colour
-  if (is_continuous(values)) {
-    points$colour <- as.double(values)
-  }
-  new_plot(points, x = "x", y = "y") +
-    (if (!is.null(view$cells)) density_layers(view$cells)) +
-    below +
-    ellipse_tint(view$ellipses) +
-    point_layers(points, view$colour$fixed) +
-    ellipse_outlines(view) +
-    # A title given to the scale would override the user's own `labs()`.
-    (if (!is.null(values)) list(colour_scale(values), ggplot2::labs(colour = view$colour$title))) +
-    (if (nlevels(values) > length(group_palette)) group_name_layer(points))
-}
-
-ellipse_tint <- function(ellipses) {
-  if (!is.null(ellipses$colour)) {
-    tint <- quote(ggplot2::after_scale(ggplot2::alpha(colour, 0.1)))
-    mapping <- map_columns(group = "group", colour = "colour", fill = tint)
-    ggplot2::geom_polygon(mapping, ellipses, linetype = "blank", show.legend = FALSE)
-  }
-}
-
-ellipse_outlines <- function(view) {
-  crowded <- nrow(view$all) > 1000L
-  outline <- function(data, colour, ...) {
-    if (is.null(data)) {
-      return(NULL)
-    }
-    path <- function(mapping, ...) ggplot2::geom_path(mapping, data, ..., show.legend = FALSE)
-    plain <- map_columns(group = "group")
-    list(
-      # A white edge keeps the line visible over a mass of points.
-      if (crowded) path(plain, colour = "white", linewidth = 1.2),
-      if (is.null(data$colour)) {
-        path(plain, colour = plot_colours[[colour]], linewidth = 0.5, ...)
-      } else {
-        path(map_columns(group = "group", colour = "colour"), linewidth = 0.5)
-      }
-    )
-  }
-  c(outline(view$ellipses, "ink"), outline(view$t2, "accent", linetype = "dashed"))
-}
-
-role_shapes <- c("Fitted rows" = 19, "Supplementary rows" = 21, "New rows" = 23)
-
-point_layers <- function(points, fixed) {
-  mixed <- any(points$role != "Fitted rows")
-  layer <- function(rows, colour, ...) {
-    mapping <- map_columns(colour = if (is.null(colour)) "colour", shape = if (mixed) "role")
-    style <- c(list(...), if (!mixed) list(shape = 19), if (!is.null(colour)) list(colour = colour))
-    do.call(ggplot2::geom_point, c(list(mapping, if (mixed) points[rows, ]), style))
-  }
-  own <- points$role == "Fitted rows"
-  style <- point_style(sum(own))
-  layers <- list(layer(own, fixed, size = style$size, alpha = style$alpha, stroke = 0.2))
-  if (!mixed) {
-    return(layers)
-  }
-  size <- point_style(sum(!own))$size
-  plain <- if (all(is.na(points$colour[!own]))) plot_colours[["ink"]]
-  roles <- intersect(names(role_shapes), points$role)
-  c(
-    layers,
-    layer(!own, plain, size = size, stroke = size / 2.5, fill = "white"),
-    ggplot2::scale_shape_manual(name = NULL, values = role_shapes, limits = roles)
-  )
-}
-
-# Too many colours cannot be told apart, so each group is also named where it lies.
-group_name_layer <- function(points) {
-  if (nlevels(points$colour) > 60L) {
-    return(NULL)
-  }
-  middle <- function(axis) as.vector(tapply(points[[axis]], points$colour, stats::median))
-  names <- new_frame(x = middle("x"), y = middle("y"), label = levels(points$colour))
-  names$angle <- pi / 2
-  label_layer(names[!is.na(names$x), ], plot_colours[["ink"]])
 }

@@ -153,15 +153,28 @@ whole_breaks <- function(limits) {
   breaks[breaks == round(breaks)]
 }
 
-colour_scale <- function(values) {
+# A legend that fits beside a plot five inches high.
+group_guide <- function(values, order) {
+  count <- nlevels(values)
+  ggplot2::guide_legend(
+    order = order,
+    override.aes = list(alpha = 1, size = 2.5),
+    ncol = 1L,
+    keyheight = if (count > 8L) ggplot2::unit(min(13, 250 / count), "pt"),
+    label.theme = if (count > 8L) ggplot2::element_text(size = 8, colour = plot_colours[["ink"]])
+  )
+}
+
+# `palette` gives the groups colours that the user chose, which need no legend.
+colour_scale <- function(values, palette = NULL) {
   missing <- plot_colours[["guide"]]
   if (is.factor(values)) {
-    key <- ggplot2::guide_legend(order = 1, override.aes = list(alpha = 1, size = 2.5))
+    keyed <- is.null(palette) && nlevels(values) <= most_groups
     return(ggplot2::scale_colour_manual(
-      values = group_colours(nlevels(values)),
-      limits = levels(values),
+      values = palette %||% group_colours(nlevels(values)),
+      limits = c(levels(values), if (anyNA(values)) NA),
       na.value = missing,
-      guide = if (nlevels(values) > 24L) "none" else key
+      guide = if (keyed) group_guide(values, order = 1) else "none"
     ))
   }
   dates <- if (inherits(values, c("Date", "POSIXct"))) pretty(values)
@@ -199,20 +212,23 @@ antilog_labels <- function(logs) {
   format_count(10^logs)
 }
 
-# Arrows to (x, y) from the origin, or from the height `from`.
-arrow_layer <- function(arrows, colour = plot_colours[["accent"]], ...) {
+# Arrows to (x, y) from the origin, or from the height `from`. Without a `colour`, they take that of
+# their column of that name.
+arrow_layer <- function(arrows, colour = plot_colours[["accent"]], ..., linewidth = 0.5) {
   arrows$from <- arrows$from %||% 0
   # An arrow without length has no direction to draw its head in.
   visible <- abs(arrows$x) + abs(arrows$y - arrows$from) > 0
-  ggplot2::geom_segment(
-    map_columns(x = 0, y = "from", xend = "x", yend = "y"),
+  mapped <- if (is.null(colour)) "colour"
+  layer <- list(
+    map_columns(x = 0, y = "from", xend = "x", yend = "y", colour = mapped),
     arrows[which(visible), ],
-    colour = colour,
-    linewidth = 0.5,
+    linewidth = linewidth,
     arrow = ggplot2::arrow(20, ggplot2::unit(6, "pt"), type = "closed"),
     inherit.aes = FALSE,
     ...
   )
+  layer$colour <- colour
+  do.call(ggplot2::geom_segment, layer)
 }
 
 # Where the arrows' labels are likely to end, in a plot that extends `reach` from the origin.

@@ -87,7 +87,10 @@ print_loadings <- function(fit, rows, k, digits) {
   heading <- if (largest) "Largest loadings" else "Loadings"
   writeLines(c("", sprintf("%s (%s):", heading, describe_loadings(fit))))
   cells <- formatC(round(loadings, digits) + 0, format = "f", digits = digits)
-  dimnames(cells) <- list(printed_names(names), printed_names(colnames(cells)))
+  dimnames(cells) <- list(
+    printed_names(names, rownames(fit$rotation)),
+    printed_names(colnames(cells))
+  )
   print(cells, quote = FALSE, right = TRUE)
   print_omitted(dim(fit$rotation) - dim(loadings), "see pca_table()")
 }
@@ -98,10 +101,6 @@ print_omitted <- function(counts, advice) {
   if (length(parts) > 0L) {
     writeLines(paste0("... and ", join_words(parts), ": ", advice, "."))
   }
-}
-
-printed_names <- function(names) {
-  strtrim(encodeString(as_text(names)), 30)
 }
 
 leading_rows <- function(fit, k, most = 8L) {

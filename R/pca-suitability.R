@@ -255,6 +255,6 @@ print.ferropca_suitability <- function(x, ...) {
       "By variable:"
     }
   ))
-  print(stats::setNames(round(shown, 3), strtrim(encodeString(as_text(names(shown))), 30)))
+  print(stats::setNames(round(shown, 3), printed_names(names(shown), names(x$msa))))
   invisible(x)
 }

@@ -35,16 +35,19 @@ resolve_components <- function(fit, components, default = 2L, most = default, ca
 axis_titles <- function(fit, components) {
   shares <- variance_shares(fit)[components]
   shares <- ifelse(is.na(shares), "", paste0(" (", format_share(shares), ")"))
-  paste0(display_text(labels_of_components(fit)[components], 40L), shares)
+  paste0(display_text(labels_of_components(fit), 40L)[components], shares)
 }
 
 # The labels at some positions, or the positions themselves where there are no labels.
 labels_at <- function(labels, positions) {
-  if (is.null(labels)) sprintf("%.0f", positions) else display_text(labels[positions])
+  if (is.null(labels)) {
+    return(sprintf("%.0f", positions))
+  }
+  display_text(labels[positions], among = labels)
 }
 
 variable_labels <- function(fit, positions = seq_len(nrow(fit$rotation))) {
-  display_text(labels_of_variables(fit)[positions])
+  labels_at(labels_of_variables(fit), positions)
 }
 
 # As `own_subjects()`, for the rows of `newdata`.
@@ -89,10 +92,28 @@ row_values <- function(subjects, x, arg, call) {
   )
 }
 
-# How to colour rows: `values`, a factor or numbers, with their `title` and the `column` they are
-# from; or a `fixed` colour. `expression` is the user's code for `colour`, which may also be such a
-# result with the class `ferropca_colour`.
+# The argument `value`, whose `code` may use set-aside columns by their bare names. An object of the
+# user's own comes first.
+column_or_value <- function(subjects, value, code) {
+  used <- all.vars(code)
+  if (length(used) == 0L || !all(used %in% names(subjects$aside))) {
+    return(value)
+  }
+  found <- tryCatch(list(value), error = function(error) NULL)
+  if (!is.null(found) && !is.function(found[[1L]])) {
+    found[[1L]]
+  } else if (is.name(code)) {
+    used
+  } else {
+    eval(code, as.list(subjects$aside)[used], globalenv())
+  }
+}
+
+# How to colour rows: as from `row_mapping()`, with a `palette` if the values are colours; or a
+# `fixed` colour. `expression` is the user's code for `colour`, which may also be such a result with
+# the class `ferropca_colour`.
 resolve_colour <- function(subjects, colour, expression, call) {
+  colour <- column_or_value(subjects, colour, expression)
   if (inherits(colour, "ferropca_colour")) {
     return(unclass(colour))
   }
@@ -100,39 +121,63 @@ resolve_colour <- function(subjects, colour, expression, call) {
   if (isFALSE(colour)) {
     return(list(fixed = plot_colours[["main"]]))
   }
-  column <- if (rlang::is_string(colour) && colour %in% names(subjects$aside)) colour
-  if (is.null(column) && is_colour_name(colour)) {
+  if (rlang::is_string(colour) && !colour %in% names(subjects$aside) && are_colours(colour)) {
     return(list(fixed = colour))
   }
-  values <- row_values(subjects, colour, "colour", call)
+  mapping <- row_mapping(subjects, colour, expression, "colour", call)
+  # White points would vanish, so "red" and "white" are groups, as of wines.
+  literal <- is.character(colour) && is.null(mapping$column) && !"white" %in% mapping$keys
+  if (literal && are_colours(mapping$keys)) {
+    mapping$palette <- mapping$keys
+  }
+  mapping
+}
+
+resolve_shape <- function(subjects, shape, expression, call) {
+  shape <- column_or_value(subjects, shape, expression)
+  if (!is.null(shape)) row_mapping(subjects, shape, expression, "shape", call)
+}
+
+# `values`, a factor or numbers, with their `title` and the `column` they are from. A factor's
+# levels are for display; its `keys` are the groups' whole names.
+row_mapping <- function(subjects, x, expression, arg, call) {
+  column <- if (rlang::is_string(x) && x %in% names(subjects$aside)) x
+  values <- row_values(subjects, x, arg, call)
+  grouped <- arg == "shape" || !is_continuous(values)
+  keys <- if (grouped) group_keys(values)
   list(
-    values = if (is_continuous(values)) values else as_groups(values),
-    title = display_text(column %||% expression_title(expression)),
+    values = if (grouped) as_groups(values, keys) else values,
+    keys = keys,
+    title = display_text(
+      column %||% expression_title(expression, if (arg == "shape") "Shape" else "Colour")
+    ),
     column = column
   )
 }
 
-is_colour_name <- function(x) {
-  rlang::is_string(x) && (x %in% grDevices::colors() || grepl("^#([[:xdigit:]]{2}){3,4}$", x))
+are_colours <- function(x) {
+  length(x) > 0L && all(x %in% grDevices::colors() | grepl("^#([[:xdigit:]]{2}){3,4}$", x))
 }
 
 is_continuous <- function(x) {
   is.numeric(x) || inherits(x, c("Date", "POSIXct", "difftime"))
 }
 
-as_groups <- function(x) {
-  groups <- x
-  if (!is.factor(x)) {
-    values <- unique(x)
-    groups <- factor(if (is.character(x)) as_text(values) else values)[match(x, values)]
-  }
-  used <- tabulate(groups, nlevels(groups)) > 0L
-  codes <- cumsum(used)[as.integer(groups)]
-  structure(codes, levels = make.unique(display_text(levels(groups)[used]), " "), class = "factor")
+# The names of the groups that occur, in order.
+group_keys <- function(x) {
+  values <- unique(x)
+  keys <- as_text(levels(factor(if (is.character(x)) as_text(values) else values)))
+  unique(keys[!is.na(keys)])
+}
+
+as_groups <- function(x, keys = group_keys(x)) {
+  values <- unique(x)
+  codes <- match(as_text(values), keys)[match(x, values)]
+  structure(codes, levels = make.unique(display_text(keys), " "), class = "factor")
 }
 
 # "cyl" for `factor(mtcars$cyl)`. Long code would take the plot's space.
-expression_title <- function(expression) {
+expression_title <- function(expression, otherwise = "Colour") {
   if (rlang::is_call(expression, c("factor", "as.factor", "ordered"), n = 1L)) {
     expression <- expression[[2L]]
   }
@@ -140,7 +185,7 @@ expression_title <- function(expression) {
     expression <- expression[[3L]]
   }
   title <- if (is.language(expression)) rlang::as_label(expression)
-  if (is.name(expression) || isTRUE(nchar(title) <= 20L)) title else "Colour"
+  if (is.name(expression) || isTRUE(nchar(title) <= 20L)) title else otherwise
 }
 
 # The first set-aside column that divides the rows into a few groups.
@@ -163,7 +208,9 @@ resolve_labels <- function(subjects, label, max_labels, call) {
   names <- subjects$row_names
   rows <- subjects$rows
   check_count(max_labels, min = 0, null = TRUE, arg = "max_labels", call = call)
-  if (isFALSE(label) || (is.null(label) && is.null(names) && is.null(max_labels))) {
+  # Numbers help in a small table, and names until there are too many for any to be known.
+  unhelpful <- is.null(label) && is.null(max_labels) && rows > if (is.null(names)) 60L else 1000L
+  if (isFALSE(label) || unhelpful) {
     return(list(text = names, most = 0L))
   }
   text <- if (is.null(label) || isTRUE(label)) {

@@ -1,11 +1,12 @@
 # The rows of a score plot or biplot, ready for any of the drawing systems.
 
 # Returns:
-#   points    row, label, x, y (and z), colour, role, `named` (whether to draw the label), and the
-#             set-aside columns, for facets
+#   points    row, label, x, y (and z), colour, shape, role, `named` (whether to draw the label),
+#             and the set-aside columns, for facets
 #   cells     the density, drawn instead of most points; or NULL
 #   all       x, y, colour and weight of every row of the fit that has scores
 #   colour    as from `resolve_colour()`
+#   shape     as from `resolve_shape()`
 #   retained  whether the fit rests on each row, if it left some out as outlying
 #   notes     sentences that say what was left out
 # With one component, x is the row's number and y its score.
@@ -20,7 +21,10 @@ rows_view <- function(
   colour_code = NULL,
   units = 1,
   density = TRUE,
-  call = caller_env()
+  call = caller_env(),
+  shape = NULL,
+  shape_code = NULL,
+  label_code = NULL
 ) {
   check_count(max_points, arg = "max_points", call = call)
   new <- if (!is.null(newdata)) new_scores(fit, newdata, components, call)
@@ -32,24 +36,64 @@ rows_view <- function(
     new_subjects(fit, newdata, nrow(new), rownames(new))
   }
   rows <- subjects$rows
-  colour <- resolve_colour(subjects, colour, colour_code, call)
+  colour <- column_or_value(subjects, colour, colour_code)
+  colour <- if (identical(colour, "cos2") && !"cos2" %in% names(subjects$aside)) {
+    cos2_colour(fit, components, if (!fitted) newdata, call)
+  } else {
+    resolve_colour(subjects, colour, colour_code, call)
+  }
+  shape <- resolve_shape(subjects, shape, shape_code, call)
+  label <- column_or_value(subjects, label, label_code)
   labels <- resolve_labels(subjects, label, max_labels, call)
   all <- score_positions(if (fitted) fit$x else new, components, units)
   all$colour <- colour$values
+  all$shape <- shape$values
   all$weight <- if (fitted) fit$details$weights
   view <- choose_rows(all, labels, max_points, density, equal = length(components) > 1L)
   view$points$role <- rep("Fitted rows", nrow(view$points))
   view$points$role[view$points$weight == 0] <- "Supplementary rows"
   view$points$weight <- NULL
   view$points <- with_aside(view$points, subjects$aside, rownames(fit$rotation))
-  view[c("colour", "subjects")] <- list(colour, subjects)
+  view[c("colour", "shape", "subjects")] <- list(colour, shape, subjects)
   shaping <- if (fitted) shaping_sample(fit)$weights
   view$retained <- if (!identical(shaping, all$weight)) shaping > 0
-  if (is.null(new) || !fitted) {
-    return(view)
+  if (!is.null(new) && fitted) {
+    positions <- score_positions(new, components, units, first = rows + 1L)
+    view <- add_new_rows(view, positions, rownames(new), newdata, !isFALSE(label), max_points)
   }
-  positions <- score_positions(new, components, units, first = rows + 1L)
-  add_new_rows(view, positions, rownames(new), newdata, !isFALSE(label), max_points)
+  check_shapes(view, length(group_shapes), call)
+  if (is_continuous(view$all$colour) && anyNA(view$all$colour)) {
+    view$notes <- c(view$notes, paste0("Grey: rows with no value of ", colour$title, "."))
+  }
+  groups <- nlevels(view$points[["colour"]])
+  if (groups > most_groups && is.null(colour$palette)) {
+    view$notes <- c(view$notes, paste0("No legend for the ", count_of(groups, "colour"), "."))
+  }
+  view
+}
+
+check_shapes <- function(view, most, call) {
+  count <- nlevels(view$points[["shape"]])
+  if (!is.null(view$shape) && count > most) {
+    abort_ferropca(
+      c(
+        "{.arg shape} has {count} groups, but there are only {most} shapes.",
+        i = "Show them with {.arg colour}, or merge some groups."
+      ),
+      call = call
+    )
+  }
+}
+
+# The share of each row's squared distance from the centre that the components show.
+cos2_colour <- function(fit, components, newdata, call) {
+  k <- max(components)
+  table <- with_user_call(pca_individuals(fit, newdata, k = k), call)
+  values <- rowSums(matrix(table$cos2, ncol = k)[, components, drop = FALSE])
+  if (all(is.na(values)) || !is.null(component_correlations(fit))) {
+    abort_ferropca("Can't colour by cos2, which this fit cannot give for a plot.", call = call)
+  }
+  list(values = values, title = "cos2")
 }
 
 new_scores <- function(fit, newdata, components, call) {
@@ -75,14 +119,16 @@ choose_rows <- function(all, labels, max_points, density, equal, noun = "row") {
   remoteness <- remoteness(all[if (equal) intersect(c("x", "y", "z"), names(all)) else "y"])
   named <- largest(remoteness, labels$most)
   crowded <- count > max_points
-  cells <- if (crowded && density && is.null(all$colour)) density_cells(all$x, all$y, equal)
+  cells <- if (crowded && density && is.null(all$colour %||% all$shape)) {
+    density_cells(all$x, all$y, equal)
+  }
   drawn <- if (!crowded) {
     seq_len(count)
   } else if (is.null(cells)) {
     thin_rows(
       count,
       max_points,
-      all$colour,
+      if (is.factor(all$colour)) all$colour else all$shape,
       largest(remoteness, max(labels$most, max_points %/% 200))
     )
   } else {
@@ -114,7 +160,7 @@ remoteness <- function(columns) {
 
 # `variables` are left out: new rows bring them along, and they may be many.
 with_aside <- function(points, aside, variables = NULL) {
-  for (name in setdiff(names(aside), c(names(points), variables, "", NA))) {
+  for (name in setdiff(names(aside), c(names(points), variables, "colour", "", NA))) {
     if (is.atomic(aside[[name]]) && is.null(dim(aside[[name]]))) {
       points[[name]] <- aside[[name]][points$row]
     }
@@ -133,13 +179,18 @@ add_new_rows <- function(view, positions, names, newdata, labelled, max_points) 
   points <- new$points
   points$role <- rep("New rows", nrow(points))
   given <- if (is.data.frame(newdata)) newdata
-  column <- view$colour$column
-  if (isTRUE(column %in% names(given))) {
-    values <- given[[column]][points$row]
-    if (is.factor(view$points$colour)) {
-      values <- factor(display_text(values), levels(view$points$colour))
+  for (aesthetic in c("colour", "shape")) {
+    mapping <- view[[aesthetic]]
+    if (isTRUE(mapping$column %in% names(given))) {
+      values <- row_values(list(rows = nrow(given), aside = given), mapping$column, "newdata", NULL)
+      values <- values[points$row]
+      if (is.factor(mapping$values)) {
+        keys <- union(mapping$keys, group_keys(values))
+        view <- regroup(view, aesthetic, keys, function(old) mapping$keys[old])
+        values <- as_groups(values, keys)
+      }
+      points[[aesthetic]] <- values
     }
-    points$colour <- values
   }
   points <- with_aside(points, given[intersect(names(view$points), names(given))])
   for (name in setdiff(names(view$points), names(points))) {
@@ -150,86 +201,21 @@ add_new_rows <- function(view, positions, names, newdata, labelled, max_points) 
   view
 }
 
-# The outline of `{v: (v - center)' covariance^-1 (v - center) = limit}`.
-ellipse_outline <- function(center, covariance, limit, segments = 120L) {
-  angles <- seq(0, 2 * pi, length.out = segments + 1L)
-  axes <- eigen(covariance, symmetric = TRUE)
-  radii <- sqrt(limit * pmax(axes$values, 0))
-  outline <- cbind(cos(angles), sin(angles)) %*% (radii * t(axes$vectors))
-  new_frame(x = center[[1L]] + outline[, 1L], y = center[[2L]] + outline[, 2L])
-}
-
-check_ellipse <- function(ellipse, call) {
-  if (!is_flag(ellipse) && !identical(ellipse, "mean")) {
-    abort_argument(ellipse, "`TRUE`, `FALSE` or \"mean\"", "ellipse", call)
+# Gives an aesthetic the groups `keys`. `name()` turns its present values into keys.
+regroup <- function(view, aesthetic, keys, name = identity) {
+  for (part in c("points", "all")) {
+    view[[part]][[aesthetic]] <- as_groups(name(view[[part]][[aesthetic]]), keys)
   }
-}
-
-# Adds `ellipses`, one for each group, from all of the group's rows, drawn or not.
-add_group_ellipses <- function(view, ellipse, level) {
-  if (isFALSE(ellipse)) {
-    return(view)
-  }
-  all <- view$all
-  robust <- !is.null(view$retained)
-  if (robust) {
-    all$weight <- as.double(view$retained[all$row])
-  }
-  grouped <- is.factor(all$colour)
-  members <- if (grouped) split(seq_len(nrow(all)), all$colour) else list(seq_len(nrow(all)))
-  outlines <- lapply(members, function(rows) {
-    group_ellipse(cbind(all$x[rows], all$y[rows]), all$weight[rows], ellipse, level)
-  })
-  small <- vapply(outlines, is.null, NA)
-  if (any(small)) {
-    inform_ferropca(c(
-      "No ellipse for {if (grouped) quote_names(names(members)[small]) else 'these rows'}.",
-      i = "It takes at least 3 rows that are not on one line{if (robust) ', nor outlying' else ''}."
-    ))
-    view$notes <- c(
-      view$notes,
-      paste0("Too few rows for an ellipse in ", count_of(sum(small), "group"), ".")
-    )
-  }
-  if (all(small)) {
-    return(view)
-  }
-  ellipses <- do.call(rbind, unname(outlines))
-  ellipses$group <- rep(seq_along(members), vapply(outlines, NROW, 0L))
-  if (grouped) {
-    ellipses$colour <- factor(names(members)[ellipses$group], levels(all$colour))
-    for (name in setdiff(view$colour$column, names(ellipses))) {
-      ellipses[[name]] <- view$points[[name]][match(ellipses$colour, view$points$colour)]
-    }
-  }
-  view$ellipses <- ellipses
-  meaning <- if (isTRUE(ellipse)) {
-    "Ellipses hold %s of a normal distribution fitted to each group."
-  } else {
-    "Ellipses are %s confidence regions for the group means."
-  }
-  view$notes <- c(
-    view$notes,
-    sprintf(meaning, format_level(level)),
-    if (robust) "They leave out the rows that the robust fit found outlying."
-  )
+  view[[aesthetic]]$values <- as_groups(name(view[[aesthetic]]$values), keys)
+  view[[aesthetic]]$keys <- keys
   view
 }
 
-group_ellipse <- function(positions, weights, ellipse, level) {
-  weights <- weights %||% rep(1, nrow(positions))
-  size <- sum(weights)^2 / sum(weights^2)
-  if (sum(weights > 0) < 3L || size <= 2) {
-    return(NULL)
-  }
-  moments <- stats::cov.wt(positions, weights, cor = TRUE)
-  if (!isTRUE(abs(moments$cor[1L, 2L]) < 1 - 1e-12)) {
-    return(NULL)
-  }
-  limit <- if (isTRUE(ellipse)) {
-    stats::qchisq(level, 2)
-  } else {
-    2 * (size - 1) / (size * (size - 2)) * stats::qf(level, 2, size - 2)
-  }
-  ellipse_outline(moments$center, moments$cov, limit)
+# The rows whose colour or shape stands for a value. Added rows that all lack one are drawn plain.
+mapped_rows <- function(points, aesthetic) {
+  new <- points$role == "New rows"
+  !new | !all(is.na(points[[aesthetic]][new]))
 }
+
+# The symbols of rows that did not shape the fit. With shapes for groups, they enclose those.
+role_shapes <- c("Fitted rows" = 19, "Supplementary rows" = 21, "New rows" = 23)

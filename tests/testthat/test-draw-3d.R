@@ -40,3 +40,12 @@ test_that("many rows are sampled, with a note; numbers colour them; new rows are
 test_that("it takes three components", {
   expect_ferropca_error(pca_plot_3d(pca_fit(USArrests, k = 2)), "larger `k`")
 })
+
+test_that("shapes are symbols, and new rows keep their groups", {
+  fit <- quiet_fit(cbind(iris, batch = c("u", "v"))[1:100, ])
+  built <- built_3d(fit, shape = batch, newdata = iris[c(1, 150), ], variables = "Petal.Width")
+  expect_equal(as.vector(built$data[[1]]$marker$symbol), rep(c("circle", "square"), 25))
+  expect_match(built$layout$annotations[[1]]$text, "circle for u, square for v")
+  expect_equal(built$data[[3]]$marker$color, built$data[[1]]$marker$color)
+  expect_equal(built$data[[4]]$name, "New rows: virginica")
+})

@@ -108,3 +108,24 @@ test_that("base plots work on every kind of fit", {
     expect_true(title %in% page_text(expect_silent(plot(fit, which = "loadings"))))
   }
 })
+
+test_that("the legend has missing groups, new groups, shapes and new rows", {
+  data <- cbind(iris, batch = c("u", "v"))
+  data$Species[1] <- NA
+  fit <- quiet_fit(data[1:100, ])
+  text <- page_text(plot(fit, which = "scores", shape = batch, newdata = data[149:150, ]))
+  expect_true(all(c("NA", "virginica", "batch: v", "New rows") %in% text))
+  text <- page_text(biplot(fit, shape = "batch", variables = "Petal.Width"))
+  expect_equal(intersect(c("batch: u", names(iris)[1:4]), text), c("batch: u", "Petal.Width"))
+})
+
+test_that("the confusion plot names every class as itself", {
+  class <- paste("Patients of the treatment group", rep(1:14, 10))
+  data <- data.frame(random_matrix(140, 3), class)
+  validation <- suppressMessages(pca_validate(pca_classify(class ~ ., data, k = 2), data))
+  text <- page_text(plot(validation))
+  expect_equal(
+    sort(as.integer(sub(".*[.]", "", grep("^Pat", text, value = TRUE)))),
+    rep(1:14, each = 2)
+  )
+})

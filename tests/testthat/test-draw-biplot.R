@@ -30,7 +30,7 @@ test_that("the scalings keep distances and correlations", {
 test_that("of many variables the leading ones are drawn, and the caption says so", {
   x <- random_matrix(20, 2000)
   x[, c(5, 1500)] <- 50 * x[, c(5, 1500)]
-  plot <- pca_plot_biplot(pca_fit(x, k = 2), top = 2)
+  plot <- pca_plot_biplot(pca_fit(x, k = 2), top = 2, label = FALSE)
   expect_equal(drawn_labels(plot), c("v5", "v1500"))
   expect_match(caption(plot), "2 of 2,000 variables")
 })
@@ -38,4 +38,15 @@ test_that("of many variables the leading ones are drawn, and the caption says so
 test_that("a biplot needs two components and a known scaling", {
   expect_ferropca_error(pca_plot_biplot(pca_fit(USArrests, k = 1)), "needs 2 components")
   expect_ferropca_error(pca_plot_biplot(pca_fit(USArrests), scaling = 1), "`scaling`")
+})
+
+test_that("up to 30 variables are all drawn, or those that are chosen", {
+  fit <- pca_fit(random_matrix(70, 30))
+  expect_length(drawn_labels(pca_plot_biplot(fit)), 30)
+  plot <- pca_plot_biplot(fit, variables = c("v9", "v2"))
+  expect_equal(biplot_parts(plot)$arrows, unname(fit$rotation[c(2, 9), 1:2]))
+  expect_match(caption(plot), "2 of 30 variables, as chosen")
+  expect_equal(drawn_labels(pca_plot_biplot(fit, variables = 4)), "v4")
+  expect_ferropca_error(pca_plot_biplot(fit, variables = "w"), "`w`")
+  expect_ferropca_error(pca_plot_biplot(fit, variables = 1, top = 1), "not both")
 })

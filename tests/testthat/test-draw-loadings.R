@@ -74,3 +74,33 @@ test_that("options that a type cannot use are refused", {
   expect_ferropca_error(pca_plot_loadings(fit, type = "bars", supplementary = 1:50), "circle")
   expect_ferropca_error(pca_plot_loadings(fit, 1, type = "circle"), "needs 2 components")
 })
+
+test_that("each panel of bars has its own largest loadings, under their own names", {
+  fit <- pca_fit(random_matrix(20, 60), k = 3)
+  plot <- pca_plot_loadings(fit, 1:3, type = "bars", top = 5)
+  panels <- ggplot2::ggplot_build(plot)$layout$panel_params
+  bars <- drawn(plot, "GeomCol")[[1]]
+  for (i in 1:3) {
+    own <- bars[bars$PANEL == i, ]
+    names <- unlist(panels[[i]]$y$get_labels())[own$y]
+    expect_setequal(names, names(sort(-abs(fit$rotation[, i])))[1:5])
+    expect_equal(own$xmin + own$xmax, unname(fit$rotation[names, i]))
+  }
+})
+
+test_that("a rotation's plot has all its components, or says that it lacks some", {
+  rotation <- pca_rotate(pca_fit(mtcars, scale = TRUE), 7)
+  expect_equal(unique(pca_plot_loadings(rotation)$data$component), 1:7)
+  expect_match(caption(pca_plot_loadings(rotation, type = "arrows")), "2 of 7 components")
+})
+
+test_that("arrows can be the raw loadings, chosen, or coloured by cos2", {
+  fit <- pca_fit(mtcars, scale = TRUE)
+  plot <- pca_plot_loadings(fit, type = "arrows", variables = c("mpg", "wt"))
+  expect_equal(arrow_tips(plot), unname(fit$rotation[c("mpg", "wt"), 1:2]))
+  plot <- pca_plot_loadings(fit, colour = "cos2")
+  expect_equal(plot$data$colour, unname(rowSums(cor(mtcars, fit$x[, 1:2])^2)))
+  expect_length(unique(drawn(plot, "GeomSegment")[[1]]$colour), 11)
+  expect_ferropca_error(pca_plot_loadings(fit, colour = "red"), "cos2")
+  expect_ferropca_error(pca_plot_loadings(fit, type = "lines", variables = 1), "`variables`")
+})
