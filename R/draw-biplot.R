@@ -129,7 +129,7 @@ add_arrows <- function(view, fit, components, units, top, variables = NULL, call
   view$reach <- max(abs(tips) * view$stretch, vapply(view$all[axes], function(x) max(abs(x)), 0))
   view$arrows <- data.frame(
     variable = leading$positions,
-    label = variable_labels(fit, leading$positions),
+    label = arrow_labels(fit, leading$positions),
     matrix(tips * view$stretch, ncol = length(axes), dimnames = list(NULL, axes))
   )
   view$notes <- c(view$notes, leading$note)

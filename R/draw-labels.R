@@ -271,6 +271,14 @@ base_labels <- function(table, taken = NULL, strong = NULL, cex = 0.75) {
   muted <- plot_colours[["muted"]]
   ends <- list(x(labels$x[led]), y(labels$y[led]), x(placed$edge_x[led]), y(placed$edge_y[led]))
   do.call(graphics::segments, c(ends, col = muted, lwd = 0.5))
+  half <- list(x = labels$width[bold] / 2, y = labels$height[bold] / 2)
+  if (any(bold)) {
+    at <- placed[bold, ]
+    corners <- list(x(at$x - half$x), y(at$y - half$y), x(at$x + half$x), y(at$y + half$y))
+    # Not every device has transparency.
+    clear <- isTRUE(grDevices::dev.capabilities()$semiTransparency)
+    do.call(graphics::rect, c(corners, col = if (clear) "#FFFFFFCC" else "white", border = NA))
+  }
   colours <- ifelse(bold, strong %||% NA, plot_colours[["ink"]])
   graphics::text(
     x(placed$x),

@@ -238,7 +238,7 @@ draw_loading_bars <- function(fit, components, top, variables, call) {
   table$sign <- ifelse(table$loading < 0, "negative", "positive")
   count <- length(components)
   across <- if (!view$shared) {
-    min(count, 3L)
+    if (count == 4L) 2L else min(count, 3L)
   } else if (count > 8L) {
     ceiling(count / 2)
   } else {
@@ -248,7 +248,7 @@ draw_loading_bars <- function(fit, components, top, variables, call) {
     horizontal_bars("sign", c(positive = group_palette[1L], negative = group_palette[2L])) +
     ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["guide"]], linewidth = 0.35) +
     ggplot2::scale_x_continuous(
-      n.breaks = if (across > 3L) 3 else 4,
+      n.breaks = 4,
       guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
     ggplot2::scale_y_discrete(labels = stats::setNames(table$label, table$position)) +
@@ -259,7 +259,7 @@ draw_loading_bars <- function(fit, components, top, variables, call) {
       labeller = ggplot2::label_wrap_gen(if (across > 2L) 48L %/% across else 24L)
     ) +
     plot_titles("Loading", NULL, view$notes) +
-    ggplot2::theme(panel.spacing.x = ggplot2::unit(0.9, "lines"))
+    ggplot2::theme(panel.spacing.x = ggplot2::unit(0.9, "lines"), strip.clip = "off")
 }
 
 # As `circle_view()`, for the loadings as they are.

@@ -56,3 +56,13 @@ chosen_variables <- function(fit, variables, call) {
 components_note <- function(fit, components) {
   if (is_rotated(fit)) sample_note(length(components), ncol(fit$rotation), "component")
 }
+
+# Many long names would bury the rows of a biplot.
+arrow_labels <- function(fit, positions) {
+  labels <- variable_labels(fit, positions)
+  if (length(labels) <= 8L || mean(nchar(labels)) <= 24L) {
+    return(labels)
+  }
+  names <- labels_of_variables(fit)
+  display_text(names[positions], 16L, names)
+}

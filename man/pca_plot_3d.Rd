@@ -9,8 +9,10 @@ pca_plot_3d(
   components = NULL,
   ...,
   colour = color,
+  shape = NULL,
   label = NULL,
   arrows = 0,
+  variables = NULL,
   newdata = NULL,
   max_points = 20000,
   color = NULL
@@ -23,15 +25,25 @@ pca_plot_3d(
 
 \item{...}{Must be empty.}
 
-\item{colour, color}{What colours the rows: the name of a column that the fit set aside, a vector
-with one value for each row, one colour such as \code{"grey40"}, or \code{FALSE}. By default, the first
-set-aside column that makes two to eight groups. Numbers and dates get a gradient; use
-\code{factor()} if they are codes for groups.}
+\item{colour, color}{What colours the rows. By default, the first set-aside column that makes two
+to eight groups.
+\itemize{
+\item The name of a column that the fit set aside, bare or in quotes, or a vector with one value
+for each row. Up to 25 groups get a legend. Numbers and dates get a gradient; use \code{factor()}
+if they are codes for groups.
+\item \code{"cos2"}, for how well the plot shows each row, from 0 to 1.
+\item One colour such as \code{"grey40"}, a character vector with a colour for each row, or \code{FALSE}.
+}}
+
+\item{shape}{\code{NULL}, or up to five groups to draw with different symbols: the name of a set-aside
+column, or a vector.}
 
 \item{label}{What names a row when you point at it: the name of a set-aside column, or a vector.
 By default, the row names or numbers.}
 
 \item{arrows}{A whole number of variables to draw as lines, as in \code{\link[=pca_plot_biplot]{pca_plot_biplot()}}.}
+
+\item{variables}{\code{NULL}, or the names or numbers of the variables to draw, instead of \code{arrows}.}
 
 \item{newdata}{\code{NULL}, or more rows to draw, as for \code{\link[=predict.ferropca]{predict.ferropca()}}. If the fit has no
 scores, they are drawn alone, and \code{colour} and \code{label} refer to them.}

@@ -9,10 +9,13 @@ pca_plot_biplot(
   components = NULL,
   ...,
   scaling = "distance",
-  top = 15,
+  top = NULL,
+  variables = NULL,
   colour = color,
+  shape = NULL,
   label = NULL,
   ellipse = FALSE,
+  centroids = FALSE,
   level = 0.95,
   newdata = NULL,
   max_labels = NULL,
@@ -30,19 +33,33 @@ pca_plot_biplot(
 \item{scaling}{\code{"distance"}, \code{"correlation"} or \code{"symmetric"}.}
 
 \item{top}{A whole number: the most variables to draw, those with the most variance on these
-components first.}
+components first. By default (\code{NULL}) all of up to 30 variables, and otherwise 15.}
 
-\item{colour, color}{What colours the rows: the name of a column that the fit set aside, a vector
-with one value for each row, one colour such as \code{"grey40"}, or \code{FALSE}. By default, the first
-set-aside column that makes two to eight groups. Numbers and dates get a gradient; use
-\code{factor()} if they are codes for groups.}
+\item{variables}{\code{NULL}, or the names or numbers of the variables to draw, instead of \code{top}.}
+
+\item{colour, color}{What colours the rows. By default, the first set-aside column that makes two
+to eight groups.
+\itemize{
+\item The name of a column that the fit set aside, bare or in quotes, or a vector with one value
+for each row. Up to 25 groups get a legend. Numbers and dates get a gradient; use \code{factor()}
+if they are codes for groups.
+\item \code{"cos2"}, for how well the plot shows each row, from 0 to 1.
+\item One colour such as \code{"grey40"}, a character vector with a colour for each row, or \code{FALSE}.
+}}
+
+\item{shape}{\code{NULL}, or up to 19 groups to draw with different symbols: the name of a set-aside
+column, or a vector. Give the same groups as \code{colour} for a figure that works in greyscale.}
 
 \item{label}{What names the rows: the name of a set-aside column, a vector, \code{TRUE} for the row
-names or numbers, or \code{FALSE}. By default, the row names if there are any.}
+names or numbers, or \code{FALSE}. By default, the row names of up to 1000 rows, or the numbers of
+up to 60 rows without names.}
 
 \item{ellipse}{\code{FALSE}; \code{TRUE} for the ellipse that holds \code{level} of a normal distribution fitted
 to each group; or \code{"mean"} for the confidence region of each group's mean. A group needs three
-rows; a message names those that have too few.}
+rows; a message names those that have too few. The groups are those of \code{colour}, where a few
+whole numbers count as codes. Each facet gets the ellipses of its own rows.}
+
+\item{centroids}{\code{TRUE} or \code{FALSE}: whether to mark the mean of each group.}
 
 \item{level}{A number in (0, 1): the level of the ellipses.}
 

@@ -9,7 +9,9 @@ pca_plot_loadings(
   components = NULL,
   ...,
   type = NULL,
-  top = 20,
+  top = NULL,
+  variables = NULL,
+  colour = NULL,
   supplementary = NULL,
   along = NULL
 )
@@ -17,18 +19,25 @@ pca_plot_loadings(
 \arguments{
 \item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
 
-\item{components}{\code{NULL} for the first two components (three for \code{"lines"}, and six for a
+\item{components}{\code{NULL} for the first two components (three for \code{"lines"}, and up to 12 for a
 rotation's \code{"bars"}), or component numbers: up to 12 for \code{"lines"} and \code{"bars"}, and two
 otherwise.}
 
 \item{...}{Must be empty.}
 
-\item{type}{\code{"circle"}, \code{"lines"}, \code{"bars"}, \code{"levels"} or \code{"eta_squared"}. By default (\code{NULL})
-it is \code{"levels"} for a fit with categories, \code{"lines"} for 30 or more variables whose
-loadings change smoothly, and otherwise \code{"circle"} for two unrotated components.}
+\item{type}{\code{"circle"}, \code{"arrows"}, \code{"lines"}, \code{"bars"}, \code{"levels"} or \code{"eta_squared"}. By
+default (\code{NULL}) it is \code{"levels"} for a fit with categories, \code{"lines"} for 30 or more variables
+whose loadings change smoothly, and otherwise \code{"circle"} for two unrotated components.}
 
-\item{top}{A whole number: the most variables to name, those with the most variance on these
-components first. The circle shows the others as dots.}
+\item{top}{A whole number: the most variables to name, or to give bars in each panel. Arrows go
+to those with the most variance on these components, and the others are dots. By default
+(\code{NULL}) all of up to 30 variables, and otherwise 15, or 10 in each of many panels. Of
+levels, 30 are named.}
+
+\item{variables}{\code{NULL}, or the names or numbers of the variables to give arrows or bars, instead
+of \code{top}.}
+
+\item{colour}{\code{NULL}, or \code{"cos2"} to colour the circle's arrows by how well it shows them.}
 
 \item{supplementary}{\code{NULL}, or numeric variables that were not fitted, to add to the circle: see
 \code{\link[=pca_variables]{pca_variables()}}.}
@@ -47,9 +56,10 @@ How the variables relate to the components.
 \item \code{"circle"} draws each variable's correlations with two components. An arrow that reaches the
 circle is fully shown by them. If the fit cannot give correlations, the loadings times the
 standard deviations are drawn, without the circle.
+\item \code{"arrows"} draws the loadings themselves on two components.
 \item \code{"lines"} draws the loadings along the variables, one panel for each component, as for spectra.
 Names that hold ordered numbers, such as \code{"900 nm"}, give the axis.
-\item \code{"bars"} draws the largest loadings, one panel for each component.
+\item \code{"bars"} draws one panel for each component, with its own largest loadings.
 \item \code{"levels"}, for a fit with categories, draws each level at the mean scores of its rows.
 \item \code{"eta_squared"}, for such a fit, draws how much of each component a whole variable explains.
 }

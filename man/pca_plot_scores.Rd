@@ -9,10 +9,13 @@ pca_plot_scores(
   components = NULL,
   ...,
   colour = color,
+  shape = NULL,
   label = NULL,
   ellipse = FALSE,
+  centroids = FALSE,
   t2 = FALSE,
   level = 0.95,
+  aspect = "equal",
   newdata = NULL,
   max_labels = NULL,
   max_points = 20000,
@@ -26,22 +29,36 @@ pca_plot_scores(
 
 \item{...}{Must be empty.}
 
-\item{colour, color}{What colours the rows: the name of a column that the fit set aside, a vector
-with one value for each row, one colour such as \code{"grey40"}, or \code{FALSE}. By default, the first
-set-aside column that makes two to eight groups. Numbers and dates get a gradient; use
-\code{factor()} if they are codes for groups.}
+\item{colour, color}{What colours the rows. By default, the first set-aside column that makes two
+to eight groups.
+\itemize{
+\item The name of a column that the fit set aside, bare or in quotes, or a vector with one value
+for each row. Up to 25 groups get a legend. Numbers and dates get a gradient; use \code{factor()}
+if they are codes for groups.
+\item \code{"cos2"}, for how well the plot shows each row, from 0 to 1.
+\item One colour such as \code{"grey40"}, a character vector with a colour for each row, or \code{FALSE}.
+}}
+
+\item{shape}{\code{NULL}, or up to 19 groups to draw with different symbols: the name of a set-aside
+column, or a vector. Give the same groups as \code{colour} for a figure that works in greyscale.}
 
 \item{label}{What names the rows: the name of a set-aside column, a vector, \code{TRUE} for the row
-names or numbers, or \code{FALSE}. By default, the row names if there are any.}
+names or numbers, or \code{FALSE}. By default, the row names of up to 1000 rows, or the numbers of
+up to 60 rows without names.}
 
 \item{ellipse}{\code{FALSE}; \code{TRUE} for the ellipse that holds \code{level} of a normal distribution fitted
 to each group; or \code{"mean"} for the confidence region of each group's mean. A group needs three
-rows; a message names those that have too few.}
+rows; a message names those that have too few. The groups are those of \code{colour}, where a few
+whole numbers count as codes. Each facet gets the ellipses of its own rows.}
+
+\item{centroids}{\code{TRUE} or \code{FALSE}: whether to mark the mean of each group.}
 
 \item{t2}{\code{TRUE} or \code{FALSE}: whether to draw the limit of Hotelling's T2 on the plotted
 components. With \code{newdata} it is the limit for new rows.}
 
 \item{level}{A number in (0, 1): the level of the ellipses.}
+
+\item{aspect}{\code{"equal"}, or \code{"free"} to stretch each axis to fill the plot.}
 
 \item{newdata}{\code{NULL}, or more rows to draw, as for \code{\link[=predict.ferropca]{predict.ferropca()}}. If the fit has no
 scores, they are drawn alone, and \code{colour} and \code{label} refer to them.}
@@ -66,11 +83,12 @@ the fit, with its weight. The caption says what was left out; \code{+ ggplot2::l
 removes it.
 
 Labels are placed as the plot is drawn, and never overlap. If a small plot has no room for some,
-a note in its corner counts them.
+a note in its corner counts them. Long names are shortened to the parts that tell them apart.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}
 pca_plot_scores(pca_fit(iris), ellipse = TRUE)
+pca_plot_scores(pca_fit(iris), colour = Species, shape = Species, centroids = TRUE)
 
 fit <- pca_fit(USArrests[1:45, ], scale = TRUE)
 pca_plot_scores(fit, colour = state.region[1:45], newdata = USArrests[46:50, ])

@@ -21,16 +21,18 @@
   col = NULL,
   cex = 0.75,
   colour = NULL,
+  shape = NULL,
   newdata = NULL,
-  top = 15
+  top = NULL,
+  variables = NULL
 )
 }
 \arguments{
 \item{x}{A fit from \code{\link[=pca_fit]{pca_fit()}} or \code{\link[=pca_cov]{pca_cov()}}.}
 
 \item{...}{For \code{plot()}, arguments of \code{screeplot()} or \code{biplot()}; scores take \code{choices},
-\code{colour}, \code{label} and \code{newdata}, and loadings \code{choices} and \code{top}. Others, such as \code{main} and
-\code{xlim}, go to \code{\link[=plot.default]{plot.default()}} or \code{\link[=barplot]{barplot()}}.}
+\code{colour}, \code{shape}, \code{label} and \code{newdata}, and loadings \code{choices}, \code{top} and \code{variables}.
+Others, such as \code{main}, \code{xlim} and \code{asp = NA}, go to \code{\link[=plot.default]{plot.default()}} or \code{\link[=barplot]{barplot()}}.}
 
 \item{which}{\code{"scree"}, \code{"scores"}, \code{"loadings"} or \code{"biplot"}.}
 
@@ -52,9 +54,10 @@ in \code{\link[=biplot.prcomp]{biplot.prcomp()}}.}
 
 \item{cex}{A positive number: the size of labels.}
 
-\item{colour, newdata}{What colours the rows, and more rows to draw, as in \code{\link[=pca_plot_scores]{pca_plot_scores()}}.}
+\item{colour, shape, newdata}{What gives the rows their colours and symbols, and more rows to draw,
+as in \code{\link[=pca_plot_scores]{pca_plot_scores()}}.}
 
-\item{top}{A whole number: the most variables to draw.}
+\item{top, variables}{How many variables to draw, or which, as in \code{\link[=pca_plot_biplot]{pca_plot_biplot()}}.}
 }
 \value{
 The plotted values, invisibly: a data frame, or for a biplot a list of \code{rows} and
