@@ -20,7 +20,7 @@ helpers <- c(
   list.files("tests/testthat", "^helper", full.names = TRUE),
   "bench/data.R",
   "bench/measure.R",
-  "bench/retention/panel.R"
+  "bench/retention/tables.R"
 )
 for (helper in helpers) {
   source(helper)
