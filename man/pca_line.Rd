@@ -56,7 +56,8 @@ responses. With one response they are signed, and positive above the fit. Coeffi
 \item \code{center}, \code{scale}: a point on both fits, and the unit of each variable.
 \item \code{directions}, \code{normals}: orthonormal columns along the orthogonal fit and across it, in those
 units.
-\item \code{k}, \code{points}: the fit's dimensions, and the data as a matrix.
+\item \code{k}, \code{points}: the fit's dimensions, and the data as a matrix. \code{na.action} lists any empty
+rows, which have \code{NA} in \code{fitted()} and \code{residuals()}.
 }
 
 \code{coef()} sets the coefficients of both fits side by side. \code{fitted()} gives the point that a fit
