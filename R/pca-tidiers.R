@@ -21,8 +21,8 @@
 #' @param ... Ignored, as these generics require.
 #' @return A tibble, or a plain data frame if the tibble package is not installed.
 #'   * `tidy()`: as `matrix` says.
-#'   * `augment()`: `.rownames`, the columns of the data unless it is sparse, and the scores
-#'     `.fittedPC1`, `.fittedPC2` and so on.
+#'   * `augment()`: `.rownames`, the columns of the data unless it is sparse or from
+#'     [pca_bed()], and the scores `.fittedPC1`, `.fittedPC2` and so on.
 #'   * `glance()`: one row, of the numbers of `rows` and `columns` that were fitted, `k`, the share
 #'     of the variance `explained` by those `k` components, and the `solver`.
 #' @family bridges to other packages
@@ -125,7 +125,7 @@ augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
 
 # The fit's scores in the order of `data`, with NA for rows that it does not have.
 scores_of_data <- function(fit, data, call) {
-  if (!is.data.frame(data) && !is.atomic(data) && !inherits(data, "Matrix")) {
+  if (!is.data.frame(data) && !is.atomic(data) && !inherits(data, c("Matrix", "ferropca_bed"))) {
     abort_argument(data, "a data frame or matrix", "data", call)
   }
   source <- open_source(if (is.atomic(data)) as.data.frame(as.matrix(data)) else data, "data", call)
@@ -172,9 +172,9 @@ rows_moved <- function(fit, table, call) {
   any(abs(first - own[, 1L]) > 1e-6 * fit$sdev[1L], na.rm = TRUE)
 }
 
-# A list of columns. Sparse data has none, since they would have to be made dense.
+# A list of columns. Sparse data and PLINK files have none, since they would have to be made dense.
 columns_to_show <- function(data, rows) {
-  if (is.null(data) || inherits(data, "sparseMatrix")) {
+  if (is.null(data) || inherits(data, c("sparseMatrix", "ferropca_bed"))) {
     return(list())
   }
   if (!is.data.frame(data)) {

@@ -35,8 +35,8 @@ that it set aside, so without \code{data} only those are shown.}
 A tibble, or a plain data frame if the tibble package is not installed.
 \itemize{
 \item \code{tidy()}: as \code{matrix} says.
-\item \code{augment()}: \code{.rownames}, the columns of the data unless it is sparse, and the scores
-\code{.fittedPC1}, \code{.fittedPC2} and so on.
+\item \code{augment()}: \code{.rownames}, the columns of the data unless it is sparse or from
+\code{\link[=pca_bed]{pca_bed()}}, and the scores \code{.fittedPC1}, \code{.fittedPC2} and so on.
 \item \code{glance()}: one row, of the numbers of \code{rows} and \code{columns} that were fitted, \code{k}, the share
 of the variance \code{explained} by those \code{k} components, and the \code{solver}.
 }

@@ -84,3 +84,13 @@ test_that("rows and columns get names of their own", {
     list(paste0(1:4, "_it's#1"), c("a", "b:G:C", "b:G:T", "1:4", "NA"))
   )
 })
+
+test_that("augment() takes a PLINK file, and leaves its genotypes packed", {
+  skip_if_not_installed("generics")
+  bed <- pca_bed(local_plink(simulate_genotypes(12, 20)))
+  fit <- pca_fit(bed, k = 2, missing = "mean")
+  own <- generics::augment(fit)
+  expect_equal(generics::augment(fit, bed), own)
+  expect_equal(generics::augment(fit, bed[12:1, ]), own[12:1, ], ignore_attr = "row.names")
+  expect_named(generics::augment(fit, newdata = bed), names(own))
+})
