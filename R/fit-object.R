@@ -157,7 +157,11 @@ fit_scores <- function(fit, arg = "newdata", call = caller_env()) {
     abort_ferropca(
       c(
         "The fit has no scores.",
-        i = if (is.null(arg)) "Fit it again, with scores." else "Give the rows as {.arg {arg}}."
+        i = if (is.null(arg)) {
+          "Fit rows that are in memory, with {.code scores = TRUE}."
+        } else {
+          "Give the rows as {.arg {arg}}."
+        }
       ),
       call = call
     )

@@ -80,3 +80,8 @@ test_that("the heat map has a cell for each variable and component", {
   withr::local_pdf(NULL)
   expect_identical(plot(found), found)
 })
+
+test_that("a fit of summaries is told to use rows in memory, since it can't keep scores", {
+  fit <- pca_fit(pca_moments(iris[1:4]))
+  expect_ferropca_error(pca_associate(fit, iris$Species), "in memory")
+})
