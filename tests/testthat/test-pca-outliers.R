@@ -150,6 +150,8 @@ test_that("limits hold for own rows, weights, gaps, robust fits and variances al
     function(x, new) pca_outliers(pca_fit(x, weights = rexp(200)), 3, newdata = new),
     function(x, new) by_variances(pca_fit(x, scores = FALSE), 3, newdata = new),
     function(x, new) pca_outliers(pca_fit(x, 3), newdata = punch(new)),
+    function(x, new) pca_outliers(pca_fit(punch(x), 3, missing = "em")),
+    function(x, new) pca_outliers(pca_fit(punch(x), 3, missing = "nipals"), newdata = new),
     function(x, new) {
       pca_outliers(pca_fit(x + c(rep(30, 20), numeric(180)), 3, robust = TRUE), newdata = new)
     }

@@ -78,8 +78,9 @@ test_that("a file that lacks a column is an error, whether or not the table show
   fit_complete <- function(x) pca_fit(x, id = "part", missing = "omit")
   table <- read_files("v6", "parquet", arrow::write_parquet, memory = FALSE)
   expect_error(fit_complete(table), "part=2.*lacks\\s+`v6`", class = "ferropca_schema")
-  # A column that is not read, and a column of nulls, are no faults.
+  # A column that is not read, a file that is not read, and a column of nulls are no faults.
   expect_as_in_memory(fit_complete(dplyr::select(table, -v6)), fit_complete(x[-6]))
+  expect_as_in_memory(fit_complete(dplyr::filter(table, part != 2)), fit_complete(x[-(101:200), ]))
 
   x$v3 <- rev(x$v1)
   table <- read_files("v6", "parquet", arrow::write_parquet, memory = TRUE)
