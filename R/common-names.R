@@ -56,8 +56,3 @@ locate_columns <- function(columns, names, count, arg, call) {
   }
   unique(seq_len(count)[columns])
 }
-
-# Whether each value occurs more than once.
-is_repeated <- function(x) {
-  x %in% x[duplicated(x)]
-}

@@ -47,7 +47,7 @@ shorten_names <- function(names, width) {
   long <- nchar(names) > width
   short <- ifelse(long, paste0(starts, "..."), names)
   lead <- width %/% 3L
-  shared <- starts %in% starts[duplicated(starts)]
+  shared <- is_repeated(starts)
   for (alike in split(which(shared), match(starts, starts)[shared])) {
     ends <- substring(names[alike], shared_length(names[alike]) + 1L)
     ends <- shorten_names(ends, max(width - lead - 3L, 12L))
@@ -55,7 +55,7 @@ shorten_names <- function(names, width) {
     cut <- paste0(trimws(substr(names[alike], 1L, kept), "right"), "...", ends)
     short[alike] <- ifelse(long[alike], cut, names[alike])
   }
-  ifelse(short %in% short[duplicated(short)], names, short)
+  ifelse(is_repeated(short), names, short)
 }
 
 # The length of the start that all names share, less the word or number in which they part.
@@ -127,4 +127,9 @@ print_head <- function(x, most, digits) {
 
 printed_names <- function(names, among = NULL) {
   display_text(encodeString(as_text(names)), 30L, encodeString(as_text(among)))
+}
+
+# Whether each value occurs more than once.
+is_repeated <- function(x) {
+  x %in% x[duplicated(x)]
 }

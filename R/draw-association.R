@@ -8,25 +8,11 @@ autoplot.ferropca_association <- function(object, ..., top = 25) {
   check_count(top)
   view <- association_view(object, top, environment())
   cells <- view$cells
-  numbers <- function(rows, colour) {
-    ggplot2::geom_text(map_columns(label = "text"), cells[rows, ], colour = colour, size = 3)
-  }
-  dark <- cells$r_squared > 0.6 & !is.na(cells$r_squared)
+  label <- if (nlevels(cells$column) <= 10L) "text"
   new_plot(cells, x = "column", y = "position") +
-    ggplot2::geom_tile(map_columns(fill = "r_squared"), colour = "white", linewidth = 0.8) +
-    (if (nlevels(cells$column) <= 10L) {
-      list(numbers(dark, "white"), numbers(!dark, plot_colours[["ink"]]))
-    }) +
-    ggplot2::scale_fill_gradient(
-      name = "R\u00b2",
-      low = "#F1F5F9",
-      high = plot_colours[["main"]],
-      limits = 0:1,
-      na.value = "white"
-    ) +
+    share_tiles(cells, "r_squared", label, size = 3, name = "R\u00b2", na.value = "white") +
     ggplot2::scale_y_discrete(labels = view$labels) +
-    plot_titles("Component", NULL, view$notes) +
-    ggplot2::theme(panel.grid.major = ggplot2::element_blank())
+    plot_titles("Component", NULL, view$notes)
 }
 
 #' @rdname pca_associate

@@ -275,28 +275,11 @@ draw_confusion_tiles <- function(validation) {
     count = as.vector(confusion),
     share = as.vector(confusion / pmax(rowSums(confusion), 1))
   )
-  counts <- function(rows, colour) {
-    ggplot2::geom_text(
-      map_columns(label = quote(format_count(count))),
-      table[rows, ],
-      colour = colour,
-      size = 3.5
-    )
-  }
-  dark <- table$share > 0.6
+  label <- if (nrow(confusion) <= 20L) quote(format_count(count))
   errors <- describe_errors(validation$observed, validation$predicted)
   new_plot(table, x = "predicted", y = "observed") +
-    ggplot2::geom_tile(map_columns(fill = "share"), colour = "white", linewidth = 0.8) +
-    (if (nrow(confusion) <= 20L) {
-      list(counts(dark, "white"), counts(!dark, plot_colours[["ink"]]))
-    }) +
+    share_tiles(table, "share", label, size = 3.5, labels = percent_labels) +
     ggplot2::labs(fill = "Share of\nthe class") +
-    ggplot2::scale_fill_gradient(
-      low = "#F1F5F9",
-      high = plot_colours[["main"]],
-      limits = 0:1,
-      labels = percent_labels
-    ) +
     ggplot2::scale_x_discrete(
       guide = ggplot2::guide_axis(angle = if (ncol(confusion) > 5L) 45 else 0)
     ) +
@@ -306,6 +289,5 @@ draw_confusion_tiles <- function(validation) {
       "Predicted",
       "Observed",
       paste0("Held-out rows not given their own class: ", errors, ".")
-    ) +
-    ggplot2::theme(panel.grid.major = ggplot2::element_blank())
+    )
 }

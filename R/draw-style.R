@@ -131,6 +131,20 @@ horizontal_bars <- function(column, colours) {
   )
 }
 
+# Tiles shaded by a `column` of shares. With a `label`, each has that text, white on dark tiles.
+share_tiles <- function(cells, column, label, size, ...) {
+  dark <- (cells[[column]] > 0.6) %in% TRUE
+  text <- function(rows, colour) {
+    ggplot2::geom_text(map_columns(label = label), cells[rows, ], colour = colour, size = size)
+  }
+  list(
+    ggplot2::geom_tile(map_columns(fill = column), colour = "white", linewidth = 0.8),
+    if (!is.null(label)) list(text(dark, "white"), text(!dark, plot_colours[["ink"]])),
+    ggplot2::scale_fill_gradient(low = "#F1F5F9", high = plot_colours[["main"]], limits = 0:1, ...),
+    ggplot2::theme(panel.grid.major = ggplot2::element_blank())
+  )
+}
+
 legend_on_top <- function(...) {
   ggplot2::theme(legend.position = "top", legend.justification = "left", ...)
 }

@@ -90,3 +90,9 @@ fit_without_constants <- function(input, options, constant, call) {
   fit$details$dropped <- constant
   fit
 }
+
+# The table without the constant columns that its fit dropped.
+fitted_columns <- function(table, fit) {
+  dropped <- fit$details$dropped
+  if (is.null(dropped)) table else select_columns(table, -dropped)
+}

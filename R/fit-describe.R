@@ -34,6 +34,10 @@ aside_names <- function(fit) {
   names[!names %in% level_owners(fit)]
 }
 
+describe_title <- function(fit) {
+  c(paste("PCA of", describe_size(fit)), if (is_rotated(fit)) describe_kind(fit))
+}
+
 describe_size <- function(fit) {
   n <- fit$details$n
   rows <- if (is.na(n)) "a covariance matrix of" else paste(count_of(n, "row"), "and")

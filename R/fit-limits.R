@@ -2,9 +2,9 @@
 # fit-limits-formulas.R.
 
 # The limits `t2` and `q` that together pass a share `level` of new rows, with a limit of Q for each
-# `coverage`. `own` is from `own_distances()`, to save working it out again.
-joint_limits <- function(fit, k, level, own = NULL, coverage = 1, call) {
-  q <- q_rule(fit, k, new = TRUE, "moments", own, call)
+# `coverage`.
+joint_limits <- function(fit, k, level, coverage = 1, call) {
+  q <- q_rule(fit, k, new = TRUE, "moments", NULL, call)
   each <- level^(1 / q$tests)
   list(t2 = t2_rule(fit, k, new = TRUE)$limit(each), q = q$limit(each, list(coverage = coverage)))
 }

@@ -88,6 +88,7 @@ migrate_model <- function(model) {
   }
   if (!is.null(model[["fits"]])) {
     model$fits <- lapply(model$fits, migrate_fit)
+    model$fitted <- Filter(Negate(is.null), model$fitted)
   }
   model
 }

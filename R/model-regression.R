@@ -6,7 +6,7 @@ as_responses <- function(values, outcome, table, call) {
     abort_ferropca(
       c(
         "The response must be numeric, not {describe_value(values)}.",
-        i = if (is.factor(values) || is.character(values)) "For classes, use {.fn pca_classify}."
+        i = if (is_category(values)) "For classes, use {.fn pca_classify}."
       ),
       call = call
     )
@@ -109,10 +109,10 @@ merge_trials <- function(trials, folds) {
 }
 
 # The trial of a model as it is.
-test_responses <- function(model, table, responses, kept, call) {
+test_responses <- function(model, scores, responses, kept, call) {
   details <- model$details
   nested <- details[c("whitener", "effects")]
   nested$means <- c(details$score_means, details$response_means)
   trial <- trial_options(responses, model$k, kept)
-  call_engine(engine_test_regression, model_scores(model, table, call), nested, trial, call = call)
+  call_engine(engine_test_regression, scores, nested, trial, call = call)
 }

@@ -17,7 +17,7 @@ fit_simca <- function(data, classes, counts, k, level, options, call) {
     q = limits[2L, ]
   )
   model <- list(k = k, level = level, fits = fits, limits = limits)
-  c(model, list(fitted = predict_simca(model, data$table, options, call)))
+  c(model, list(fitted = predict_simca(model, data$table, call)))
 }
 
 simca_components <- function(k, levels, variables, call) {
@@ -110,8 +110,7 @@ over_limits <- function(rows, limits) {
   list(distance = sqrt(reach), t2 = rows$t2, q = q)
 }
 
-predict_simca <- function(model, table, options, call) {
-  check_complete(table, options, call)
+predict_simca <- function(model, table, call) {
   judge <- function(fit, t2, q) class_distances(fit, c(t2, q), model$level, table, call)
   simca_verdicts(Map(judge, model$fits, model$limits$t2, model$limits$q), table)
 }

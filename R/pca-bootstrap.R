@@ -76,7 +76,7 @@ pca_bootstrap <- function(x, data, ..., k = NULL, times = 1000, level = 0.95, ty
     stability = new_frame(component = seq_len(k), agreement = found$agreement),
     details = list(
       labels = labels_of_components(fit)[seq_len(k)],
-      title = c(paste("PCA of", describe_size(fit)), if (is_rotated(fit)) describe_kind(fit)),
+      title = describe_title(fit),
       meaning = if (type == "loading") {
         describe_loadings(fit)
       } else {

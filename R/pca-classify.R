@@ -129,7 +129,7 @@ predict.ferropca_classify <- function(object, newdata = NULL, ...) {
   check_dots_empty(...)
   object <- as_model(object)
   if (is.null(newdata)) {
-    return(with_all_rows(Filter(Negate(is.null), object$fitted), object$na.action))
+    return(with_all_rows(object$fitted, object$na.action))
   }
   input <- read_predictors(object, newdata, call)
   with_all_rows(classify_rows(object, input$table, call), input$na_action)
@@ -137,7 +137,8 @@ predict.ferropca_classify <- function(object, newdata = NULL, ...) {
 
 classify_rows <- function(model, table, call) {
   if (model$method == "simca") {
-    return(predict_simca(model, table, model$details$options, call))
+    check_complete(table, model$details$options, call)
+    return(predict_simca(model, table, call))
   }
   if (!is.null(model$pca)) {
     table <- matrix_table(model_scores(model, table, call))

@@ -86,7 +86,7 @@ print_loadings <- function(fit, rows, k, digits) {
   largest <- length(rows) < nrow(fit$rotation)
   heading <- if (largest) "Largest loadings" else "Loadings"
   writeLines(c("", sprintf("%s (%s):", heading, describe_loadings(fit))))
-  cells <- formatC(round(loadings, digits) + 0, format = "f", digits = digits)
+  cells <- format_fixed(loadings, digits)
   dimnames(cells) <- list(
     printed_names(names, rownames(fit$rotation)),
     printed_names(colnames(cells))

@@ -40,13 +40,8 @@ as.data.frame.summary.ferropca <- function(x, ...) {
 #' @rdname ferropca-tables
 #' @export
 as.data.frame.ferropca_retention <- function(x, ...) {
-  notes <- as.character(unlist(x$details$notes)[x$rules$rule])
-  new_frame(rule = x$rules$rule, k = x$rules$k, note = fill_blank(notes, nrow(x$rules)))
-}
-
-fill_blank <- function(text, count) {
-  text <- text[seq_len(count)]
-  replace(text, is.na(text), "")
+  notes <- unname(x$details$notes[x$rules$rule])
+  new_frame(rule = x$rules$rule, k = x$rules$k, note = replace(notes, is.na(notes), ""))
 }
 
 #' @rdname ferropca-tables

@@ -52,7 +52,7 @@ pca_table <- function(x, k = NULL, ..., cutoff = 0.3, sort = TRUE, digits = 2) {
     variables = nrow(values),
     variance = variance_table(fit, k),
     correlations = component_correlations(fit),
-    title = c(paste("PCA of", describe_size(fit)), if (is_rotated(fit)) describe_kind(fit)),
+    title = describe_title(fit),
     cutoff = cutoff,
     digits = digits
   )

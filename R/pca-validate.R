@@ -142,9 +142,10 @@ validate_regression <- function(model, input, folds, call) {
     )
   }
   k <- model$k
-  if (is.null(folds) && is_regression_test(model, input, responses, call)) {
+  scores <- if (is.null(folds)) model_scores(model, table, call)
+  if (is.null(folds) && is_regression_test(model, input, scores, responses, call)) {
     kept <- kept_predictions(responses, k, k)
-    trial <- test_responses(model, table, responses, kept, call)
+    trial <- test_responses(model, scores, responses, kept, call)
   } else {
     folds <- as_folds(folds %||% "loo", input, call = call)
     wanted <- if (has_gaps_to_fill(table, options, call)) k else model$details$max_k
@@ -165,11 +166,11 @@ validate_regression <- function(model, input, folds, call) {
   )
 }
 
-is_regression_test <- function(model, input, responses, call) {
+is_regression_test <- function(model, input, scores, responses, call) {
   mean <- model$details$response_means[1L]
   first <- function(values) if (is.matrix(values)) values[, 1L] else values
   mark <- function(fitted, residuals) first(fitted) - mean + pi * first(residuals)
-  predicted <- predict_responses(model, model_scores(model, input$table, call), model$k, call)
+  predicted <- predict_responses(model, scores, model$k, call)
   own <- mark(model$fitted.values, model$residuals)
   is_test_set(mark(predicted, responses - predicted), own, model, input, call)
 }

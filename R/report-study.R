@@ -90,8 +90,7 @@ study_of_data <- function(x, data, k, ..., call) {
       max(k, 12L)
     }
   )
-  dropped <- fit$details$dropped
-  table <- if (is.null(dropped)) input$table else select_columns(input$table, -dropped)
+  table <- fitted_columns(input$table, fit)
   list(
     fit = fit,
     k = if (fixed || !is.null(k)) as.integer(min(k, ncol(fit$rotation))),

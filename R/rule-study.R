@@ -43,9 +43,7 @@ filling_method <- function(method) {
 # The rows and columns that shaped a fit, with `fill_gaps` if those have missing values.
 fitted_table <- function(table, fit) {
   details <- fit$details
-  if (!is.null(details$dropped)) {
-    table <- select_columns(table, -details$dropped)
-  }
+  table <- fitted_columns(table, fit)
   table$weights <- details$weights
   table$fill_gaps <- isTRUE(details$missing$cells > 0 && details$missing$method != "omit")
   table
