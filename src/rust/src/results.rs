@@ -6,7 +6,7 @@ use std::slice::from_raw_parts_mut;
 
 use extendr_api::prelude::*;
 use extendr_api::SEXP;
-use ferropca_core::linalg::{clear, view_mut, View, ViewMut};
+use ferropca_core::linalg::{clear, view_mut, Matrix, View, ViewMut, Whole};
 use ferropca_core::{memory, Error};
 
 use crate::failure::Outcome;
@@ -131,4 +131,8 @@ pub fn vector(values: &[f64]) -> Outcome<Robj> {
 /// `PC1`, `PC2` and so on, for that prefix.
 pub fn numbered(prefix: &str, count: usize) -> Robj {
     Strings::from_values((1..count + 1).map(|number| format!("{prefix}{number}"))).into()
+}
+
+pub fn plain_matrix(values: &Matrix) -> Outcome<Robj> {
+    Output::copy_of(values.whole())?.into_matrix(Robj::default(), Robj::default())
 }

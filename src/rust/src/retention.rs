@@ -1,14 +1,13 @@
 //! Entry points for choosing a number of components, and for rotating them.
 
 use extendr_api::prelude::*;
-use ferropca_core::linalg::Whole;
 use ferropca_core::retention::{cross_validation, pairs, partial_correlations, permutation};
 use ferropca_core::rotation::varimax;
 
 use crate::arguments::{matrix, Fields};
 use crate::failure::respond;
 use crate::fit::preprocessing;
-use crate::results::{vector, Output};
+use crate::results::{plain_matrix, vector};
 use crate::runner::Runner;
 use crate::table::{work, Data};
 
@@ -88,9 +87,7 @@ fn engine_varimax(loadings: Robj, restarts: bool, session: List) -> Robj {
         let work = each * loadings.nrows() as f64 * (loadings.ncols() as f64).powi(2);
         let found =
             Runner::new(&session).run(work, |context| varimax(context, loadings, restarts))?;
-        let rotation = Output::copy_of(found.rotation.whole())?;
-        let rotation = rotation.into_matrix(Robj::default(), Robj::default())?;
-        Ok(list!(rotation = rotation, converged = found.converged))
+        Ok(list!(rotation = plain_matrix(&found.rotation)?, converged = found.converged))
     })
 }
 

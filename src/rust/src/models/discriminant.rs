@@ -3,7 +3,7 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::data::Transform;
-use ferropca_core::linalg::{to_matrix, Matrix, Whole};
+use ferropca_core::linalg::to_matrix;
 use ferropca_core::memory;
 use ferropca_core::models::discriminant::{self, Covariance, Discriminant, Verdicts};
 use ferropca_core::models::{ModelError, ModelResult, Problem, Scaled};
@@ -12,7 +12,7 @@ use ferropca_core::Context;
 use super::{components_of, folds_of};
 use crate::arguments::{doubles, matrix, positions, Fields};
 use crate::failure::{respond, Outcome};
-use crate::results::{vector, Output};
+use crate::results::{plain_matrix, vector, Output};
 use crate::runner::Runner;
 use crate::table::{work, Data};
 
@@ -22,10 +22,6 @@ fn covariance_of(options: &Fields) -> Covariance {
     } else {
         Covariance::Pooled
     }
-}
-
-pub fn plain_matrix(values: &Matrix) -> Outcome<Robj> {
-    Output::copy_of(values.whole())?.into_matrix(Robj::default(), Robj::default())
 }
 
 /// Allocates `distance` and `posterior` for the table's rows, and has `job` fill them.

@@ -7,11 +7,10 @@ use ferropca_core::models::regression::{Errors, Regression, Trial};
 use ferropca_core::models::{ModelError, ModelResult, Problem, Scaled};
 use ferropca_core::{memory, Context};
 
-use super::discriminant::plain_matrix;
 use super::{components_of, folds_of};
 use crate::arguments::{doubles, matrix, Fields};
 use crate::failure::{respond, Failure, Outcome};
-use crate::results::{vector, Output};
+use crate::results::{plain_matrix, vector, Output};
 use crate::runner::Runner;
 use crate::table::{work, Data};
 

@@ -1,12 +1,12 @@
 //! A tally as the R list that `R/stream-moments.R` describes, and back.
 
 use extendr_api::prelude::*;
-use ferropca_core::linalg::{to_matrix, view, Whole};
+use ferropca_core::linalg::{to_matrix, view};
 use ferropca_core::stream::{ColumnLedger, Ledger, Moments, Tally};
 
 use crate::arguments::{doubles, matrix, Fields};
 use crate::failure::{Failure, Outcome};
-use crate::results::{vector, Output};
+use crate::results::{plain_matrix, vector, Output};
 
 /// The ledger is a matrix with a row for each of these fields, and a last one that R only reads.
 macro_rules! ledger_rows {
@@ -28,17 +28,13 @@ macro_rules! ledger_rows {
 
 ledger_rows!(gaps, first_gap, lone, opening, closing, longest, low, high, checksum);
 
-fn number(fields: &Fields, name: &str) -> Outcome<f64> {
-    fields.number(name).ok_or_else(|| Failure::internal("expected a number"))
-}
-
 pub fn read_moments(summary: &List) -> Outcome<Moments> {
     let fields = Fields::new(summary);
     Ok(Moments {
-        rows: number(&fields, "n")?,
-        weight: number(&fields, "weight")?,
-        concentration: number(&fields, "concentration")?,
-        dispersion: number(&fields, "dispersion")?,
+        rows: fields.required_number("n")?,
+        weight: fields.required_number("weight")?,
+        concentration: fields.required_number("concentration")?,
+        dispersion: fields.required_number("dispersion")?,
         means: doubles(fields.get("means")?)?.to_vec(),
         remainders: doubles(fields.get("remainders")?)?.to_vec(),
         factor: to_matrix(matrix(fields.get("factor")?)?),
@@ -49,16 +45,15 @@ pub fn read_tally(summary: &List) -> Outcome<Tally> {
     let fields = Fields::new(summary);
     let columns = doubles(fields.get("ledger")?)?.chunks(LEDGER_ROWS.len()).map(read_column);
     let ledger = Ledger {
-        rows: number(&fields, "rows")?,
-        counted: number(&fields, "counted")?,
-        blank: number(&fields, "blank")?,
+        rows: fields.required_number("rows")?,
+        counted: fields.required_number("counted")?,
+        blank: fields.required_number("blank")?,
         columns: columns.collect::<Outcome<_>>()?,
     };
     Ok(Tally { moments: read_moments(summary)?, ledger })
 }
 
 pub fn write_tally(Tally { moments, ledger }: Tally) -> Outcome<List> {
-    let factor = Output::copy_of(moments.factor.whole())?;
     let cells: Vec<f64> = ledger.columns.iter().flat_map(write_column).collect();
     let columns = Output::copy_of(view(&cells, LEDGER_ROWS.len(), ledger.columns.len()))?;
     Ok(list!(
@@ -68,7 +63,7 @@ pub fn write_tally(Tally { moments, ledger }: Tally) -> Outcome<List> {
         dispersion = moments.dispersion,
         means = vector(&moments.means)?,
         remainders = vector(&moments.remainders)?,
-        factor = factor.into_matrix(Robj::default(), Robj::default())?,
+        factor = plain_matrix(&moments.factor)?,
         rows = ledger.rows,
         counted = ledger.counted,
         blank = ledger.blank,

@@ -90,8 +90,7 @@ fn fit_square(
         vector *= value.max(0.0).sqrt();
     }
     // Loadings are proportional to the weighted sums of the rows times their scores.
-    let weight = |row: usize| sample.weights.map_or(1.0, |weights| weights.values()[row]);
-    let weighted = Matrix::from_fn(scores.nrows(), scores.ncols(), |i, j| match weight(i) {
+    let weighted = Matrix::from_fn(scores.nrows(), scores.ncols(), |i, j| match sample.weight(i) {
         0.0 => 0.0,
         weight => weight * scores[(i, j)] * unit,
     });
@@ -108,7 +107,11 @@ fn fit_square(
 }
 
 /// A row for each replicate.
-fn stacked(found: &[Replicate], length: usize, row: impl Fn(&Replicate) -> Vec<f64>) -> Matrix {
+fn stacked(
+    found: &[Replicate],
+    length: usize,
+    mut row: impl FnMut(&Replicate) -> Vec<f64>,
+) -> Matrix {
     let mut matrix = zeros(found.len(), length);
     found.iter().enumerate().for_each(|(i, one)| matrix.row_mut(i).copy_from_slice(&row(one)));
     matrix
@@ -127,20 +130,17 @@ struct Sizes {
 
 impl Sizes {
     fn new(sample: Sample, plan: Resampling, found: &[Replicate]) -> Self {
-        let of = |one: &Replicate| Weights::new(&resample_weights(sample, plan.seed, one.index));
-        let totals = |weights: &Weights| {
-            let resample = Sample { weights: Some(weights), ..sample };
-            (resample.total_weight(), resample.divisor(plan.preprocessing.divisor))
-        };
+        let mut unbiasing = Vec::with_capacity(found.len());
         let weights = stacked(found, sample.table.rows(), |one| {
-            let weights = of(one);
-            let total = totals(&weights).0;
+            let weights = Weights::new(&resample_weights(sample, plan.seed, one.index));
+            let resample = Sample { weights: Some(&weights), ..sample };
+            let total = resample.total_weight();
+            unbiasing.push(total / resample.divisor(plan.preprocessing.divisor));
             weights.values().iter().map(|weight| weight / total).collect()
         });
-        let unbiasing = found.iter().map(|one| totals(&of(one))).map(|(all, free)| all / free);
         let centred = plan.preprocessing.centering == Centering::Mean;
         let pareto = plan.preprocessing.scaling == Scaling::Pareto && !plan.correlations;
-        Self { weights, unbiasing: unbiasing.collect(), centred, pareto }
+        Self { weights, unbiasing, centred, pareto }
     }
 
     /// The fit's `scale` over each replicate's, for a `block` of variables in the solvers' units.

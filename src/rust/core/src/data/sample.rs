@@ -96,6 +96,11 @@ impl<'a> Sample<'a> {
         self.weights.map_or(self.table.rows(), |weights| weights.positive)
     }
 
+    #[inline(always)]
+    pub fn weight(self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights.values()[row])
+    }
+
     pub fn total_weight(self) -> f64 {
         self.weights.map_or(self.table.rows() as f64, |weights| weights.total)
     }

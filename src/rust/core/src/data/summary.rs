@@ -199,7 +199,7 @@ impl Reader<'_> {
 
 #[inline(always)]
 fn weight_of(sample: Sample, value: f64, row: usize) -> f64 {
-    let weight = sample.weights.map_or(1.0, |weights| weights.values()[row]);
+    let weight = sample.weight(row);
     if sample.gaps == Gaps::FillWithMean && value.is_nan() {
         0.0
     } else {

@@ -34,15 +34,14 @@ pub fn prediction_errors(context: Context, sample: Sample, plan: HoldOut) -> Res
     let (rows, columns) = (sample.table.rows(), sample.table.columns());
     let each = 8.0 * rows as f64 + 3.0 * columns as f64 * (plan.components as f64 + 4.0);
     memory::reserve(context, each * context.threads().min(plan.held_out) as f64)?;
-    let weight = |row: usize| sample.weights.map_or(1.0, |weights| weights.values()[row]);
     let mut order = ValueOrder::of(context, sample)?.rows;
     order.shuffle(&mut random_stream(plan.seed, [2, 0, 0]));
     context.begin("Cross-validating", plan.held_out);
     let errors = context.map(0..plan.held_out, |context, fold| {
         let (mut training, mut testing) = (vec![0.0; rows], vec![0.0; rows]);
-        order.iter().for_each(|&row| training[row] = weight(row));
+        order.iter().for_each(|&row| training[row] = sample.weight(row));
         for &row in order.iter().skip(fold).step_by(plan.folds) {
-            (training[row], testing[row]) = (0.0, weight(row));
+            (training[row], testing[row]) = (0.0, sample.weight(row));
         }
         // `Weights` divides by this.
         let largest = largest_by(&testing, |weight| weight);

@@ -34,7 +34,7 @@ impl<'a> ValueOrder<'a> {
         let mut rows: Vec<usize> = counted_rows(sample).collect();
         let (mut row_keys, mut column_keys) = (vec![0; height], Vec::new());
         for &row in &rows {
-            row_keys[row] = hash(sample.weights.map_or(1.0, |weights| weights.values()[row]));
+            row_keys[row] = hash(sample.weight(row));
         }
         // The second round tells apart columns that hold the same values in different rows.
         for _ in 0..2 {

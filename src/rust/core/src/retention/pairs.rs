@@ -12,15 +12,14 @@ use crate::{memory, Context, Result};
 pub fn effective_rows(context: Context, sample: Sample) -> Result<f64> {
     let (rows, columns) = (sample.table.rows(), sample.table.columns());
     memory::reserve(context, 3.0 * rows as f64)?;
-    let weight = |row: usize| sample.weights.map_or(1.0, |weights| weights.values()[row]);
     let (mut sums, mut products, mut scratch) = (vec![0.0; rows], 0.0, Vec::new());
     for column in 0..columns {
         context.checkpoint()?;
         let values = sample.table.read(column, 0..rows, &mut scratch);
         let observed = || counted_rows(sample).filter(|&row| !values[row].is_nan());
-        let total: f64 = observed().map(weight).sum();
+        let total: f64 = observed().map(|row| sample.weight(row)).sum();
         for row in observed() {
-            let share = weight(row) / total;
+            let share = sample.weight(row) / total;
             products += share * sums[row];
             sums[row] += share;
         }

@@ -51,18 +51,18 @@ pub fn permuted_sdev(
         solver: find_all.then_some(Solver::Exact),
         ..Request::new(CORRELATIONS, Keep::Leading(if find_all { 1 } else { plan.components }))
     };
-    let measure = |context: Context, sample: Sample| -> Result<Vec<f64>> {
-        let mut sdev = fit(context.quiet(), sample, &request)?.summary.sdev;
-        sdev.resize(plan.components, 0.0);
-        Ok(sdev)
+    let measure = |context: Context, sample: Sample| -> Result<(Vec<f64>, Standardisation)> {
+        let mut summary = fit(context.quiet(), sample, &request)?.summary;
+        summary.sdev.resize(plan.components, 0.0);
+        Ok((summary.sdev, summary.standardisation))
     };
-    let mut results = vec![measure(context, sample)?];
+    let (observed, standardisation) = measure(context, sample)?;
+    let mut results = vec![observed];
     let weights = (sample.weights)
         .map(|weights| order.rows.iter().map(|&row| weights.values()[row]).collect::<Vec<_>>())
         .filter(|weights| weights.iter().any(|&weight| weight < 1.0));
     if find_all && weights.is_none() && sample.gaps == Gaps::Refuse {
         // Permuting then changes no column's centre or scale, so those of the data serve.
-        let standardisation = Standardisation::of(context, sample, CORRELATIONS)?;
         results.extend(summed_replicates(context, &order, &standardisation, plan)?);
         return Ok(results);
     }
@@ -77,7 +77,7 @@ pub fn permuted_sdev(
             let measure = |cells: Cells| {
                 let table = Table::new(cells, rows, columns);
                 let sample = Sample { table: &table, weights: weights.as_ref(), gaps: sample.gaps };
-                measure(context, sample).and_then(|sdev| context.advance(1).map(|()| sdev))
+                measure(context, sample).and_then(|(sdev, _)| context.advance(1).map(|()| sdev))
             };
             if sparse.is_none() {
                 let values = dense_copy(context, &order, plan.seed, replicate)?;
