@@ -80,6 +80,8 @@ class_options <- function(k, preprocessing, call) {
     scores = TRUE,
     call = call
   )
+  # Rows are judged on every column, so no class may drop one.
+  options$constant <- "error"
   options$advice <- model_advice
   options
 }

@@ -57,7 +57,7 @@ variables_to_cluster <- function(x, options, distance, call) {
   input <- with_usable_rows(read_input(x, fitting, call), "error", call)
   fitting$k <- 1L
   fit <- fit_input(input, fitting, call)
-  table <- input$table
+  table <- fitted_columns(input$table, fit)
   points <- (t(table_cells(table, seq_len(table$rows), seq_len(table$columns))) - fit_center(fit)) /
     fit_scale(fit)
   rownames(points) <- labels_of_variables(fit)

@@ -125,3 +125,14 @@ test_that("bad input is refused by name", {
   expect_ferropca_error(simca(flat, 1, scale = TRUE), "class `B`")
   expect_ferropca_error(predict(simca(tree_growth, 1), replace(tree_growth, 2, NA)), "`y04`")
 })
+
+test_that("a variant that is constant in one class is refused by name", {
+  withr::local_seed(1)
+  x <- data.frame(matrix(rbinom(480, 2, 0.4), 60), class = gl(2, 30))
+  x$X3[1:30] <- 0L
+  expect_error(
+    pca_classify(class ~ ., x, k = 2, method = "simca", scale = "binomial"),
+    "class `1`.*`X3`",
+    class = "ferropca_constant"
+  )
+})

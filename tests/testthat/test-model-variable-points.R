@@ -39,3 +39,19 @@ test_that("what can't be measured between variables is refused", {
   )
   expect_ferropca_error(pca_cluster(mtcars[1], of = "variables"), "2 variables")
 })
+
+test_that("a constant variant is dropped from the tree, at any distance", {
+  withr::local_seed(1)
+  x <- data.frame(matrix(rbinom(480, 2, 0.4), 60))
+  x$X3 <- 0L
+  means <- colMeans(x[-3])
+  points <- t(scale(x[-3], scale = sqrt(means * (1 - means / 2))))
+  for (distance in c("euclidean", "manhattan")) {
+    expect_message(
+      tree <- pca_cluster(x, of = "variables", distance = distance, scale = "binomial"),
+      "`X3`"
+    )
+    expect_identical(tree$labels, names(x)[-3])
+    expect_equal(tree$height, hclust(dist(points, distance), tree$method)$height)
+  }
+})
