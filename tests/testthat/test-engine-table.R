@@ -73,3 +73,10 @@ test_that("conditions that are raised while a block is read keep their meaning",
     expect_same_fit(pca_fit(failing(function() pca_fit(x)), 3), fit)
   }
 })
+
+test_that("a block that the engine refuses ends a small job with that cause", {
+  x <- as.matrix(mtcars)
+  blocks <- in_blocks(x, 1e4)
+  blocks$table$supply <- function(rows, columns) as_table(x[c(rows, 1L), columns, drop = FALSE])
+  expect_ferropca_error(pca_fit(blocks, 2), "wrong size")
+})

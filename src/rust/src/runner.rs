@@ -39,7 +39,10 @@ impl Errands {
         errand: impl FnOnce() -> Outcome<T> + Send + 'static,
     ) -> ferropca_core::Result<T> {
         if thread::current().id() == self.home {
-            return errand().map_err(|_| Error::Interrupted);
+            return errand().map_err(|failure| {
+                drop(self.sender.send(Some(Box::new(move || Err(failure)))));
+                Error::Interrupted
+            });
         }
         let (reply, answer) = sync_channel(1);
         drop(
@@ -92,7 +95,10 @@ impl Runner {
             memory::reserve(context, 0.0).map(|()| result)
         };
         let Some(pool) = (work > SMALL_WORK).then(|| pool(self.threads())).flatten() else {
-            return guarded(Context::new(1, monitor))?.map_err(Into::into);
+            let finished = guarded(Context::new(1, monitor));
+            // Errands ran at once, so the inbox holds only their failures.
+            self.inbox.try_iter().flatten().try_for_each(|failed| failed())?;
+            return finished?.map_err(Into::into);
         };
         let context = Context::new(pool.current_num_threads(), monitor);
         let (mut finished, farewell) = (None, Farewell(self.errands.sender.clone()));
