@@ -33,5 +33,6 @@ saved <- suppressMessages(list(
 ))
 answers <- lapply(saved, function(entry) saved_answers(entry$fit, entry$rows))
 file <- paste0(packageVersion("ferropca"), ".rds")
+stopifnot("This version has its fixture." = !file.exists(file.path("tests/testthat/saved", file)))
 saveRDS(saved, file.path("tests/testthat/saved", file), compress = "xz")
 saveRDS(answers, file.path("tests/testthat/saved/answers", file), compress = "xz")

@@ -1,6 +1,7 @@
 # Sourced by the scripts in tools/ and bench/, from the repository's root. Puts R, with the packages
-# that they need, on the PATH. Everything it installs lives in one cache folder, except on Debian
-# without conda. FERROPCA_R=system uses the R that is already there, and installs nothing.
+# that they need, on the PATH. Everything it installs lives in one cache folder, except Debian's
+# packages, which it uses without conda or with FERROPCA_R=debian. FERROPCA_R=system uses the R that
+# is already there, and installs nothing.
 
 ferropca_cache=${FERROPCA_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ferropca}
 mkdir -p "$ferropca_cache"
