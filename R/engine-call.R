@@ -33,6 +33,11 @@ engine_session <- function(call) {
   list(threads = threads, progress = show_progress)
 }
 
+# The set that the kernels use: "baseline", "avx2" or "avx512".
+instruction_set <- function() {
+  call_engine(engine_instruction_set, call = NULL)
+}
+
 progress_state <- new.env(parent = emptyenv())
 
 # Called about twenty times a second once work has lasted two, and with no arguments when it ends.

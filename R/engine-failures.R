@@ -86,6 +86,14 @@ explain_failure.ferropca_not_converged <- function(failure, table) {
 }
 
 #' @export
+explain_failure.ferropca_instructions <- function(failure, table) {
+  c(
+    paste0("The environment variable `FERROPCA_SIMD` can't be \"", as_text(failure$text), "\"."),
+    i = 'Set it to "baseline", "avx2" or "avx512", or call `Sys.unsetenv("FERROPCA_SIMD")`.'
+  )
+}
+
+#' @export
 explain_failure.ferropca_memory <- function(failure, table) {
   limit <- if (is.na(failure$available)) {
     "which is more than this process can allocate"

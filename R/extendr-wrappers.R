@@ -1,5 +1,6 @@
 # Generated from the Rust entry points by tools/wrappers.R: do not edit by hand.
 
+engine_instruction_set <- function(`_session`) .Call(wrap__engine_instruction_set, `_session`)
 engine_bootstrap <- function(table, options, loadings, scores, session) .Call(wrap__engine_bootstrap, table, options, loadings, scores, session)
 engine_match_components <- function(target, candidates, session) .Call(wrap__engine_match_components, target, candidates, session)
 engine_resample_weights <- function(table, seed, index, `_session`) .Call(wrap__engine_resample_weights, table, seed, index, `_session`)

@@ -39,6 +39,9 @@ describe_machine <- function() {
     parallel::detectCores(),
     " cores; ",
     basename(extSoftVersion()[["BLAS"]]),
+    "; ",
+    ferropca:::instruction_set(),
+    if (nzchar(Sys.getenv("FERROPCA_SIMD"))) " for ferropca's kernels and OpenBLAS, but not faer",
     "\n",
     do.call(
       sprintf,

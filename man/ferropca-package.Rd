@@ -49,6 +49,15 @@ error; 20000 by default.
 }
 }
 
+\section{Processors}{
+
+ferropca uses the widest vector instructions that the processor has, and they affect the last
+digits of a result. To use narrower ones, set the environment variable \code{FERROPCA_SIMD} to
+\code{"baseline"}, \code{"avx2"} or \code{"avx512"} before the session's first fit. It has no effect on ARM
+processors, nor on the steps that the faer library does: singular value and Cholesky
+decompositions, and some large products.
+}
+
 \examples{
 old <- options(ferropca.threads = 1)
 pca_fit(USArrests, scale = TRUE)

@@ -84,3 +84,8 @@ install_package() {
     return 1
   }
 }
+
+# Prints the instruction set that the installed package uses, and fails if FERROPCA_SIMD is unknown.
+instruction_set() {
+  Rscript --vanilla -e 'cat(ferropca:::instruction_set())'
+}

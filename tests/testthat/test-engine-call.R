@@ -179,6 +179,18 @@ test_that("the default number of threads obeys OpenMP's variables", {
   expect_identical(threads(OMP_NUM_THREADS = "1", option = 2), 2L)
 })
 
+test_that("FERROPCA_SIMD caps the instruction set, and an unknown value is an error", {
+  withr::local_envvar(FERROPCA_SIMD = "avx%s")
+  output <- run_in_new_process({
+    writeLines(tryCatch(class(pca_fit(USArrests)), ferropca_error = conditionMessage))
+    Sys.setenv(FERROPCA_SIMD = "baseline")
+    writeLines(c(format(pca_fit(USArrests, scale = TRUE)$sdev[1]), ferropca:::instruction_set()))
+  })
+  expect_identical(output[1], "The environment variable `FERROPCA_SIMD` can't be \"avx%s\".")
+  expect_match(output[2], 'Set it to "baseline", "avx2" or "avx512"')
+  expect_identical(output[-(1:2)], c("1.574878", "baseline"))
+})
+
 test_that("the engine is only called through call_engine(), which raises its failures", {
   functions <- Filter(is.function, as.list(asNamespace("ferropca")))
   routines <- names(Filter(function(f) rlang::is_call(body(f), ".Call"), functions))

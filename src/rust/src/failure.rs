@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 
 use extendr_api::prelude::*;
-use ferropca_core::{memory, Error};
+use ferropca_core::{linalg, memory, Error};
 
 use crate::jumps;
 
@@ -91,6 +91,7 @@ impl From<Error> for Failure {
             Error::OutOfMemory { needed, available } => Self::new("memory")
                 .number("needed", needed)
                 .number("available", available.unwrap_or(f64::NAN)),
+            Error::UnknownInstructions { cap } => Self { text: cap, ..Self::new("instructions") },
             Error::DecompositionFailed | Error::Interrupted => Self::internal(error.to_string()),
         }
     }
@@ -107,6 +108,7 @@ impl From<extendr_api::Error> for Failure {
 pub fn respond<T: Into<Robj>>(body: impl FnOnce() -> Outcome<T>) -> Robj {
     let attempt = || {
         memory::begin()?;
+        linalg::instruction_set()?;
         body().map(Into::into)
     };
     jumps::shielded(

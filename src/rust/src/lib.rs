@@ -34,8 +34,14 @@ extern "C" fn ferropca_start() {
     drop(Robj::from(0));
 }
 
+#[extendr]
+fn engine_instruction_set(_session: List) -> Robj {
+    failure::respond(|| Ok(ferropca_core::linalg::instruction_set()?))
+}
+
 extendr_module! {
     mod ferropca;
+    fn engine_instruction_set;
     use bootstrap;
     use columns;
     use diagnostics;

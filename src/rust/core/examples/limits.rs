@@ -45,8 +45,9 @@ fn best_rate<T>(job: impl Fn() -> (usize, T)) -> f64 {
 
 fn main() {
     let share = CELLS.div_ceil(rayon::current_num_threads());
-    let operations =
-        || (rayon::broadcast(|_| pulp::Arch::new().dispatch(Arithmetic)).iter().sum(), ());
+    let operations = || {
+        (rayon::broadcast(|_| ferropca_core::linalg::arch().dispatch(Arithmetic)).iter().sum(), ())
+    };
     let write = || {
         let mut cells = vec![0.0; CELLS];
         prefer_huge_pages(&mut cells);

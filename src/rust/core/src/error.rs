@@ -20,6 +20,8 @@ pub enum Error {
     DecompositionFailed,
     #[error("{needed} bytes are needed, and {available:?} are available")]
     OutOfMemory { needed: f64, available: Option<f64> },
+    #[error("FERROPCA_SIMD is {cap:?}, and not baseline, avx2 or avx512")]
+    UnknownInstructions { cap: String },
     #[error("interrupted")]
     Interrupted,
 }

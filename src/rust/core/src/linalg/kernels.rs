@@ -30,7 +30,7 @@ impl Product<'_> {
         assert!(self.has_inner_form() || self.has_outer_form());
         assert_eq!(self.target.shape(), (self.left.nrows(), self.right.ncols()));
         assert_eq!(self.left.ncols(), self.right.nrows());
-        pulp::Arch::new().dispatch(self);
+        super::arch().dispatch(self);
     }
 
     #[inline(always)]
@@ -220,7 +220,7 @@ pub fn are_widest() -> bool {
             S::F64_LANES
         }
     }
-    pulp::Arch::new().dispatch(LaneProbe) >= 8
+    super::arch().dispatch(LaneProbe) >= 8
 }
 
 /// # Safety

@@ -2,6 +2,7 @@
 
 mod decompose;
 mod eigen;
+mod instructions;
 mod kernels;
 pub mod lines;
 mod orthonormal;
@@ -18,6 +19,7 @@ pub mod vector;
 pub use decompose::{cholesky, right_singular, root_factor, Spectrum};
 pub use eigen::{symmetric_eigen, tridiagonal_form, Tridiagonal};
 pub use faer::reborrow::{Reborrow, ReborrowMut};
+pub use instructions::{arch, instruction_set};
 pub use orthonormal::{fill_random, is_orthonormal, orthonormalise};
 pub use product::{add_cross_product, mirror_lower, multiply, product, Update};
 pub use qr::triangular_factor;

@@ -79,7 +79,7 @@ impl StripSums {
 
     pub fn add(&mut self, context: Context, panels: &[Bands]) -> Result<()> {
         context.map(&mut self.0, |context, sums| {
-            pulp::Arch::new().dispatch(StripJob { sums, panels });
+            super::arch().dispatch(StripJob { sums, panels });
             context.checkpoint()
         })?;
         Ok(())

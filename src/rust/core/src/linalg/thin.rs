@@ -82,7 +82,7 @@ pub struct Block<'a> {
 impl<'a> Block<'a> {
     /// Adds the block's transpose times the first `width` vectors of `tiles` to `by_column`.
     pub fn add_dots(&self, width: usize, tiles: &[Line], by_column: &mut [Line]) {
-        pulp::Arch::new().dispatch(ThinJob(self, width, Task::Dots(tiles, by_column)));
+        super::arch().dispatch(ThinJob(self, width, Task::Dots(tiles, by_column)));
     }
 
     /// Adds the block times the first `width` lanes of `by_column` to `tiles`, and each row's sum
@@ -94,7 +94,7 @@ impl<'a> Block<'a> {
         tiles: &mut [Line],
         squares: Option<&mut [f64]>,
     ) {
-        pulp::Arch::new().dispatch(ThinJob(self, width, Task::Product(by_column, tiles, squares)));
+        super::arch().dispatch(ThinJob(self, width, Task::Product(by_column, tiles, squares)));
     }
 
     /// The block's column at `index`, and where to fetch from while reading it.
@@ -371,7 +371,7 @@ mod tests {
 
     #[test]
     fn products_match_plain_ones_on_every_instruction_set() {
-        check(|job| pulp::Arch::new().dispatch(job));
+        check(|job| crate::linalg::arch().dispatch(job));
         check(|job| job.with_simd(pulp::Scalar::new()));
         #[cfg(target_arch = "x86_64")]
         if let Some(narrow) = pulp::x86::V3::try_new() {

@@ -8,7 +8,7 @@ const LANES: usize = 16;
 /// Runs `body` with the widest instructions available. It must be `#[inline(always)]` to gain.
 #[inline(always)]
 pub fn vectorised<T>(body: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(body)
+    super::arch().dispatch(body)
 }
 
 /// Folds the pairs of `a` and `b` in lanes with `step`, and then the lanes with `merge`.
@@ -90,7 +90,7 @@ pub fn shifted_sums(values: &[f64], weights: Option<&[f64]>, shift: f64, unit: f
             (sum, square)
         }
     }
-    pulp::Arch::new().dispatch(ShiftedSums(values, weights, shift, unit))
+    super::arch().dispatch(ShiftedSums(values, weights, shift, unit))
 }
 
 /// The largest of `size` over the values, ignoring NaN; zero for none.

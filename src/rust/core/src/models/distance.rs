@@ -77,7 +77,7 @@ pub fn fill(
         context.map(split_slice(target, &shares).into_iter().enumerate(), |context, share| {
             let (panel, target) = share;
             context.advance(target.len())?;
-            pulp::Arch::new().dispatch(PanelJob {
+            crate::linalg::arch().dispatch(PanelJob {
                 packed: &packed[panel * slab.len()..],
                 factors: &factors,
                 rows: rows - panel * PANEL,

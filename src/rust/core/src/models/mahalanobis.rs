@@ -37,7 +37,7 @@ impl Metric {
 
 /// Writes a column of `target` for each class of each metric. Both views are column-major.
 pub fn square_distances(metrics: &[Metric], rows: View, mut target: ViewMut) {
-    pulp::Arch::new().dispatch(WhiteningJob { metrics, rows, target: target.rb_mut() });
+    crate::linalg::arch().dispatch(WhiteningJob { metrics, rows, target: target.rb_mut() });
 }
 
 struct WhiteningJob<'a> {

@@ -33,7 +33,11 @@ impl Secular {
         let squares: Vec<f64> = weights.iter().map(|weight| strength * weight * weight).collect();
         let roots = context.map(context.split(poles.len(), 32, 256), |context, range| {
             let find = |index| {
-                pulp::Arch::new().dispatch(RootFinder { poles: &poles, squares: &squares, index })
+                crate::linalg::arch().dispatch(RootFinder {
+                    poles: &poles,
+                    squares: &squares,
+                    index,
+                })
             };
             context.checkpoint().map(|()| range.map(find).collect::<Vec<Root>>())
         })?;

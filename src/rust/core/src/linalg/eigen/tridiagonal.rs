@@ -109,7 +109,7 @@ fn update_and_multiply<'a>(
         split_rows(matrix.transpose_mut(), &ranges).into_iter().zip(images.rb_mut().col_iter_mut());
     context.map(parts.zip(&ranges), |context, ((part, image), range)| {
         let image = column_mut(image.as_mat_mut(), 0);
-        pulp::Arch::new().dispatch(Sweep {
+        crate::linalg::arch().dispatch(Sweep {
             part: part.transpose_mut(),
             first: range.start,
             vectors,
