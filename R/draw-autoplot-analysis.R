@@ -1,12 +1,15 @@
-#' Plot a check of suitability, or a choice of components
+#' Plot suitability, the choice of components, or a table of loadings
 #'
 #' Methods of `ggplot2::autoplot()`:
 #' * [pca_suitability()]: each variable's Kaiser-Meyer-Olkin measure, against the overall one.
 #' * [pca_retain()]: the scree with the threshold of parallel analysis, or what each rule keeps.
+#' * [pca_table()]: the loadings as a heat map, of up to 12 components.
 #'
 #' @param object A result of one of those functions.
 #' @param type For a retention, `"scree"` or `"rules"`.
-#' @param top A whole number: the most variables to draw. They are those with the lowest measure.
+#' @param top A whole number: the most variables to draw. They are those with the lowest measure, or
+#'   the largest loadings.
+#' @param log `TRUE` or `FALSE`: whether the scree has a log scale.
 #' @param ... Must be empty.
 #' @return A ggplot object.
 #' @examplesIf rlang::is_installed("ggplot2")
@@ -15,6 +18,8 @@
 #' retention <- pca_retain(mtcars, scale = TRUE)
 #' ggplot2::autoplot(retention)
 #' ggplot2::autoplot(retention, "rules")
+#'
+#' ggplot2::autoplot(pca_table(pca_fit(mtcars, scale = TRUE), k = 3))
 #' @family plots
 #' @name autoplot-analysis
 NULL
@@ -26,23 +31,8 @@ NULL
 autoplot.ferropca_suitability <- function(object, ..., top = 20) {
   check_dots_empty(...)
   check_count(top)
-  chosen <- largest(-object$msa, top)
-  if (length(chosen) == 0L) {
-    abort_ferropca("There is no measure to plot, because the variables are exactly uncorrelated.")
-  }
-  count <- length(object$msa)
-  table <- new_frame(
-    label = labels_at(names(object$msa), chosen),
-    position = factor(chosen, chosen),
-    msa = unname(object$msa[chosen])
-  )
-  table$adequate <- table$msa >= kmo_minimum
-  notes <- c(
-    paste0("Dashed: all variables together, ", format_kmo(object$kmo), "."),
-    if (!all(table$adequate)) paste0("Orange: under ", kmo_minimum, ", which is unacceptable."),
-    if (top < count) paste0("The lowest ", top, " of ", count_of(count, "variable"), ".")
-  )
-  new_plot(table, x = "msa", y = "position") +
+  view <- suitability_view(object, top, environment())
+  new_plot(view$table, x = "msa", y = "position") +
     horizontal_bars("adequate", c("TRUE" = group_palette[1L], "FALSE" = group_palette[5L])) +
     limit_line(xintercept = object$kmo) +
     ggplot2::scale_x_continuous(
@@ -50,44 +40,42 @@ autoplot.ferropca_suitability <- function(object, ..., top = 20) {
       breaks = 0:5 / 5,
       expand = ggplot2::expansion(c(0, 0.02))
     ) +
-    ggplot2::scale_y_discrete(labels = table$label) +
-    plot_titles("Kaiser-Meyer-Olkin measure", NULL, notes)
+    ggplot2::scale_y_discrete(labels = view$table$label) +
+    plot_titles("Kaiser-Meyer-Olkin measure", NULL, view$notes)
 }
 
 #' @rdname autoplot-analysis
 #' @exportS3Method ggplot2::autoplot
-autoplot.ferropca_retention <- function(object, type = "scree", ...) {
+autoplot.ferropca_retention <- function(object, type = "scree", ..., log = FALSE) {
   check_dots_empty(...)
   check_choice(type, c("scree", "rules"))
-  if (type == "rules") {
-    return(draw_rules(object))
+  check_flag(log)
+  if (type == "scree") {
+    view <- retention_scree(object, log)
+    return(draw_scree(view, "line", choice = view$choice))
   }
-  scree <- object$details$scree
-  k <- if (!is.na(object$k)) object$k
-  table <- utils::head(scree, if (nrow(scree) <= 12L) 12L else max(10L, k + 3L))
-  table$height <- table$variance
-  note <- if (nrow(table) < nrow(scree)) paste0("The first ", nrow(table), " components.")
-  view <- list(table = table, shares = FALSE, notes = note)
-  draw_scree(view, "line", choice = list(k = k, threshold = scree$threshold))
+  if (log) {
+    abort_ferropca("{.code log = TRUE} needs {.code type = \"scree\"}.")
+  }
+  draw_rules(rules_view(object, environment()))
+}
+
+#' @rdname autoplot-analysis
+#' @exportS3Method ggplot2::autoplot
+autoplot.ferropca_table <- function(object, ..., top = 30) {
+  check_dots_empty(...)
+  check_count(top)
+  view <- table_view(object, top, environment())
+  new_plot(view$cells, x = "component", y = "position") +
+    tile_layers(view$cells, "loading", 2.8, name = "Loading", na.value = "white", signed = TRUE) +
+    ggplot2::scale_y_discrete(labels = view$labels) +
+    plot_titles(NULL, NULL, view$notes)
 }
 
 # nolint end
 
-draw_rules <- function(retention, call = caller_env()) {
-  rules <- retention$rules
-  table <- rules[order(rules$k, decreasing = TRUE, na.last = NA), ]
-  if (nrow(table) == 0L) {
-    abort_ferropca("There is nothing to plot, because no rule applies.", call = call)
-  }
-  table$position <- factor(table$rule, table$rule, rule_titles[table$rule])
-  table$recommended <- table$rule == retention$details$recommended
-  notes <- c(
-    paste0("Recommended: ", retention$k, ", in dark blue."),
-    if (anyNA(rules$k)) {
-      paste0("Not applicable: ", toString(rule_titles[rules$rule[is.na(rules$k)]]), ".")
-    }
-  )
-  new_plot(table, x = "k", y = "position") +
+draw_rules <- function(view) {
+  new_plot(view$table, x = "k", y = "position") +
     horizontal_bars(
       "recommended",
       c("TRUE" = plot_colours[["main"]], "FALSE" = plot_colours[["faint"]])
@@ -99,5 +87,5 @@ draw_rules <- function(retention, call = caller_env()) {
       colour = plot_colours[["ink"]]
     ) +
     ggplot2::scale_x_continuous(breaks = whole_breaks, expand = ggplot2::expansion(c(0, 0.08))) +
-    plot_titles("Components to keep", NULL, notes)
+    plot_titles("Components to keep", NULL, view$notes)
 }

@@ -27,51 +27,22 @@ autoplot.ferropca_bootstrap <- function(
   check_dots_empty(...)
   check_choice(type, c("loadings", "variance"))
   check_count(top)
-  details <- object$details
-  labels <- make.unique(display_text(details$labels), " ")
-  estimates <- matrix(object$loadings$estimate, ncol = length(labels))
-  default <- if (type == "variance") 12L else 6L
-  components <- resolve_components(list(rotation = estimates), components, default, most = 12L)
-  notes <- c(
-    paste0("Lines: ", format_level(details$level), " bootstrap intervals."),
-    sample_note(length(components), length(labels), "component")
-  )
+  view <- intervals_view(object, type, components, top, environment())
+  plot <- draw_intervals(view$table) + plot_titles(view$title, NULL, view$notes)
   if (type == "variance") {
-    table <- frame_rows(object$variance, components)
-    table$position <- factor(table$component, rev(components), rev(labels[components]))
-    return(
-      draw_intervals(table) +
-        ggplot2::scale_x_continuous(labels = percent_labels, limits = c(0, NA)) +
-        plot_titles("Share of variance", NULL, notes)
-    )
+    return(plot + ggplot2::scale_x_continuous(labels = percent_labels, limits = c(0, NA)))
   }
-  estimates <- estimates[, components, drop = FALSE]
-  rows <- utils::head(grouped_rows(estimates, max(top, length(components))), top)
-  table <- frame_rows(object$loadings, c(outer(rows, (components - 1L) * nrow(estimates), `+`)))
-  table$position <- factor(rep(rows, length(components)), rev(rows))
-  table$panel <- factor(table$component, components, labels[components])
-  notes <- c(
-    paste0("Loadings are ", details$meaning, "."),
-    notes,
-    "Grey: the interval includes zero.",
-    sample_note(length(rows), nrow(estimates), "variable")
-  )
-  draw_intervals(table) +
-    ggplot2::scale_x_continuous(n.breaks = 4) +
-    ggplot2::scale_y_discrete(labels = display_text(object$loadings$variable[rev(rows)])) +
-    ggplot2::facet_wrap("panel", ncol = min(length(components), 6L)) +
-    plot_titles("Loading", NULL, paste(notes, collapse = " ")) +
-    ggplot2::theme(
-      panel.spacing.x = ggplot2::unit(1, "lines"),
-      strip.text = ggplot2::element_text(size = ggplot2::rel(0.75), margin = ggplot2::margin(b = 4))
-    )
+  plot +
+    sparse_axis() +
+    ggplot2::scale_y_discrete(labels = view$labels) +
+    side_panels(min(nlevels(view$table$panel), 6L))
 }
 
 draw_intervals <- function(table) {
   table$clear <- (table$lower > 0 | table$upper < 0) %in% TRUE
   colours <- c("TRUE" = plot_colours[["main"]], "FALSE" = plot_colours[["guide"]])
   new_plot(table, x = "estimate", y = "position", colour = "clear") +
-    ggplot2::geom_vline(xintercept = 0, colour = plot_colours[["guide"]], linewidth = 0.35) +
+    zero_lines(horizontal = FALSE) +
     ggplot2::geom_linerange(map_columns(xmin = "lower", xmax = "upper"), na.rm = TRUE) +
     ggplot2::geom_point(size = 1.3, na.rm = TRUE) +
     ggplot2::scale_colour_manual(values = colours, guide = "none")

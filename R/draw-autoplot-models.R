@@ -4,7 +4,8 @@
 #' * [pca_line()]: the orthogonal and the least-squares line, with each row joined to its place on
 #'   them. With more than two variables, the two fits' residuals against each other.
 #' * [pca_regress()], or its validation: the error against the number of components, or the
-#'   predicted values against the observed.
+#'   predicted values against the observed. For the model also its coefficients: as a line for
+#'   spectra, and otherwise as bars.
 #' * [pca_classify()]: the rows on the first two linear discriminants. For SIMCA, the distances to
 #'   two classes (a Coomans plot), or for one class T2 against Q, as multiples of their limits.
 #' * [pca_validate()] of a classifier: the confusion table, shaded by the share of each class.
@@ -12,13 +13,22 @@
 #' Of more than 5000 rows an even sample is drawn, and the caption says so.
 #'
 #' @param object A result of one of those functions.
-#' @param type For a regression, `"error"` or `"predicted"`.
+#' @param type For a regression, `"error"`, `"predicted"` or `"coefficients"`. For its validation,
+#'   one of the first two.
+#' @param newdata For `"predicted"`: `NULL`, or a test set with the response, as for
+#'   [pca_validate()], to draw beside the fitted rows.
+#' @param top,along For `"coefficients"`: `NULL`; or a whole number of bars, the largest first; or a
+#'   number for each predictor, such as its wavelength, to draw a line along.
 #' @param classes For SIMCA: `NULL` for the first two classes, or the names of one or two.
 #' @param ... Must be empty.
 #' @return A ggplot object.
 #' @examplesIf rlang::is_installed("ggplot2")
 #' ggplot2::autoplot(pca_line(Petal.Length ~ Sepal.Width, iris[51:100, ]))
 #' ggplot2::autoplot(pca_regress(mpg ~ ., mtcars, scale = TRUE, folds = "loo"))
+#'
+#' model <- pca_regress(mpg ~ ., mtcars[1:24, ], k = 3, scale = TRUE)
+#' ggplot2::autoplot(model, "coefficients")
+#' ggplot2::autoplot(model, "predicted", newdata = mtcars[25:32, ])
 #'
 #' model <- pca_classify(Species ~ ., iris)
 #' ggplot2::autoplot(model)
@@ -33,50 +43,53 @@ NULL
 #' @exportS3Method ggplot2::autoplot
 autoplot.ferropca_line <- function(object, ...) {
   check_dots_empty(...)
-  count <- nrow(object$points)
-  rows <- sort(thin_rows(count, most_model_points))
-  note <- sample_note(length(rows), count)
-  if (ncol(object$points) == 2L) {
-    return(draw_line_fits(object, rows, note))
+  view <- line_view(object, 2L)
+  if (is.null(view$residuals)) {
+    return(draw_line_fits(object, view))
   }
-  residuals <- lapply(object[line_methods], function(fit) unname(fit$residuals[rows]))
-  if (anyNA(residuals$least_squares)) {
-    abort_ferropca("Can't compare the residuals, because least squares has no unique fit.")
-  }
-  table <- new_frame(row = rows, x = residuals$orthogonal, y = residuals$least_squares)
-  new_plot(table, x = "x", y = "y") +
+  new_plot(view$residuals, x = "x", y = "y") +
     zero_lines() +
-    plain_points(length(rows)) +
-    plot_titles("Orthogonal residual", "Least-squares residual", note)
+    plain_points(length(view$rows)) +
+    plot_titles(view$titles[1L], view$titles[2L], view$notes)
 }
 
 #' @rdname autoplot-models
 #' @exportS3Method ggplot2::autoplot
-autoplot.ferropca_regress <- function(object, type = "error", ...) {
+autoplot.ferropca_regress <- function(
+  object,
+  type = "error",
+  ...,
+  newdata = NULL,
+  top = NULL,
+  along = NULL
+) {
   check_dots_empty(...)
-  check_choice(type, c("error", "predicted"))
-  if (type == "error") {
-    return(draw_rmse(object$rmse, object$k))
+  check_choice(type, c("error", "predicted", "coefficients"))
+  model <- as_model(object)
+  if (!is.null(newdata) && type != "predicted") {
+    abort_ferropca("{.arg newdata} needs {.code type = \"predicted\"}.")
   }
-  fitted <- object$fitted.values
-  draw_predictions(fitted + object$residuals, fitted, object, "Fitted")
+  if (!is.null(top %||% along) && type != "coefficients") {
+    abort_ferropca("{.arg top} and {.arg along} need {.code type = \"coefficients\"}.")
+  }
+  test <- if (!is.null(newdata)) list(with_user_call(pca_validate(model, newdata)))
+  switch(
+    type,
+    error = draw_rmse(rmse_view(model)),
+    predicted = draw_predictions(predictions_view(c(list(model), test))),
+    coefficients = draw_profile(
+      coefficients_view(model, top, along, substitute(along), environment()),
+      "Regression coefficient",
+      comparable = FALSE
+    )
+  )
 }
 
 #' @rdname autoplot-models
 #' @exportS3Method ggplot2::autoplot
 autoplot.ferropca_classify <- function(object, ..., classes = NULL) {
   check_dots_empty(...)
-  groups <- as_groups(object$observed)
-  rows <- thin_rows(length(groups), most_model_points, groups)
-  points <- new_frame(row = rows, colour = groups[rows])
-  note <- sample_note(length(rows), length(groups))
-  if (object$method == "simca") {
-    return(draw_simca(object, points, classes, note, environment()))
-  }
-  if (!is.null(classes)) {
-    abort_ferropca("{.arg classes} applies only to SIMCA.")
-  }
-  draw_discriminants(object, points, note)
+  draw_classes(classes_view(object, classes, environment()))
 }
 
 #' @rdname autoplot-models
@@ -86,11 +99,11 @@ autoplot.ferropca_validation <- function(object, type = "error", ...) {
   regression <- object$method == "regression"
   check_choice(type, c("error", if (regression) "predicted"))
   if (!regression) {
-    draw_confusion_tiles(object)
+    draw_confusion_tiles(confusion_view(object))
   } else if (type == "error") {
-    draw_rmse(object$rmse, object$k, if (is.null(object$folds)) "Test set" else "Cross-validated")
+    draw_rmse(rmse_view(object))
   } else {
-    draw_predictions(object$observed, object$predicted, object, "Held-out prediction")
+    draw_predictions(predictions_view(list(object)))
   }
 }
 
@@ -106,9 +119,10 @@ plain_points <- function(count, colour = "main") {
   )
 }
 
-draw_line_fits <- function(line, rows, note) {
-  points <- line$points[rows, , drop = FALSE]
-  places <- do.call(rbind, lapply(line_methods, place_on_line, line = line, points = points))
+draw_line_fits <- function(line, view) {
+  rows <- view$rows
+  points <- view$points
+  places <- do.call(rbind, view$places)
   panels <- factor(line_titles, line_titles)
   table <- new_frame(
     row = rep(rows, 2L),
@@ -127,7 +141,6 @@ draw_line_fits <- function(line, rows, note) {
   vertical <- is.na(fits$slope)
   styled <- function(...) map_columns(..., colour = "fit", linetype = "style")
   residuals <- map_columns(xend = "xend", yend = "yend", colour = "method")
-  names <- display_text(colnames(points))
   new_plot(table, x = "x", y = "y") +
     ggplot2::geom_segment(residuals, linewidth = 0.35, alpha = 0.55, na.rm = TRUE) +
     ggplot2::geom_abline(
@@ -142,95 +155,58 @@ draw_line_fits <- function(line, rows, note) {
     ggplot2::facet_wrap("method") +
     # Right angles look right only if a unit of the fit has one length on both axes.
     equal_aspect(c(table$x, table$xend), c(table$y, table$yend), line$scale) +
-    plot_titles(names[1L], names[2L], c(note, "Dashed: the other fit.")) +
+    plot_titles(view$titles[1L], view$titles[2L], c("Dashed line: the other fit.", view$notes)) +
     ggplot2::theme(panel.spacing.x = ggplot2::unit(1.2, "lines"))
 }
 
-# The first responses, as a factor for panels.
-shown_responses <- function(rmse, most = 12L) {
-  names <- unique(rmse$response)
-  shown <- utils::head(names, most)
-  note <- if (length(names) > most) paste0("The first ", most, " of ", length(names), " responses.")
-  labels <- make.unique(display_text(shown), " ")
-  list(names = shown, panels = factor(labels, labels), note = note)
-}
-
-draw_rmse <- function(rmse, chosen, validated = "Cross-validated") {
-  responses <- shown_responses(rmse)
-  kinds <- c(validated = validated, training = "Fitted rows")
-  curve <- function(kind) {
-    values <- rmse[[kind]] %||% rep(NA_real_, nrow(rmse))
-    panel <- responses$panels[match(rmse$response, responses$names)]
-    stats::na.omit(data.frame(response = panel, k = rmse$k, rmse = values, kind = kinds[[kind]]))
-  }
-  table <- do.call(rbind, lapply(names(kinds), curve))
-  colours <- stats::setNames(plot_colours[c("main", "guide")], kinds)
-  several <- length(responses$names) > 1L
+draw_rmse <- function(view) {
+  table <- view$table
+  colours <- stats::setNames(plot_colours[c("main", "guide")], view$kinds)
+  several <- nlevels(table$response) > 1L
+  title <- c("Root mean square error", if (!several) c("of", levels(table$response)))
   new_plot(table, x = "k", y = "rmse", colour = "kind") +
-    limit_line(xintercept = chosen) +
+    limit_line(xintercept = view$k) +
     ggplot2::geom_line(linewidth = 0.6) +
     ggplot2::geom_point(size = if (max(table$k) > 30L) 1 else 2) +
     ggplot2::scale_colour_manual(name = NULL, values = colours, limits = unique(table$kind)) +
     ggplot2::scale_x_continuous(breaks = whole_breaks) +
     ggplot2::expand_limits(y = 0) +
     (if (several) ggplot2::facet_wrap("response", scales = "free_y")) +
-    plot_titles(
-      "Components",
-      paste(
-        c("Root mean square error", if (!several) c("of", levels(responses$panels))),
-        collapse = " "
-      ),
-      c(paste0("Dashed: the model's ", count_of(chosen, "component"), "."), responses$note)
-    ) +
+    plot_titles("Components", paste(title, collapse = " "), view$notes) +
     legend_on_top()
 }
 
-draw_predictions <- function(observed, predicted, model, title) {
-  responses <- shown_responses(model$rmse)
-  used <- which(stats::complete.cases(observed))
-  rows <- used[sort(thin_rows(length(used), most_model_points))]
-  cells <- function(values) as.vector(as.matrix(values)[rows, seq_along(responses$names)])
-  table <- new_frame(
-    row = rep(rows, length(responses$names)),
-    response = rep(responses$panels, each = length(rows)),
-    observed = cells(observed),
-    predicted = cells(predicted)
-  )
-  notes <- c(
-    paste0("With ", count_of(model$k, "component"), ". The line is a perfect prediction."),
-    sample_note(length(rows), length(used)),
-    responses$note
-  )
+draw_predictions <- function(view) {
+  table <- view$table
+  several <- nlevels(table$response) > 1L
+  titles <- paste0(c("Observed", "Predicted"), if (!several) paste0(" ", levels(table$response)))
+  style <- point_style(nrow(table))
   new_plot(table, x = "observed", y = "predicted") +
     # Both axes of a panel get the same range.
     ggplot2::geom_blank(map_columns(x = "predicted", y = "observed")) +
     ggplot2::geom_abline(intercept = 0, slope = 1, colour = plot_colours[["guide"]]) +
-    plain_points(length(rows)) +
-    ggplot2::facet_wrap("response", scales = "free") +
-    plot_titles("Observed", title, notes) +
-    ggplot2::theme(aspect.ratio = 1)
+    ggplot2::geom_point(
+      map_columns(colour = "kind", shape = "kind"),
+      size = style$size,
+      alpha = style$alpha
+    ) +
+    ggplot2::scale_colour_manual(name = NULL, values = group_palette) +
+    ggplot2::scale_shape_manual(name = NULL, values = group_shapes) +
+    (if (several) ggplot2::facet_wrap("response", scales = "free")) +
+    plot_titles(titles[1L], titles[2L], view$notes) +
+    legend_on_top(aspect.ratio = 1)
 }
 
-class_plot <- function(points, below) {
-  points$role <- "Fitted rows"
-  rows_plot(list(points = points, all = points, colour = list(title = "Class")), below)
-}
-
-draw_discriminants <- function(model, points, note) {
-  scores <- unname(model$scores[points$row, , drop = FALSE])
-  plane <- ncol(scores) > 1L
-  points[c("x", "y")] <- if (plane) {
-    list(scores[, 1L], scores[, 2L])
-  } else {
-    list(points$row, scores[, 1L])
-  }
-  points$wrong <- as.integer(model$observed[points$row]) !=
-    as.integer(model$fitted$class[points$row])
-  shares <- format_share((model$svd / root_sum_of_squares(model$svd))^2)
-  titles <- if (plane) {
-    paste0("LD", 1:2, " (", shares[1:2], " of the separation)")
-  } else {
-    c("Row", "LD1")
+draw_classes <- function(view) {
+  points <- view$points
+  titles <- plot_titles(view$titles[1L], view$titles[2L], view$notes)
+  if (view$log) {
+    return(
+      rows_plot(view, list(limit_line(xintercept = 1), limit_line(yintercept = 1))) +
+        ggplot2::scale_x_log10(labels = format_significant) +
+        ggplot2::scale_y_log10(labels = format_significant) +
+        titles
+    )
   }
   rings <- ggplot2::geom_point(
     data = points[which(points$wrong), ],
@@ -239,55 +215,20 @@ draw_discriminants <- function(model, points, note) {
     stroke = 0.4,
     colour = plot_colours[["ink"]]
   )
-  errors <- describe_errors(model$observed, model$fitted$class)
-  class_plot(points, zero_lines(vertical = plane)) +
-    rings +
-    (if (plane) equal_aspect(points$x, points$y) else row_axis()) +
-    plot_titles(
-      titles[1L],
-      titles[2L],
-      c(paste0("Rings: rows not given their own class, ", errors, "."), note)
-    )
+  rows_plot(view, zero_lines(vertical = view$plane), rings) +
+    (if (view$plane) equal_aspect(points$x, points$y) else row_axis()) +
+    titles
 }
 
-draw_simca <- function(model, points, classes, note, call) {
-  view <- simca_view(model, points$row, classes, call)
-  points[c("x", "y")] <- list(unname(view$points[, 1L]), unname(view$points[, 2L]))
-  notes <- c(
-    paste0("Dashed: the limits, which accept ", format_level(model$level), " of a class."),
-    note
-  )
-  class_plot(points, list(limit_line(xintercept = 1), limit_line(yintercept = 1))) +
-    ggplot2::scale_x_log10(labels = format_significant) +
-    ggplot2::scale_y_log10(labels = format_significant) +
-    plot_titles(view$titles[1L], view$titles[2L], notes)
-}
-
-draw_confusion_tiles <- function(validation) {
-  confusion <- unclass(validation$confusion)
-  axis <- function(names) {
-    labels <- make.unique(display_text(names, 24L), " ")
-    factor(labels, labels)
-  }
-  table <- new_frame(
-    observed = axis(rownames(confusion))[row(confusion)],
-    predicted = axis(colnames(confusion))[col(confusion)],
-    count = as.vector(confusion),
-    share = as.vector(confusion / pmax(rowSums(confusion), 1))
-  )
-  label <- if (nrow(confusion) <= 20L) quote(format_count(count))
-  errors <- describe_errors(validation$observed, validation$predicted)
-  new_plot(table, x = "predicted", y = "observed") +
-    share_tiles(table, "share", label, size = 3.5, labels = percent_labels) +
+draw_confusion_tiles <- function(view) {
+  cells <- view$cells
+  classes <- levels(cells$predicted)
+  slanted <- length(classes) * max(nchar(classes)) > 40L
+  new_plot(cells, x = "predicted", y = "observed") +
+    tile_layers(cells, "share", min(3.5, 34 / length(classes)), labels = percent_labels) +
     ggplot2::labs(fill = "Share of\nthe class") +
-    ggplot2::scale_x_discrete(
-      guide = ggplot2::guide_axis(angle = if (ncol(confusion) > 5L) 45 else 0)
-    ) +
-    ggplot2::scale_y_discrete(limits = rev(levels(table$observed))) +
-    ggplot2::coord_fixed() +
-    plot_titles(
-      "Predicted",
-      "Observed",
-      paste0("Held-out rows not given their own class: ", errors, ".")
-    )
+    ggplot2::scale_x_discrete(guide = ggplot2::guide_axis(angle = if (slanted) 45 else 0)) +
+    ggplot2::scale_y_discrete(limits = rev(levels(cells$observed))) +
+    (if (length(classes) <= 8L) ggplot2::coord_fixed()) +
+    plot_titles("Predicted", "Observed", paste0("Misclassified held-out rows: ", view$errors, "."))
 }

@@ -8,8 +8,9 @@
 #'
 #' @param object A fit from [pca_fit()], [pca_cov()] or [pca_rotate()]; or a summary from
 #'   [pca_moments()], for the scree plot of its fit.
-#' @param type `"scores"`, `"biplot"`, `"scree"`, `"loadings"`, `"contributions"` or `"outliers"`.
-#'   By default (`NULL`) the scores, or the loadings of a rotation or of a fit that has no scores.
+#' @param type `"scores"`, `"biplot"`, `"pairs"`, `"scree"`, `"loadings"`, `"contributions"` or
+#'   `"outliers"`. By default (`NULL`) the scores, or the loadings of a rotation or of a fit that
+#'   has no scores.
 #' @param ... Passed to [pca_plot_scores()] or the function of its family that `type` names. For a
 #'   summary, options of [pca_fit()], such as `scale`.
 #' @return A ggplot object.
@@ -29,6 +30,7 @@ autoplot.ferropca <- function(object, type = NULL, ...) {
   plots <- list(
     scores = pca_plot_scores,
     biplot = pca_plot_biplot,
+    pairs = pca_plot_pairs,
     scree = pca_plot_scree,
     loadings = pca_plot_loadings,
     contributions = pca_plot_contributions,

@@ -51,7 +51,8 @@ plot.ferropca <- function(x, ..., which = "scree") {
 #' @importFrom stats screeplot
 #' @export
 screeplot.ferropca <- function(x, npcs = NULL, type = "barplot", ...) {
-  view <- scree_view(as_unrotated_fit(x), npcs)
+  logged <- isTRUE(grepl("y", list(...)[["log"]], fixed = TRUE))
+  view <- scree_view(as_unrotated_fit(x), npcs, log = logged)
   check_string(type)
   types <- c("barplot", "lines")
   type <- c(types, type)[pmatch(type, types, nomatch = 3L)]
@@ -61,7 +62,7 @@ screeplot.ferropca <- function(x, npcs = NULL, type = "barplot", ...) {
   defaults <- list(
     xlab = "Component",
     ylab = if (view$shares) "Share of variance (%)" else "Variance",
-    ylim = c(0, 1.1 * max(heights, 1e-300)),
+    ylim = if (!logged) c(0, 1.1 * max(heights, 1e-300)),
     col = plot_colours[["main"]],
     las = 1
   )
@@ -115,15 +116,9 @@ biplot.ferropca <- function(
     rownames(fit$rotation) <- row_values(matrix_table(fit$rotation), ylabs, "ylabs", call)
   }
   if (is.null(fit[["x"]]) && is.null(newdata)) {
-    variables <- base_variables(
-      fit,
-      components,
-      top,
-      variables,
-      "The fit has no scores to draw.",
-      ...
-    )
-    return(invisible(list(rows = NULL, variables = variables)))
+    view <- coordinates_view(fit, components, top, variables, call)
+    view$notes <- c("The fit has no scores to draw.", view$notes)
+    return(invisible(list(rows = NULL, variables = base_variables(view, ...))))
   }
   root <- sqrt(max(fit$details$n, 1, na.rm = TRUE))
   units <- biplot_units(fit, components, scale) * root^scale / if (pc.biplot) root else 1
@@ -143,45 +138,12 @@ biplot.ferropca <- function(
     shape_code = substitute(shape)
   )
   view$colour$fixed <- col[1L] %||% view$colour$fixed
-  ink <- utils::tail(col, 1L) %||%
-    arrow_colour(view)
+  ink <- utils::tail(col, 1L) %||% arrow_colour(view)
   if (length(components) == 1L) {
     view <- along_one_line(view)
   }
   view <- add_arrows(view, fit, components, units, top, variables)
   base_biplot(view, axis_titles(fit, components), ink, cex[1L], ...)
-}
-
-# Calls a base graphics function, where the user's arguments replace the defaults.
-draw_with <- function(draw, defaults, ...) {
-  given <- list(...)
-  arguments <- c(defaults[setdiff(names(defaults), names(given))], given)
-  do.call(draw, arguments, quote = TRUE)
-}
-
-base_notes <- function(notes) {
-  if (length(notes) > 0L) {
-    text <- paste(notes, collapse = " ")
-    fits <- graphics::par("pin")[1L] / graphics::strwidth(text, "inches")
-    size <- min(0.7, fits) * graphics::par("cex")
-    graphics::mtext(text, 1, line = 4, adj = 0, cex = size, col = plot_colours[["muted"]])
-  }
-}
-
-# Opens a plot that has `x` and `y` in view.
-base_frame <- function(x, y, titles, equal, ...) {
-  pad <- function(values) grDevices::extendrange(values, f = 0.06)
-  defaults <- list(
-    x = pad(x),
-    y = pad(y),
-    type = "n",
-    xlab = titles[1L],
-    ylab = titles[2L],
-    # Long numbers would run into the axis title if they lay flat.
-    las = as.integer(max(nchar(format(pretty(y)))) <= 4L)
-  )
-  draw_with(graphics::plot.default, c(defaults, if (equal) list(asp = 1)), ...)
-  graphics::abline(h = 0, v = if (equal) 0, col = plot_colours[["guide"]])
 }
 
 base_scores <- function(
@@ -214,159 +176,35 @@ base_scores <- function(
   invisible(view$points)
 }
 
-# Draws the density, points and legend of a `rows_view()`. Returns the legend's box.
-base_rows <- function(view, ...) {
-  cells <- view$cells
-  if (!is.null(cells)) {
-    shades <- ramp_colours(log(cells$count), grDevices::colorRampPalette(density_palette)(64L))
-    graphics::rect(cells$xmin, cells$ymin, cells$xmax, cells$ymax, col = shades, border = NA)
-  }
-  points <- view$points
-  key <- colour_key(points[["colour"]], view$colour$fixed, view$colour$palette)
-  colours <- rep_len(key$colours, nrow(points))
-  colours[!mapped_rows(points, "colour")] <- plot_colours[["ink"]]
-  style <- point_style(nrow(points))
-  given <- list(...)
-  # Graphical parameters with one value for each row follow the rows that are drawn.
-  per_row <- function(value) {
-    if (any(names(value) %in% view$subjects$row_names)) {
-      value <- row_values(view$subjects, value, "...", NULL)
-    }
-    if (!is.null(value)) rep_len(value, max(points$row, 1L))[points$row]
-  }
-  colours <- per_row(given[["col"]]) %||% colours
-  size <- per_row(given[["cex"]]) %||% (style$size / 2.8)
-  shapes <- per_row(given[["pch"]]) %||% role_shapes[points$role]
-  if (!is.null(view$shape)) {
-    added <- points$role != "Fitted rows"
-    ring <- role_shapes[points$role[added]]
-    graphics::points(points$x[added], points$y[added], pch = ring, col = colours[added], cex = 1.8)
-    shapes <- replace(group_shapes[points$shape], is.na(points$shape), missing_shape)
-    shapes[!mapped_rows(points, "shape")] <- NA
-  }
-  graphics::points(points$x, points$y, pch = shapes, col = colours, bg = "white", cex = size)
-  keyed <- length(key$labels) <= most_groups && is.null(given[["col"]] %||% view$colour$palette)
-  key <- rows_key(view, if (keyed) key, roles = is.null(given[["pch"]]))
-  if (length(key$labels) > 0L) {
-    base_legend(points, key, key$title)
-  }
-}
-
-# One legend for the colours' `key`, the shapes, and the roles of added rows.
-rows_key <- function(view, key, roles) {
-  points <- view$points
-  lacking <- function(aesthetic) anyNA(points[[aesthetic]][mapped_rows(points, aesthetic)])
-  entries <- function(labels, swatches, shapes) {
-    if (length(labels) > 0L) data.frame(labels, swatches, shapes, row.names = NULL)
-  }
-  ink <- plot_colours[["ink"]]
-  gap <- length(key$labels) > 0L && lacking("colour")
-  table <- entries(
-    c(key$labels, if (gap) "NA"),
-    c(key$swatches, if (gap) plot_colours[["guide"]]),
-    16
-  )
-  title <- if (!is.null(table)) view$colour$title
-  if (!is.null(view$shape)) {
-    labels <- c(levels(points$shape), if (lacking("shape")) "NA")
-    shapes <- c(group_shapes[seq_len(nlevels(points$shape))], if (lacking("shape")) missing_shape)
-    if (!is.null(table) && identical(points$shape, points$colour)) {
-      table$shapes <- shapes
-    } else {
-      table <- rbind(table, entries(paste0(view$shape$title, ": ", labels), ink, shapes))
-    }
-  }
-  added <- if (roles) intersect(names(role_shapes)[-1L], points$role)
-  c(rbind(table, entries(added, ink, role_shapes[added])), list(title = title))
-}
-
-# Draws the legend in the corner where it covers the fewest points, and returns its box.
-base_legend <- function(points, key, title) {
-  legend <- function(corner, plot) {
-    box <- graphics::legend(
-      corner,
-      legend = key$labels,
-      col = key$swatches,
-      title = title,
-      pch = key$shapes %||% 16,
-      cex = if (length(key$labels) > 8L) 0.65 else 0.8,
-      bty = "n",
-      inset = 0.01,
-      ncol = ceiling(length(key$labels) / 16),
-      plot = plot
-    )$rect
-    c(box$left, box$left + box$w, box$top - box$h, box$top)
-  }
-  corners <- c("topright", "topleft", "bottomright", "bottomleft")
-  boxes <- t(vapply(corners, legend, numeric(4L), plot = FALSE))
-  covered <- rowSums(overlaps(boxes, point_boxes(points$x, points$y, 0)))
-  legend(corners[which.min(covered)], TRUE)
-}
-
 base_loadings <- function(fit, choices = NULL, ..., top = NULL, variables = NULL) {
   if (!is.null(top %||% variables) || !has_smooth_loadings(fit)) {
-    components <- resolve_components(fit, choices)
-    note <- components_note(fit, components)
-    return(invisible(base_variables(fit, components, top, variables, note, ...)))
+    view <- coordinates_view(fit, resolve_components(fit, choices), top, variables, environment())
+    return(invisible(base_variables(view, ...)))
   }
   components <- resolve_components(fit, choices, default = 3L, most = length(group_palette))
-  axis <- variable_axis(fit)
-  loadings <- fit$rotation[, components, drop = FALSE]
-  titles <- axis_titles(fit, components)
+  view <- loadings_profile(fit, components, variable_axis(fit))
+  table <- view$table
   colours <- group_colours(length(components))
-  base_frame(axis$values, loadings, c(axis$title, "Loading"), FALSE, ...)
-  graphics::matlines(axis$values, loadings, col = colours, lty = 1, lwd = 1.5)
-  curves <- list(x = rep(axis$values, length(components)), y = as.vector(loadings))
-  base_legend(curves, list(labels = titles, swatches = colours), NULL)
-  invisible(long_loadings(
-    loadings,
-    seq_along(axis$values),
-    variable_labels(fit),
-    components,
-    titles
-  ))
+  base_frame(table$x, table$loading, c(view$axis$title, "Loading"), FALSE, ...)
+  Map(graphics::lines, split(table[c("x", "loading")], table$panel), col = colours, lwd = 1.5)
+  key <- list(labels = levels(table$panel), swatches = colours)
+  base_legend(list(x = table$x, y = table$loading), key)
+  base_notes(view$notes)
+  invisible(table)
 }
 
-# The variables alone, as arrows of the loadings times the standard deviations.
-base_variables <- function(fit, components, top, variables, note, ...) {
-  leading <- leading_variables(fit, components, top, variables = variables, call = caller_env())
-  tips <- leading$loadings * rep(fit$sdev[components], each = length(leading$positions))
-  plane <- length(components) == 2L
-  arrows <- data.frame(
-    variable = leading$positions,
-    label = variable_labels(fit, leading$positions),
-    x = tips[, 1L]
-  )
-  arrows <- if (plane) cbind(arrows, y = tips[, 2L]) else stack_arrows(arrows, 1)
-  titles <- c(axis_titles(fit, components), "")
-  bounds <- c(-1.2, 1.2) * max(abs(tips))
-  if (plane) {
-    base_frame(bounds, bounds, titles, TRUE, ...)
+# Draws a `coordinates_view()`, and returns its arrows.
+base_variables <- function(view, ...) {
+  bounds <- c(-1.2, 1.2) * view$reach
+  if (length(view$titles) == 2L) {
+    base_frame(bounds, bounds, view$titles, TRUE, ...)
   } else {
-    base_frame(bounds, c(0, 1), titles, FALSE, yaxt = "n", ...)
+    base_frame(bounds, c(0, 1), c(view$titles, ""), FALSE, yaxt = "n", ...)
   }
-  base_arrows(arrows, plot_colours[["main"]])
-  base_labels(label_table(arrows = arrows), strong = plot_colours[["ink"]])
-  base_notes(c(note, leading$note))
-  arrows
-}
-
-# With one component there is no second axis, so the arrows lie one above another.
-stack_arrows <- function(arrows, height) {
-  arrows$y <- arrows$from <- height *
-    (0.4 + 0.6 * rank(arrows$x, ties.method = "first") / nrow(arrows))
-  arrows
-}
-
-along_one_line <- function(view) {
-  for (part in c("points", "all")) {
-    view[[part]]$x <- view[[part]]$y
-    view[[part]]$y <- numeric(nrow(view[[part]]))
-  }
-  if (!is.null(view$cells)) {
-    view$cells <- density_cells(view$all$x, view$all$y)
-  }
-  view
+  base_arrows(view$arrows, plot_colours[["main"]])
+  base_labels(label_table(arrows = view$arrows), strong = plot_colours[["ink"]])
+  base_notes(view$notes)
+  view$arrows
 }
 
 base_biplot <- function(view, titles, ink, cex, ...) {
@@ -401,23 +239,4 @@ base_biplot <- function(view, titles, ink, cex, ...) {
   base_labels(label_table(view$points, arrows), legend, ink, cex)
   base_notes(view$notes)
   invisible(list(rows = view$points, variables = variables))
-}
-
-base_arrows <- function(arrows, colour, head = 0.08, width = 1.4) {
-  from <- arrows$from %||% numeric(nrow(arrows))
-  inches <- abs(arrows$x) / graphics::xinch() + abs(arrows$y - from) / graphics::yinch()
-  # `arrows()` warns of one that is too short to have a direction.
-  long <- inches > 0.01
-  if (any(long)) {
-    graphics::arrows(
-      0,
-      from[long],
-      arrows$x[long],
-      arrows$y[long],
-      head,
-      20,
-      col = colour,
-      lwd = width
-    )
-  }
 }

@@ -50,9 +50,7 @@ pca_plot_biplot <- function(
   components <- resolve_components(fit, components)
   check_plane(fit, components, "A biplot")
   check_choice(scaling, names(biplot_powers))
-  check_flag(centroids)
-  check_ellipse(ellipse, environment())
-  check_fraction(level)
+  check_group_marks(ellipse, centroids, level)
   units <- biplot_units(fit, components, biplot_powers[[scaling]])
   code <- if (missing(colour)) substitute(color) else substitute(colour)
   view <- rows_view(
@@ -88,54 +86,4 @@ pca_plot_biplot <- function(
       axis.text.x.top = ggplot2::element_text(colour = ink),
       axis.text.y.right = ggplot2::element_text(colour = ink)
     )
-}
-
-# Arrows in a colour would seem to belong to a coloured group, and be lost on a density.
-arrow_colour <- function(view) {
-  plot_colours[[if (is.null(view$points$colour) && is.null(view$cells)) "accent" else "ink"]]
-}
-
-biplot_powers <- c(distance = 0, correlation = 1, symmetric = 0.5)
-
-check_plane <- function(fit, components, what, count = 2L, call = caller_env()) {
-  if (length(components) < count) {
-    abort_ferropca(
-      c(
-        "{what} needs {count} components, not {length(components)}.",
-        i = if (ncol(fit$rotation) < count && length(fit$sdev) >= count) {
-          "Fit it again with a larger {.arg k}."
-        }
-      ),
-      call = call
-    )
-  }
-}
-
-# What scores are divided by, and loadings multiplied by. A component without variance is left
-# as it is, so that its rounding noise is not magnified.
-biplot_units <- function(fit, components, power) {
-  ifelse(components <= real_components(fit), fit$sdev[components]^power, 1)
-}
-
-# Adds `arrows`, the factor `stretch` that fits them to the rows, and the plot's `reach`.
-add_arrows <- function(view, fit, components, units, top, variables = NULL, call = caller_env()) {
-  leading <- leading_variables(fit, components, top, variables = variables, call = call)
-  tips <- leading$loadings * rep(units, each = length(leading$positions))
-  axes <- c("x", "y", "z")[seq_along(components)]
-  # A few far rows should not set the arrows' length.
-  cloud <- vapply(axes, function(axis) typical_reach(view$all[[axis]]), 0)
-  stretch <- 0.85 * max(cloud) / max(abs(tips))
-  view$stretch <- if (is.finite(stretch) && stretch > 0) stretch else 1
-  view$reach <- max(abs(tips) * view$stretch, vapply(view$all[axes], function(x) max(abs(x)), 0))
-  view$arrows <- data.frame(
-    variable = leading$positions,
-    label = arrow_labels(fit, leading$positions),
-    matrix(tips * view$stretch, ncol = length(axes), dimnames = list(NULL, axes))
-  )
-  view$notes <- c(view$notes, leading$note)
-  view
-}
-
-typical_reach <- function(x) {
-  max(stats::quantile(abs(x), 0.995, names = FALSE), max(abs(x)) / 2)
 }

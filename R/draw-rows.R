@@ -1,7 +1,7 @@
 # The ggplot2 layers of a `rows_view()`, which every plot of rows shares.
 
-# The plot of a `rows_view()`, with the layers `below` under the rows.
-rows_plot <- function(view, below) {
+# The plot of a `rows_view()`, with layers `below` and `above` the rows.
+rows_plot <- function(view, below, above = NULL) {
   points <- view$points
   values <- points[["colour"]]
   if (is_continuous(values)) {
@@ -13,6 +13,7 @@ rows_plot <- function(view, below) {
     below +
     ellipse_tint(view) +
     point_layers(points, view$colour$fixed, shaped = !is.null(view$shape)) +
+    above +
     ellipse_outlines(view) +
     centroid_layers(view) +
     (if (!is.null(values)) {
@@ -21,7 +22,7 @@ rows_plot <- function(view, below) {
       list(scale, ggplot2::labs(colour = view$colour$title))
     }) +
     shape_scale(view) +
-    (if (is.null(palette)) group_name_layer(points))
+    (if (is.null(palette) && is.null(view$panels %||% view$branches)) group_name_layer(points))
 }
 
 # A layer of what `summarise()` makes of each group's rows in each panel, so facets get their own.

@@ -73,11 +73,9 @@ pca_plot_scores <- function(
   check_ggplot()
   call <- environment()
   components <- resolve_components(fit, components)
-  check_ellipse(ellipse, call)
-  check_flag(centroids)
+  check_group_marks(ellipse, centroids, level)
   check_flag(t2)
   check_choice(aspect, c("equal", "free"))
-  check_fraction(level)
   plane <- length(components) == 2L
   if (!plane && (!isFALSE(ellipse) || centroids)) {
     abort_ferropca(
@@ -114,50 +112,4 @@ draw_scores <- function(view, titles, aspect = "equal") {
     (if (!plane) row_axis()) +
     (if (plane && aspect == "equal") equal_aspect(c(extent$x, label_room(view)), extent$y)) +
     plot_titles(titles[1L], titles[2L], view$notes)
-}
-
-add_t2_limit <- function(view, fit, components, level, new, call) {
-  check_no_categories(fit, "draw a limit of T2 for", "The limit assumes numbers.", call)
-  if (length(components) > most_distance_components(unrotated_fit(fit))) {
-    abort_ferropca("The fit has too few rows for a limit of T2 on these components.", call = call)
-  }
-  limit <- t2_rule(unrotated_fit(fit), length(components), new)$limit(level)
-  sdev <- fit$sdev[components]
-  correlations <- component_correlations(fit)[components, components] %||% diag(length(sdev))
-  view$t2 <- if (length(components) == 2L) {
-    cbind(ellipse_outline(c(0, 0), correlations * tcrossprod(sdev), limit), group = 1L)
-  } else {
-    ends <- range(view_extent(view)$x)
-    data.frame(x = ends, y = rep(c(-1, 1), each = 2L) * sdev * sqrt(limit), group = c(1, 1, 2, 2))
-  }
-  view$notes <- c(
-    view$notes,
-    paste0(
-      "Dashed: the ",
-      format_level(level),
-      " limit of Hotelling's T\u00b2",
-      if (new) " for new rows",
-      "."
-    )
-  )
-  view
-}
-
-row_axis <- function() {
-  ggplot2::scale_x_continuous(breaks = whole_breaks, labels = format_count)
-}
-
-view_extent <- function(view) {
-  parts <- view[intersect(c("points", "cells", "ellipses", "t2"), names(view))]
-  lapply(c(x = "x", y = "y"), function(axis) range(unlist(lapply(parts, `[[`, axis))))
-}
-
-# Limits of x that leave space beside the cloud for its labels, since text is wide.
-label_room <- function(view) {
-  labels <- view$points$label[view$points$named]
-  if (length(labels) > 0L) {
-    extent <- view_extent(view)
-    margin <- min(0.012 * mean(nchar(labels)), 0.2) * max(diff(extent$x), diff(extent$y))
-    extent$x + c(-1, 1) * margin
-  }
 }

@@ -5,32 +5,47 @@
 #'
 #' @param fit A fit from [pca_fit()], [pca_cov()], [prcomp()], [princomp()] or their twins.
 #' @param k `NULL`, or a whole number of components to show. By default all of up to 12, and
-#'   otherwise ten, or enough to show the choice of `retain`.
+#'   otherwise ten (20 on a log scale), or enough to show the choice of `retain`.
 #' @param ... Must be empty.
 #' @param type One or more of `"bar"`, `"line"` and `"cumulative"`.
 #' @param kaiser `TRUE` or `FALSE`: whether to draw Kaiser's line, the mean variance. For scaled
 #'   data that is 1.
 #' @param retain `NULL`; a result of [pca_retain()], whose recommendation and parallel analysis
 #'   threshold (for scaled data) are drawn in; or a whole number of components to mark as kept.
+#' @param log `TRUE` or `FALSE`: whether to use a log scale. It shows the small components when the
+#'   first dwarfs them, as in spectra. It needs the `type` `"line"`.
 #' @return A ggplot object. Its data has the columns of [pca_variance()].
 #' @examplesIf rlang::is_installed("ggplot2")
 #' fit <- pca_fit(mtcars, scale = TRUE)
 #' pca_plot_scree(fit)
 #' pca_plot_scree(fit, type = "line", kaiser = TRUE)
 #' pca_plot_scree(fit, type = c("bar", "cumulative"), retain = 2)
+#' pca_plot_scree(pca_fit(volcano), log = TRUE)
 #' @family plots
 #' @export
-pca_plot_scree <- function(fit, k = NULL, ..., type = "bar", kaiser = FALSE, retain = NULL) {
+pca_plot_scree <- function(
+  fit,
+  k = NULL,
+  ...,
+  type = if (log) "line" else "bar",
+  kaiser = FALSE,
+  retain = NULL,
+  log = FALSE
+) {
   check_dots_empty(...)
+  check_flag(log)
   fit <- as_unrotated_fit(fit)
   check_ggplot()
   call <- environment()
   for (each in if (length(type) > 0L) type else list(type)) {
     check_choice(each, c("bar", "line", "cumulative"), "type", call)
   }
+  if (log && any(type != "line")) {
+    abort_ferropca("{.code log = TRUE} needs {.code type = \"line\"}.")
+  }
   check_flag(kaiser)
   choice <- retention_choice(retain, fit, call)
-  view <- scree_view(fit, k, max(10L, choice$k + 3L), call)
+  view <- scree_view(fit, k, max(if (log) 20L else 10L, choice$k + 3L), call, log)
   if (!view$shares && (kaiser || "cumulative" %in% type)) {
     abort_ferropca(c(
       "The fit does not record the total variance, which this plot needs.",
@@ -41,63 +56,6 @@ pca_plot_scree <- function(fit, k = NULL, ..., type = "bar", kaiser = FALSE, ret
   draw_scree(view, type, if (kaiser) 1 / directions, choice)
 }
 
-# `table` holds the components to draw, with their `height`: the share, if `shares` are known.
-scree_view <- function(fit, k, default = 10L, call = caller_env()) {
-  check_count(k, null = TRUE, arg = caller_arg(k), call = call)
-  known <- sum(cumsum(is.na(fit$sdev)) == 0L)
-  table <- variance_table(fit, min(k %||% if (known <= 12L) known else default, known))
-  shares <- !anyNA(table$proportion)
-  table$height <- if (shares) table$proportion else table$variance
-  shown <- nrow(table)
-  note <- if (shown < length(fit$sdev)) {
-    paste0(
-      "The first ",
-      format_count(shown),
-      " of ",
-      count_of(length(fit$sdev), "component"),
-      if (shares) paste(", with", format_share(table$cumulative[shown]), "of the variance"),
-      "."
-    )
-  }
-  # Only shares that are in proportion to the variances can have an axis of those beside them.
-  total <- fit$details$total_sd^2
-  total <- if (isTRUE(all.equal(table$variance, table$proportion * total))) total
-  list(table = table, shares = shares, total = total, notes = note)
-}
-
-# `k`, with the `threshold` of parallel analysis as shares, if there is one.
-retention_choice <- function(retain, fit, call) {
-  if (is.null(retain) || is.numeric(retain)) {
-    check_count(retain, min = 0, max = length(fit$sdev), null = TRUE, arg = "retain", call = call)
-    return(list(k = retain))
-  }
-  if (!inherits(retain, "ferropca_retention")) {
-    abort_argument(retain, "a result of `pca_retain()`, or a whole number", "retain", call)
-  }
-  if (!has_same_variances(retain, fit)) {
-    abort_ferropca(
-      c(
-        "{.arg retain} has other variances than the fit.",
-        i = "Give {.fn pca_retain} the same data, {.arg center} and {.arg scale}.",
-        i = "Or mark the number alone, with {.code retain = {retain$k}}."
-      ),
-      call = call
-    )
-  }
-  threshold <- retain$details$scree$threshold * divisor_ratio(fit) / fit$details$total_sd^2
-  list(k = if (!is.na(retain$k)) retain$k, threshold = threshold)
-}
-
-# Thresholds mean nothing beside the variances of other data, or of another scaling.
-has_same_variances <- function(retention, fit) {
-  variances <- retention$details$scree$variance
-  shared <- seq_len(min(length(variances), ncol(fit$rotation)))
-  expected <- fit$sdev[shared]^2 / divisor_ratio(fit)
-  # Estimates from incomplete data depend on the number of components.
-  tolerance <- if (isTRUE(retention$details$estimated)) 0.25 else 1e-6
-  isTRUE(all(abs(variances[shared] - expected) <= tolerance * expected[1L]))
-}
-
 draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
   table <- view$table
   table$kept <- table$component <= (choice$k %||% Inf)
@@ -105,40 +63,45 @@ draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
   individual <- any(c("bar", "line") %in% type)
   cumulative <- "cumulative" %in% type
   axis <- if (!cumulative && isTRUE(view$total > 0)) {
-    ggplot2::sec_axis(multiply_by(view$total), name = "Variance (eigenvalue)")
+    ggplot2::sec_axis(
+      multiply_by(view$total),
+      name = "Variance (eigenvalue)",
+      labels = format_significant
+    )
+  } else {
+    ggplot2::waiver()
+  }
+  labels <- if (view$shares) percent_labels else format_significant
+  title <- if (!view$shares) {
+    "Variance (eigenvalue)"
+  } else if (individual) {
+    "Share of variance"
+  } else {
+    "Cumulative share of variance"
   }
   new_plot(table, x = "component", y = if (individual) "height" else "cumulative") +
     scree_marks(table, type) +
     scree_references(table, kaiser, choice) +
-    (if (view$shares && shown <= 12L) scree_values(table, type, kaiser, choice$threshold)) +
+    (if (view$shares && shown <= 12L) {
+      scree_values(table, type, kaiser, choice$threshold, view$log)
+    }) +
     ggplot2::scale_x_continuous(
       breaks = if (shown <= 20L) seq_len(shown) else c(1, setdiff(whole_breaks(c(1, shown)), 0))
     ) +
-    ggplot2::scale_y_continuous(
-      labels = if (view$shares) percent_labels else ggplot2::waiver(),
-      breaks = if (cumulative && table$cumulative[shown] > 0.8) 0:5 / 5 else ggplot2::waiver(),
-      limits = c(0, NA),
-      expand = ggplot2::expansion(c(0, 0.08)),
-      sec.axis = axis %||% ggplot2::waiver()
-    ) +
+    (if (view$log) {
+      ggplot2::scale_y_log10(labels = labels, expand = ggplot2::expansion(0.08), sec.axis = axis)
+    } else {
+      ggplot2::scale_y_continuous(
+        labels = labels,
+        breaks = if (cumulative && table$cumulative[shown] > 0.8) 0:5 / 5 else ggplot2::waiver(),
+        limits = c(0, NA),
+        expand = ggplot2::expansion(c(0, 0.08)),
+        sec.axis = axis
+      )
+    }) +
     ggplot2::coord_cartesian(clip = "off") +
-    plot_titles(
-      "Component",
-      if (!view$shares) {
-        "Variance"
-      } else if (individual) {
-        "Share of variance"
-      } else {
-        "Cumulative share of variance"
-      },
-      view$notes
-    ) +
+    plot_titles("Component", paste0(title, if (view$log) " (log scale)"), view$notes) +
     legend_on_top(panel.grid.major.x = ggplot2::element_blank())
-}
-
-multiply_by <- function(factor) {
-  force(factor)
-  function(x) x * factor
 }
 
 scree_marks <- function(table, type) {
@@ -167,9 +130,12 @@ scree_marks <- function(table, type) {
 }
 
 # Each label leans away from the line through its point, and rises above a reference in its way.
-scree_values <- function(table, type, kaiser, threshold) {
+scree_values <- function(table, type, kaiser, threshold, log) {
   room <- 0.11 * max(table[[if ("cumulative" %in% type) "cumulative" else "height"]])
-  lift <- function(y, line) ifelse(!is.na(line) & line > y & line < y + room, line, y)
+  ratio <- (max(table$height) / min(table$height))^0.11
+  lift <- function(y, line) {
+    ifelse(!is.na(line) & line > y & line < if (log) y * ratio else y + room, line, y)
+  }
   values <- function(rows, column, colour, hjust) {
     rows$label <- format_share(rows[[column]])
     rows$hjust <- rep_len(hjust, nrow(rows))

@@ -56,7 +56,6 @@
 #' @rawNamespace S3method(summary, ferropca_rotation, summary.ferropca)
 #' @rawNamespace S3method(fitted, ferropca_rotation, fitted.ferropca)
 #' @rawNamespace S3method(residuals, ferropca_rotation, residuals.ferropca)
-#' @rawNamespace S3method(plot, ferropca_rotation, plot.ferropca)
 #' @rawNamespace S3method(biplot, ferropca_rotation, biplot.ferropca)
 #' @rawNamespace S3method(screeplot, ferropca_rotation, screeplot.ferropca)
 #' @rawNamespace S3method(generics::tidy, ferropca_rotation, tidy.ferropca)

@@ -1,4 +1,4 @@
-# The ellipses and centroids of the groups of a `rows_view()`.
+# The ellipses of a `rows_view()`, and the centroids of its groups.
 
 # The outline of `{v: (v - center)' covariance^-1 (v - center) = limit}`.
 ellipse_outline <- function(center, covariance, limit, segments = 120L) {
@@ -9,10 +9,12 @@ ellipse_outline <- function(center, covariance, limit, segments = 120L) {
   new_frame(x = center[[1L]] + outline[, 1L], y = center[[2L]] + outline[, 2L])
 }
 
-check_ellipse <- function(ellipse, call) {
+check_group_marks <- function(ellipse, centroids, level, call = caller_env()) {
   if (!is_flag(ellipse) && !identical(ellipse, "mean")) {
     abort_argument(ellipse, "`TRUE`, `FALSE` or \"mean\"", "ellipse", call)
   }
+  check_flag(centroids, call = call)
+  check_fraction(level, call = call)
 }
 
 # Adds `members`: all rows, drawn or not, with their `.group` and the `weight` that they have in it.
@@ -122,4 +124,31 @@ group_ellipse <- function(positions, weights, ellipse, level) {
     2 * (size - 1) / (size * (size - 2)) * stats::qf(level, 2, size - 2)
   }
   ellipse_outline(moments$center, moments$cov, limit)
+}
+
+add_t2_limit <- function(view, fit, components, level, new, call) {
+  check_no_categories(fit, "draw a limit of T2 for", "The limit assumes numbers.", call)
+  if (length(components) > most_distance_components(unrotated_fit(fit))) {
+    abort_ferropca("The fit has too few rows for a limit of T2 on these components.", call = call)
+  }
+  limit <- t2_rule(unrotated_fit(fit), length(components), new)$limit(level)
+  sdev <- fit$sdev[components]
+  correlations <- component_correlations(fit)[components, components] %||% diag(length(sdev))
+  view$t2 <- if (length(components) == 2L) {
+    cbind(ellipse_outline(c(0, 0), correlations * tcrossprod(sdev), limit), group = 1L)
+  } else {
+    ends <- range(view_extent(view)$x)
+    data.frame(x = ends, y = rep(c(-1, 1), each = 2L) * sdev * sqrt(limit), group = c(1, 1, 2, 2))
+  }
+  view$notes <- c(
+    view$notes,
+    paste0(
+      "Dashed: the ",
+      format_level(level),
+      " limit of Hotelling's T\u00b2",
+      if (new) " for new rows",
+      "."
+    )
+  )
+  view
 }

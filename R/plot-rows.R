@@ -62,14 +62,17 @@ rows_view <- function(
     view <- add_new_rows(view, positions, rownames(new), newdata, !isFALSE(label), max_points)
   }
   check_shapes(view, length(group_shapes), call)
-  if (is_continuous(view$all$colour) && anyNA(view$all$colour)) {
-    view$notes <- c(view$notes, paste0("Grey: rows with no value of ", colour$title, "."))
-  }
-  groups <- nlevels(view$points[["colour"]])
-  if (groups > most_groups && is.null(colour$palette)) {
-    view$notes <- c(view$notes, paste0("No legend for the ", count_of(groups, "colour"), "."))
-  }
+  view$notes <- c(view$notes, colour_notes(view))
   view
+}
+
+colour_notes <- function(view) {
+  groups <- nlevels(view$points[["colour"]])
+  if (is_continuous(view$all$colour) && anyNA(view$all$colour)) {
+    paste0("Grey: rows with no value of ", view$colour$title, ".")
+  } else if (groups > most_groups && is.null(view$colour$palette)) {
+    paste0("No legend for the ", count_of(groups, "colour"), ".")
+  }
 }
 
 check_shapes <- function(view, most, call) {
@@ -100,13 +103,17 @@ new_scores <- function(fit, newdata, components, call) {
   project_rows(fit, new_rows_table(fit, newdata, call = call), max(components), call = call)$scores
 }
 
+score_axes <- function(count) {
+  c("x", "y", "z", paste0(".axis", 4:12))[seq_len(count)]
+}
+
 score_positions <- function(scores, components, units, first = 1L) {
   rownames(scores) <- NULL
   columns <- Map(function(component, unit) scores[, component] / unit, components, units)
   if (length(columns) == 1L) {
     columns <- c(list(seq_len(nrow(scores)) + (first - 1L)), columns)
   }
-  names(columns) <- c("x", "y", "z")[seq_along(columns)]
+  names(columns) <- score_axes(length(columns))
   list2DF(c(list(row = seq_len(nrow(scores))), columns))
 }
 
@@ -116,7 +123,7 @@ choose_rows <- function(all, labels, max_points, density, equal, noun = "row") {
     all <- frame_rows(all, !is.na(all$y))
   }
   count <- nrow(all)
-  remoteness <- remoteness(all[if (equal) intersect(c("x", "y", "z"), names(all)) else "y"])
+  remoteness <- remoteness(all[if (equal) intersect(score_axes(12L), names(all)) else "y"])
   named <- largest(remoteness, labels$most)
   crowded <- count > max_points
   cells <- if (crowded && density && is.null(all$colour %||% all$shape)) {
@@ -143,7 +150,7 @@ choose_rows <- function(all, labels, max_points, density, equal, noun = "row") {
     if (length(named) > 0L && length(named) < count) {
       paste0("Labels name the ", count_of(length(named), noun), " farthest out.")
     },
-    if (unplaced > 0L) paste0("Left out: ", count_of(unplaced, noun), " without scores.")
+    left_out_note(unplaced, noun, "without scores")
   )
   list(points = points, cells = cells, all = all, notes = notes)
 }
@@ -219,3 +226,18 @@ mapped_rows <- function(points, aesthetic) {
 
 # The symbols of rows that did not shape the fit. With shapes for groups, they enclose those.
 role_shapes <- c("Fitted rows" = 19, "Supplementary rows" = 21, "New rows" = 23)
+
+view_extent <- function(view) {
+  parts <- view[intersect(c("points", "cells", "ellipses", "t2"), names(view))]
+  lapply(c(x = "x", y = "y"), function(axis) range(unlist(lapply(parts, `[[`, axis))))
+}
+
+# Limits of x that leave space beside the cloud for its labels, since text is wide.
+label_room <- function(view) {
+  labels <- view$points$label[view$points$named]
+  if (length(labels) > 0L) {
+    extent <- view_extent(view)
+    margin <- min(0.012 * mean(nchar(labels)), 0.2) * max(diff(extent$x), diff(extent$y))
+    extent$x + c(-1, 1) * margin
+  }
+}

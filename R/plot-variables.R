@@ -13,16 +13,13 @@ leading_variables <- function(
   loadings <- unname(fit$rotation[, components, drop = FALSE])
   count <- nrow(loadings)
   check_count(top, null = TRUE, arg = "top", call = call)
-  if (is.null(variables)) {
+  positions <- chosen_variables(fit, variables, top, call)
+  template <- "%s %s of %s, as chosen."
+  if (is.null(positions)) {
     sdev <- fit$sdev[components]
     weights <- if (max(sdev) > 0) (sdev / max(sdev))^2 else sdev + 1
     positions <- sort(largest(drop(loadings^2 %*% weights), top %||% default_top(count)))
     template <- "%s the %s of %s that contribute most."
-  } else if (is.null(top)) {
-    positions <- chosen_variables(fit, variables, call)
-    template <- "%s %s of %s, as chosen."
-  } else {
-    abort_ferropca("Give {.arg top} or {.arg variables}, not both.", call = call)
   }
   note <- if (length(positions) < count) {
     sprintf(template, verb, format_count(length(positions)), count_of(count, "variable"))
@@ -34,7 +31,13 @@ default_top <- function(count) {
   if (count <= 30L) count else 15L
 }
 
-chosen_variables <- function(fit, variables, call) {
+chosen_variables <- function(fit, variables, top, call) {
+  if (is.null(variables)) {
+    return(NULL)
+  }
+  if (!is.null(top)) {
+    abort_ferropca("Give {.arg top} or {.arg variables}, not both.", call = call)
+  }
   if (!(is.character(variables) || is.numeric(variables)) || length(variables) == 0L) {
     abort_argument(variables, "names or numbers of variables", "variables", call)
   }
@@ -50,19 +53,4 @@ chosen_variables <- function(fit, variables, call) {
     )
   }
   which(known %in% variables)
-}
-
-# Each of a rotation's components counts alike, so a plot says when it lacks some.
-components_note <- function(fit, components) {
-  if (is_rotated(fit)) sample_note(length(components), ncol(fit$rotation), "component")
-}
-
-# Many long names would bury the rows of a biplot.
-arrow_labels <- function(fit, positions) {
-  labels <- variable_labels(fit, positions)
-  if (length(labels) <= 8L || mean(nchar(labels)) <= 24L) {
-    return(labels)
-  }
-  names <- labels_of_variables(fit)
-  display_text(names[positions], 16L, names)
 }

@@ -4,20 +4,26 @@
 \alias{autoplot-analysis}
 \alias{autoplot.ferropca_suitability}
 \alias{autoplot.ferropca_retention}
-\title{Plot a check of suitability, or a choice of components}
+\alias{autoplot.ferropca_table}
+\title{Plot suitability, the choice of components, or a table of loadings}
 \usage{
 \method{autoplot}{ferropca_suitability}(object, ..., top = 20)
 
-\method{autoplot}{ferropca_retention}(object, type = "scree", ...)
+\method{autoplot}{ferropca_retention}(object, type = "scree", ..., log = FALSE)
+
+\method{autoplot}{ferropca_table}(object, ..., top = 30)
 }
 \arguments{
 \item{object}{A result of one of those functions.}
 
 \item{...}{Must be empty.}
 
-\item{top}{A whole number: the most variables to draw. They are those with the lowest measure.}
+\item{top}{A whole number: the most variables to draw. They are those with the lowest measure, or
+the largest loadings.}
 
 \item{type}{For a retention, \code{"scree"} or \code{"rules"}.}
+
+\item{log}{\code{TRUE} or \code{FALSE}: whether the scree has a log scale.}
 }
 \value{
 A ggplot object.
@@ -27,6 +33,7 @@ Methods of \code{ggplot2::autoplot()}:
 \itemize{
 \item \code{\link[=pca_suitability]{pca_suitability()}}: each variable's Kaiser-Meyer-Olkin measure, against the overall one.
 \item \code{\link[=pca_retain]{pca_retain()}}: the scree with the threshold of parallel analysis, or what each rule keeps.
+\item \code{\link[=pca_table]{pca_table()}}: the loadings as a heat map, of up to 12 components.
 }
 }
 \examples{
@@ -36,6 +43,8 @@ ggplot2::autoplot(pca_suitability(mtcars))
 retention <- pca_retain(mtcars, scale = TRUE)
 ggplot2::autoplot(retention)
 ggplot2::autoplot(retention, "rules")
+
+ggplot2::autoplot(pca_table(pca_fit(mtcars, scale = TRUE), k = 3))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
@@ -46,10 +55,14 @@ Other plots:
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},
+\code{\link[=pca_plot_explain]{pca_plot_explain()}},
 \code{\link[=pca_plot_loadings]{pca_plot_loadings()}},
 \code{\link[=pca_plot_outliers]{pca_plot_outliers()}},
+\code{\link[=pca_plot_pairs]{pca_plot_pairs()}},
 \code{\link[=pca_plot_scores]{pca_plot_scores()}},
 \code{\link[=pca_plot_scree]{pca_plot_scree()}},
+\code{\link[=pca_plot_tree]{pca_plot_tree()}},
+\code{\link[=plot.ferropca_suitability]{plot.ferropca_suitability()}},
 \code{\link[=theme_ferropca]{theme_ferropca()}}
 }
 \concept{plots}

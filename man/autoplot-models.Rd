@@ -10,7 +10,7 @@
 \usage{
 \method{autoplot}{ferropca_line}(object, ...)
 
-\method{autoplot}{ferropca_regress}(object, type = "error", ...)
+\method{autoplot}{ferropca_regress}(object, type = "error", ..., newdata = NULL, top = NULL, along = NULL)
 
 \method{autoplot}{ferropca_classify}(object, ..., classes = NULL)
 
@@ -21,7 +21,14 @@
 
 \item{...}{Must be empty.}
 
-\item{type}{For a regression, \code{"error"} or \code{"predicted"}.}
+\item{type}{For a regression, \code{"error"}, \code{"predicted"} or \code{"coefficients"}. For its validation,
+one of the first two.}
+
+\item{newdata}{For \code{"predicted"}: \code{NULL}, or a test set with the response, as for
+\code{\link[=pca_validate]{pca_validate()}}, to draw beside the fitted rows.}
+
+\item{top, along}{For \code{"coefficients"}: \code{NULL}; or a whole number of bars, the largest first; or a
+number for each predictor, such as its wavelength, to draw a line along.}
 
 \item{classes}{For SIMCA: \code{NULL} for the first two classes, or the names of one or two.}
 }
@@ -34,7 +41,8 @@ Methods of \code{ggplot2::autoplot()}:
 \item \code{\link[=pca_line]{pca_line()}}: the orthogonal and the least-squares line, with each row joined to its place on
 them. With more than two variables, the two fits' residuals against each other.
 \item \code{\link[=pca_regress]{pca_regress()}}, or its validation: the error against the number of components, or the
-predicted values against the observed.
+predicted values against the observed. For the model also its coefficients: as a line for
+spectra, and otherwise as bars.
 \item \code{\link[=pca_classify]{pca_classify()}}: the rows on the first two linear discriminants. For SIMCA, the distances to
 two classes (a Coomans plot), or for one class T2 against Q, as multiples of their limits.
 \item \code{\link[=pca_validate]{pca_validate()}} of a classifier: the confusion table, shaded by the share of each class.
@@ -47,6 +55,10 @@ Of more than 5000 rows an even sample is drawn, and the caption says so.
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}
 ggplot2::autoplot(pca_line(Petal.Length ~ Sepal.Width, iris[51:100, ]))
 ggplot2::autoplot(pca_regress(mpg ~ ., mtcars, scale = TRUE, folds = "loo"))
+
+model <- pca_regress(mpg ~ ., mtcars[1:24, ], k = 3, scale = TRUE)
+ggplot2::autoplot(model, "coefficients")
+ggplot2::autoplot(model, "predicted", newdata = mtcars[25:32, ])
 
 model <- pca_classify(Species ~ ., iris)
 ggplot2::autoplot(model)
@@ -61,10 +73,14 @@ Other plots:
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},
+\code{\link[=pca_plot_explain]{pca_plot_explain()}},
 \code{\link[=pca_plot_loadings]{pca_plot_loadings()}},
 \code{\link[=pca_plot_outliers]{pca_plot_outliers()}},
+\code{\link[=pca_plot_pairs]{pca_plot_pairs()}},
 \code{\link[=pca_plot_scores]{pca_plot_scores()}},
 \code{\link[=pca_plot_scree]{pca_plot_scree()}},
+\code{\link[=pca_plot_tree]{pca_plot_tree()}},
+\code{\link[=plot.ferropca_suitability]{plot.ferropca_suitability()}},
 \code{\link[=theme_ferropca]{theme_ferropca()}}
 }
 \concept{plots}

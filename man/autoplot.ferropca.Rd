@@ -16,8 +16,9 @@
 \item{object}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}} or \code{\link[=pca_rotate]{pca_rotate()}}; or a summary from
 \code{\link[=pca_moments]{pca_moments()}}, for the scree plot of its fit.}
 
-\item{type}{\code{"scores"}, \code{"biplot"}, \code{"scree"}, \code{"loadings"}, \code{"contributions"} or \code{"outliers"}.
-By default (\code{NULL}) the scores, or the loadings of a rotation or of a fit that has no scores.}
+\item{type}{\code{"scores"}, \code{"biplot"}, \code{"pairs"}, \code{"scree"}, \code{"loadings"}, \code{"contributions"} or
+\code{"outliers"}. By default (\code{NULL}) the scores, or the loadings of a rotation or of a fit that
+has no scores.}
 
 \item{...}{Passed to \code{\link[=pca_plot_scores]{pca_plot_scores()}} or the function of its family that \code{type} names. For a
 summary, options of \code{\link[=pca_fit]{pca_fit()}}, such as \code{scale}.}
@@ -47,10 +48,14 @@ Other plots:
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},
+\code{\link[=pca_plot_explain]{pca_plot_explain()}},
 \code{\link[=pca_plot_loadings]{pca_plot_loadings()}},
 \code{\link[=pca_plot_outliers]{pca_plot_outliers()}},
+\code{\link[=pca_plot_pairs]{pca_plot_pairs()}},
 \code{\link[=pca_plot_scores]{pca_plot_scores()}},
 \code{\link[=pca_plot_scree]{pca_plot_scree()}},
+\code{\link[=pca_plot_tree]{pca_plot_tree()}},
+\code{\link[=plot.ferropca_suitability]{plot.ferropca_suitability()}},
 \code{\link[=theme_ferropca]{theme_ferropca()}}
 }
 \concept{plots}

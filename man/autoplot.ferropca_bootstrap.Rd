@@ -40,10 +40,14 @@ Other plots:
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},
+\code{\link[=pca_plot_explain]{pca_plot_explain()}},
 \code{\link[=pca_plot_loadings]{pca_plot_loadings()}},
 \code{\link[=pca_plot_outliers]{pca_plot_outliers()}},
+\code{\link[=pca_plot_pairs]{pca_plot_pairs()}},
 \code{\link[=pca_plot_scores]{pca_plot_scores()}},
 \code{\link[=pca_plot_scree]{pca_plot_scree()}},
+\code{\link[=pca_plot_tree]{pca_plot_tree()}},
+\code{\link[=plot.ferropca_suitability]{plot.ferropca_suitability()}},
 \code{\link[=theme_ferropca]{theme_ferropca()}}
 }
 \concept{plots}

@@ -9,6 +9,7 @@ pca_plot_outliers(
   k = NULL,
   ...,
   type = NULL,
+  along = NULL,
   newdata = NULL,
   level = 0.95,
   q_method = "moments",
@@ -30,6 +31,9 @@ variance are never used.}
 by row. By default (\code{NULL}), the first of these that the fit and \code{k} allow: Q needs a \code{k} that
 leaves some components out.}
 
+\item{along}{\code{NULL}, or each row's time, date or run number: the name of a set-aside column, or a
+vector. The distances are then drawn along it as control charts, T2 above Q.}
+
 \item{newdata}{\code{NULL}, or rows to draw instead of the fit's own, as for \code{\link[=predict.ferropca]{predict.ferropca()}}.}
 
 \item{level}{A number in (0, 1): the level of the ellipses.}
@@ -48,24 +52,32 @@ default, the row names or numbers.}
 \item{max_points}{A whole number: the most rows to draw one by one.}
 }
 \value{
-A ggplot object. Its data has \code{row}, \code{label}, \code{x}, \code{y} and \code{outlier}.
+A ggplot object. Its data has \code{row}, \code{label}, \code{x}, \code{y} and \code{outlier}, and the name of
+the \code{distance} that \code{y} is.
 }
 \description{
-The distances of \code{\link[=pca_outliers]{pca_outliers()}}, with the limits that decide which rows are outliers, and the
-names of those rows.
+Shows which rows are outliers, and in what way. It draws the distances and limits of
+\code{\link[=pca_outliers]{pca_outliers()}}, and names the rows beyond the limits.
 }
 \details{
-In the plot of Q against T2, rows to the right are extreme in the usual directions, and rows at
-the top break the usual relations between variables. The two limits are each at \code{sqrt(level)}, so
-that together they pass \code{level} of clean rows. A chart of one distance draws that distance's own
-limit at \code{level}, and marks the rows over it. An axis has a square-root scale if a few rows would
-squeeze the rest into a corner.
+Rows to the right (high T2) are extreme, but follow the usual pattern. Rows at the top (high Q)
+break the usual relations between the variables. \code{\link[=pca_plot_explain]{pca_plot_explain()}} shows which variables are
+behind either.
+
+When T2 and Q are both drawn, their limits are joint: a share \code{level} of ordinary rows stays
+under both. A chart of one distance has that distance's own limit, which is a little lower.
+
+An axis gets a square-root scale if a few rows would squeeze the rest into a corner.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}
 fit <- pca_fit(USArrests, scale = TRUE)
 pca_plot_outliers(fit, k = 2)
 pca_plot_outliers(fit, type = "mahalanobis")
+
+# Control charts
+fit <- pca_fit(longley, k = 2, scale = TRUE, supplementary = "Year")
+pca_plot_outliers(fit, along = Year)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
@@ -77,9 +89,13 @@ Other plots:
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},
+\code{\link[=pca_plot_explain]{pca_plot_explain()}},
 \code{\link[=pca_plot_loadings]{pca_plot_loadings()}},
+\code{\link[=pca_plot_pairs]{pca_plot_pairs()}},
 \code{\link[=pca_plot_scores]{pca_plot_scores()}},
 \code{\link[=pca_plot_scree]{pca_plot_scree()}},
+\code{\link[=pca_plot_tree]{pca_plot_tree()}},
+\code{\link[=plot.ferropca_suitability]{plot.ferropca_suitability()}},
 \code{\link[=theme_ferropca]{theme_ferropca()}}
 }
 \concept{plots}

@@ -4,13 +4,21 @@
 \alias{pca_plot_scree}
 \title{Scree plot}
 \usage{
-pca_plot_scree(fit, k = NULL, ..., type = "bar", kaiser = FALSE, retain = NULL)
+pca_plot_scree(
+  fit,
+  k = NULL,
+  ...,
+  type = if (log) "line" else "bar",
+  kaiser = FALSE,
+  retain = NULL,
+  log = FALSE
+)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
 
 \item{k}{\code{NULL}, or a whole number of components to show. By default all of up to 12, and
-otherwise ten, or enough to show the choice of \code{retain}.}
+otherwise ten (20 on a log scale), or enough to show the choice of \code{retain}.}
 
 \item{...}{Must be empty.}
 
@@ -21,6 +29,9 @@ data that is 1.}
 
 \item{retain}{\code{NULL}; a result of \code{\link[=pca_retain]{pca_retain()}}, whose recommendation and parallel analysis
 threshold (for scaled data) are drawn in; or a whole number of components to mark as kept.}
+
+\item{log}{\code{TRUE} or \code{FALSE}: whether to use a log scale. It shows the small components when the
+first dwarfs them, as in spectra. It needs the \code{type} \code{"line"}.}
 }
 \value{
 A ggplot object. Its data has the columns of \code{\link[=pca_variance]{pca_variance()}}.
@@ -35,6 +46,7 @@ fit <- pca_fit(mtcars, scale = TRUE)
 pca_plot_scree(fit)
 pca_plot_scree(fit, type = "line", kaiser = TRUE)
 pca_plot_scree(fit, type = c("bar", "cumulative"), retain = 2)
+pca_plot_scree(pca_fit(volcano), log = TRUE)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
@@ -46,9 +58,13 @@ Other plots:
 \code{\link[=pca_plot_3d]{pca_plot_3d()}},
 \code{\link[=pca_plot_biplot]{pca_plot_biplot()}},
 \code{\link[=pca_plot_contributions]{pca_plot_contributions()}},
+\code{\link[=pca_plot_explain]{pca_plot_explain()}},
 \code{\link[=pca_plot_loadings]{pca_plot_loadings()}},
 \code{\link[=pca_plot_outliers]{pca_plot_outliers()}},
+\code{\link[=pca_plot_pairs]{pca_plot_pairs()}},
 \code{\link[=pca_plot_scores]{pca_plot_scores()}},
+\code{\link[=pca_plot_tree]{pca_plot_tree()}},
+\code{\link[=plot.ferropca_suitability]{plot.ferropca_suitability()}},
 \code{\link[=theme_ferropca]{theme_ferropca()}}
 }
 \concept{plots}

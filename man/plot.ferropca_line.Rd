@@ -9,16 +9,21 @@
 \usage{
 \method{plot}{ferropca_line}(x, ...)
 
-\method{plot}{ferropca_regress}(x, ...)
+\method{plot}{ferropca_regress}(x, type = "error", ...)
 
 \method{plot}{ferropca_classify}(x, ..., classes = NULL)
 
-\method{plot}{ferropca_validation}(x, ...)
+\method{plot}{ferropca_validation}(x, type = "error", ...)
 }
 \arguments{
 \item{x}{The result to draw.}
 
-\item{...}{Graphical parameters, such as \code{main} or \code{xlab}; in perspective also \code{theta} and \code{phi}.}
+\item{...}{Graphical parameters, such as \code{main} or \code{xlab}; in perspective also \code{theta} and \code{phi}.
+For a \code{type} that ggplot2 draws, the options of \code{autoplot()}.}
+
+\item{type}{For a regression, \code{"error"}, \code{"predicted"} or \code{"coefficients"}; for its validation,
+one of the first two. All but \code{"error"} are drawn by \link[=autoplot-models]{autoplot()}, and need
+ggplot2.}
 
 \item{classes}{For SIMCA: \code{NULL} for the first two classes, or the names of one or two.}
 }
@@ -37,7 +42,7 @@ drawn against each other.
 \item A regression, or its validation, shows the error against the number of components, with the
 model's own marked. Errors of several responses are relative to those with no component.
 \item LDA and QDA show the rows on the first two linear discriminants, titled with their shares of
-the separation, with a ring around each that is not given its own class.
+the separation, with a ring around each misclassified row.
 \item SIMCA shows the distances to two classes against each other (a Coomans plot), or for one class
 T2 against Q. Dashed lines are the limits.
 \item The validation of a classifier shows its confusion table, shaded by the share of each class.

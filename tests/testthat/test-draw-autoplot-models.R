@@ -68,3 +68,22 @@ test_that("a validated classifier shows its confusion table", {
   expect_match(caption(plot), "3 of 150")
   expect_draws(plot)
 })
+
+test_that("a regression shows its coefficients, as a line for spectra, and its test set", {
+  model <- pca_regress(mpg ~ ., mtcars[1:24, ], k = 3, scale = TRUE)
+  expect_equal(ggplot2::autoplot(model, "coefficients")$data$coefficient, unname(coef(model)[-1]))
+  test <- mtcars[25:32, ]
+  plot <- ggplot2::autoplot(model, "predicted", newdata = test)
+  expect_equal(plot$data$predicted, unname(predict(model, mtcars)))
+  error <- signif(sqrt(mean((predict(model, test) - test$mpg)^2)), 3)
+  expect_equal(as.character(plot$data$kind[25]), paste0("Test set (RMSE ", error, ")"))
+  expect_true("Predicted mpg" %in% page_text(plot(model, "predicted", newdata = test)))
+  expect_true("Test set" %in% page_text(plot(pca_validate(model, test))))
+  expect_ferropca_error(ggplot2::autoplot(model, newdata = test), "`newdata`")
+
+  spectra <- list2DF(list(y = sin(1:87)))
+  spectra$nir <- structure(volcano, dimnames = list(NULL, paste(900 + 2 * 1:61, "nm")))
+  model <- pca_regress(y ~ nir, spectra, k = 4)
+  line <- drawn(ggplot2::autoplot(model, "coefficients"), "GeomLine")[[1]]
+  expect_equal(cbind(line$x, line$y), cbind(900 + 2 * 1:61, unname(coef(model)[-1])))
+})

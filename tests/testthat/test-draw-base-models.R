@@ -24,14 +24,15 @@ test_that("lines and planes are drawn beside least squares", {
 
 test_that("a regression shows its error against k", {
   model <- pca_regress(mpg ~ ., mtcars, folds = "loo")
-  expect_drawn(c("RMSE of mpg", "validated", "training"), model)
+  expect_drawn(c("RMSE of mpg", "Cross-validated", "Fitted rows"), model)
   several <- pca_regress(cbind(mpg, qsec) ~ ., mtcars, 3)
-  expect_drawn(c("mpg", "qsec", "validated"), pca_validate(several, mtcars))
+  expect_drawn(c("mpg", "qsec", "Cross-validated"), pca_validate(several, mtcars))
 })
 
 test_that("classifiers and their validation are drawn", {
   model <- pca_classify(Species ~ ., iris)
-  expect_drawn(c("LD1 (99.1%)", "Ringed: not given its own class", "setosa"), model)
+  expect_drawn(c("LD1 (99.1% of the separation)", "setosa"), model)
+  expect_drawn("Rings: misclassified rows, 3 of 150 (2.0%).", model)
   expect_drawn(c("Error: 3 of 150 (2.0%)", "48"), pca_validate(model, iris))
   expect_drawn("Row", pca_classify(am ~ mpg + wt, mtcars, method = "qda"))
   simca <- pca_classify(Species ~ ., iris, c(2, 2, 4), method = "simca")

@@ -56,3 +56,14 @@ test_that("bad arguments are named", {
   expect_ferropca_error(pca_plot_scree(fit, retain = "two"), "`retain`")
   expect_ferropca_error(pca_plot_scree(fit, addlabels = TRUE), "addlabels")
 })
+
+test_that("a log scale shows small components, and leaves out those without variance", {
+  fit <- pca_fit(cbind(mtcars, twice = 2 * mtcars$mpg))
+  plot <- pca_plot_scree(fit, log = TRUE, kaiser = TRUE, retain = 2)
+  expect_equal(10^drawn(plot, "GeomPoint")[[1]]$y, pca_variance(fit)$proportion[1:11])
+  expect_match(caption(plot), "no variance")
+  expect_draws(plot)
+  expect_draws(ggplot2::autoplot(pca_retain(mtcars, rules = "parallel"), log = TRUE))
+  page_text(expect_silent(screeplot(fit, type = "lines", log = "y")))
+  expect_ferropca_error(pca_plot_scree(fit, type = "bar", log = TRUE), "line")
+})

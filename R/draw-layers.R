@@ -1,93 +1,4 @@
-# The look of the plots: the theme, and layers that several ggplot2 plots use.
-
-#' The theme of the plots
-#'
-#' The ggplot2 theme that the `pca_plot_*()` functions use, for your own plots to match, or to
-#' change the size or family of the text.
-#'
-#' @param base_size A positive number: the size of text, in points.
-#' @param base_family A string: the font family, or `""` for the device's own.
-#' @return A ggplot2 theme.
-#' @examplesIf rlang::is_installed("ggplot2")
-#' pca_plot_scree(pca_fit(USArrests, scale = TRUE)) + theme_ferropca(base_size = 16)
-#' @family plots
-#' @export
-theme_ferropca <- function(base_size = 11, base_family = "") {
-  check_ggplot()
-  if (!is_number(base_size) || !is.finite(base_size) || base_size <= 0) {
-    abort_argument(base_size, "a positive number", "base_size", environment())
-  }
-  check_string(base_family)
-  text <- function(colour, ...) ggplot2::element_text(colour = plot_colours[[colour]], ...)
-  margin <- function(...) do.call(ggplot2::margin, lapply(list(...), `*`, base_size))
-  spaced <- function(...) ggplot2::element_text(margin = margin(...))
-  size <- ggplot2::rel
-  blank <- ggplot2::element_blank()
-  # Replacing elements takes a third of the time of merging them, so each is given in full.
-  changes <- ggplot2::theme(
-    text = text(
-      "ink",
-      family = base_family,
-      face = "plain",
-      size = base_size,
-      lineheight = 0.9,
-      hjust = 0.5,
-      vjust = 0.5,
-      angle = 0,
-      margin = margin(),
-      debug = FALSE
-    ),
-    axis.text = text("muted", size = size(0.8)),
-    axis.text.x.bottom = spaced(t = 0.45),
-    axis.text.x.top = spaced(b = 0.45),
-    axis.text.y.left = spaced(r = 0.45),
-    axis.text.y.right = spaced(l = 0.45),
-    axis.ticks = blank,
-    axis.title.x.bottom = spaced(t = 0.6),
-    axis.title.y.left = spaced(r = 0.6),
-    panel.background = blank,
-    panel.grid = ggplot2::element_line(colour = plot_colours[["grid"]], linewidth = 0.4),
-    panel.grid.minor = blank,
-    plot.background = ggplot2::element_rect(fill = "white", colour = NA),
-    plot.title = text(
-      "ink",
-      face = "bold",
-      size = size(1.2),
-      hjust = 0,
-      vjust = 1,
-      margin = margin(b = 0.5)
-    ),
-    plot.subtitle = text("muted", hjust = 0, vjust = 1, margin = margin(b = 0.5)),
-    plot.caption = text(
-      "muted",
-      size = size(0.75),
-      hjust = 0,
-      vjust = 1,
-      lineheight = 1.1,
-      margin = margin(t = 0.5)
-    ),
-    plot.title.position = "plot",
-    plot.caption.position = "plot",
-    plot.margin = margin(1, 1, 0.6, 0.6),
-    legend.background = blank,
-    legend.key = blank,
-    legend.title = text("ink", size = size(0.9), hjust = 0),
-    strip.background = blank,
-    strip.text = text(
-      "ink",
-      face = "bold",
-      size = size(0.9),
-      hjust = 0,
-      margin = margin(0.4, 0.4, 0.4, 0.4)
-    ),
-    complete = TRUE
-  )
-  ggplot2::`%+replace%`(ggplot2::theme_grey(base_size, base_family), changes)
-}
-
-check_ggplot <- function(call = caller_env()) {
-  check_installed("ggplot2", "for this plot; `plot()` and `biplot()` work without it", call)
-}
+# Layers and scales that several ggplot2 plots use.
 
 # A ggplot2 mapping from aesthetics to the names of columns; a NULL one is left out. Unlike `aes()`
 # it captures no frame, so a saved plot does not carry the fit with it.
@@ -108,11 +19,25 @@ plot_titles <- function(x, y, notes = NULL, ...) {
   ggplot2::labs(x = x, y = y, caption = caption, ...)
 }
 
-zero_lines <- function(vertical = TRUE) {
+zero_lines <- function(vertical = TRUE, horizontal = TRUE) {
   colour <- plot_colours[["guide"]]
   list(
-    ggplot2::geom_hline(yintercept = 0, colour = colour, linewidth = 0.35),
+    if (horizontal) ggplot2::geom_hline(yintercept = 0, colour = colour, linewidth = 0.35),
     if (vertical) ggplot2::geom_vline(xintercept = 0, colour = colour, linewidth = 0.35)
+  )
+}
+
+# An x axis for narrow panels.
+sparse_axis <- function() {
+  ggplot2::scale_x_continuous(n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE))
+}
+
+# Panels side by side, by the column `panel`, with titles wrapped to fit.
+side_panels <- function(across, scales = "fixed") {
+  labeller <- ggplot2::label_wrap_gen(48L %/% across)
+  list(
+    ggplot2::facet_wrap("panel", ncol = across, scales = scales, labeller = labeller),
+    ggplot2::theme(panel.spacing.x = ggplot2::unit(0.9, "lines"), strip.clip = "off")
   )
 }
 
@@ -131,16 +56,17 @@ horizontal_bars <- function(column, colours) {
   )
 }
 
-# Tiles shaded by a `column` of shares. With a `label`, each has that text, white on dark tiles.
-share_tiles <- function(cells, column, label, size, ...) {
-  dark <- (cells[[column]] > 0.6) %in% TRUE
+# Tiles shaded by a `column` of shares, or of `signed` values up to 1, with any `text` of the cells.
+tile_layers <- function(cells, column, size, ..., signed = FALSE) {
+  dark <- (abs(cells[[column]]) > 0.7) %in% TRUE
   text <- function(rows, colour) {
-    ggplot2::geom_text(map_columns(label = label), cells[rows, ], colour = colour, size = size)
+    ggplot2::geom_text(map_columns(label = "text"), cells[rows, ], colour = colour, size = size)
   }
+  colours <- c(if (signed) plot_colours[["accent"]], "#F1F5F9", plot_colours[["main"]])
   list(
     ggplot2::geom_tile(map_columns(fill = column), colour = "white", linewidth = 0.8),
-    if (!is.null(label)) list(text(dark, "white"), text(!dark, plot_colours[["ink"]])),
-    ggplot2::scale_fill_gradient(low = "#F1F5F9", high = plot_colours[["main"]], limits = 0:1, ...),
+    if (!is.null(cells$text)) list(text(dark, "white"), text(!dark, plot_colours[["ink"]])),
+    ggplot2::scale_fill_gradientn(colours = colours, limits = c(-signed, 1), ...),
     ggplot2::theme(panel.grid.major = ggplot2::element_blank())
   )
 }
@@ -159,7 +85,7 @@ equal_aspect <- function(x, y, units = c(1, 1)) {
 }
 
 percent_labels <- function(shares) {
-  paste0(format(100 * shares, trim = TRUE, drop0trailing = TRUE), "%")
+  paste0(format_significant(100 * shares), "%")
 }
 
 whole_breaks <- function(limits) {
@@ -252,4 +178,28 @@ arrow_room <- function(arrows, reach) {
     x = arrows$x + reach * cos(angle) * (0.04 + 0.035 * pmin(nchar(arrows$label), 14L)),
     y = arrows$y + reach * sin(angle) * 0.08
   )
+}
+
+# Limits that hold `x` and `y` and, at equal aspect, do not make a thin strip of the plot.
+balanced_limits <- function(x, y, least = 0.6) {
+  limits <- list(x = range(x, finite = TRUE), y = range(y, finite = TRUE))
+  span <- least * max(diff(limits$x), diff(limits$y))
+  widen <- function(range) range + c(-0.5, 0.5) * max(span - diff(range), 0)
+  list2DF(lapply(limits, widen))
+}
+
+row_axis <- function() {
+  ggplot2::scale_x_continuous(breaks = whole_breaks, labels = format_count)
+}
+
+multiply_by <- function(factor) {
+  force(factor)
+  function(x) x * factor
+}
+
+# For `plot()` of a result that only ggplot2 draws.
+show_ggplot <- function(x, ..., call = caller_env()) {
+  check_ggplot(call)
+  print(with_user_call(ggplot2::autoplot(x, ...), call))
+  invisible(x)
 }
