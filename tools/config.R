@@ -35,9 +35,30 @@ if (rustc < needed) {
   refuse(paste0("This is Rust ", rustc, "."))
 }
 
+# Rust's default target may not be R's: on Windows it is MSVC, and a Mac runs R for either chip.
+target <- if (windows) {
+  paste0(R.version$arch, "-pc-windows-", if (R.version$arch == "aarch64") "gnullvm" else "gnu")
+} else if (startsWith(R.version$os, "darwin")) {
+  paste0(sub("arm64", "aarch64", R.version$arch), "-apple-darwin")
+}
+if (!is.null(target)) {
+  libraries <- system2("rustc", c("--print", "target-libdir", "--target", target), stdout = TRUE)
+  if (length(list.files(libraries, "^libstd-")) == 0L) {
+    stop(
+      "Rust lacks the target that this R needs. Run this in a terminal, and install again:\n",
+      "  rustup target add ",
+      target,
+      call. = FALSE
+    )
+  }
+}
+
 vendored <- file.exists("src/rust/vendor.tar.xz")
 checking <- nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
 kept_target <- Sys.getenv("CARGO_TARGET_DIR")
+if (windows) {
+  kept_target <- chartr("\\", "/", kept_target)
+}
 # pkgbuild sets DEBUG for `devtools::load_all()` and `devtools::document()`.
 developing <- nzchar(Sys.getenv("DEBUG")) && file.exists("tools/wrappers.R")
 
@@ -47,7 +68,8 @@ settings <- c(
     c(
       if (vendored) "--offline",
       if (vendored || checking) "-j 2",
-      if (rustc >= "1.89.0") "--features avx512"
+      if (rustc >= "1.89.0") "--features avx512",
+      if (!is.null(target)) paste("--target", target)
     ),
     collapse = " "
   ),
@@ -58,11 +80,7 @@ settings <- c(
   } else {
     "true"
   },
-  RUST_TARGET = if (R.version$arch == "aarch64") {
-    "aarch64-pc-windows-gnullvm"
-  } else {
-    "x86_64-pc-windows-gnu"
-  }
+  BUILT_IN = paste(c(target, "release"), collapse = "/")
 )
 
 makevars <- if (windows) "src/Makevars.win" else "src/Makevars"
