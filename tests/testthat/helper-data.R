@@ -47,11 +47,21 @@ expect_ferropca_error <- function(code, regexp = NULL, ...) {
   testthat::expect_error(code, regexp, class = "ferropca_error", ...)
 }
 
-# Runs R code in a new process that has the package attached, and returns what it prints.
-run_in_new_process <- function(code, before = "") {
+# Runs R code in a new process that has the package attached, and returns what it prints. Only
+# a limit on the address space, in kilobytes, needs a shell.
+run_in_new_process <- function(code, env = NULL, address_space = NULL) {
   script <- withr::local_tempfile(fileext = ".R")
   writeLines(c("library(ferropca)", deparse(substitute(code))), script)
-  rscript <- shQuote(file.path(R.home("bin"), "Rscript"))
-  withr::local_envvar(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), R_TESTS = "")
-  system(paste(before, rscript, shQuote(script), "2>&1"), intern = TRUE, timeout = 300)
+  libraries <- paste(.libPaths(), collapse = .Platform$path.sep)
+  withr::local_envvar(c(R_LIBS = libraries, R_TESTS = "", env))
+  command <- c(file.path(R.home("bin"), "Rscript"), "--vanilla", script)
+  if (!is.null(address_space)) {
+    skip_unless_linux()
+    command <- c("sh", "-c", sprintf('ulimit -v %.0f && exec "$@"', address_space), "sh", command)
+  }
+  system2(command[1], shQuote(command[-1]), stdout = TRUE, stderr = TRUE, timeout = 300)
+}
+
+skip_unless_linux <- function() {
+  testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "Linux only")
 }

@@ -70,9 +70,9 @@ test_that("long work shows progress, and an interrupt stops it and leaves R usab
 
 test_that("under a limit on the address space, an oversized request is an error and R lives", {
   skip_on_cran()
-  skip_on_os(c("windows", "mac", "solaris"))
+  skip_unless_linux()
   skip_if_not_installed("Matrix")
-  output <- run_in_new_process(before = "ulimit -v 2000000; OPENBLAS_NUM_THREADS=1", {
+  output <- run_in_new_process(env = c(OPENBLAS_NUM_THREADS = "1"), address_space = 2e6, {
     for (size in list(c(2e6, 200), c(8000, 8000), c(200, 2e6))) {
       x <- Matrix::sparseMatrix(1:200, 1:200, x = 1, dims = size)
       writeLines(tryCatch(class(pca_fit(x)), error = function(error) class(error)[1]))
@@ -132,8 +132,9 @@ test_that("a condition in R code that the engine calls keeps its class", {
 
 test_that("with any room left, a job of long vectors is refused or done", {
   skip_on_cran()
-  skip_if(!nzchar(Sys.which("prlimit")))
-  output <- run_in_new_process(before = "OPENBLAS_NUM_THREADS=1", {
+  skip_unless_linux()
+  skip_if_not(nzchar(Sys.which("prlimit")), "prlimit is not installed")
+  output <- run_in_new_process(env = c(OPENBLAS_NUM_THREADS = "1"), {
     data <- data.frame(a = runif(3e6), b = runif(3e6), y = runif(3e6))
     # Whatever a fit or an error loads must be loaded before room is short.
     pca_regress(y ~ ., data[1:50, ], 1)
@@ -154,7 +155,8 @@ test_that("with any room left, a job of long vectors is refused or done", {
 
 test_that("the default number of threads obeys OpenMP's variables", {
   skip_on_cran()
-  skip_if_not(file.exists("/proc/self/task") && length(parallel::mcaffinity()) >= 2)
+  skip_unless_linux()
+  skip_if(length(parallel::mcaffinity()) < 2, "There is one core")
   x <- random_matrix(5000, 60)
   threads <- function(..., option = NULL) {
     withr::local_envvar(
@@ -180,8 +182,7 @@ test_that("the default number of threads obeys OpenMP's variables", {
 })
 
 test_that("FERROPCA_SIMD caps the instruction set, and an unknown value is an error", {
-  withr::local_envvar(FERROPCA_SIMD = "avx%s")
-  output <- run_in_new_process({
+  output <- run_in_new_process(env = c(FERROPCA_SIMD = "avx%s"), {
     writeLines(tryCatch(class(pca_fit(USArrests)), ferropca_error = conditionMessage))
     Sys.setenv(FERROPCA_SIMD = "baseline")
     writeLines(c(format(pca_fit(USArrests, scale = TRUE)$sdev[1]), ferropca:::instruction_set()))

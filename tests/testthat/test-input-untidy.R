@@ -18,7 +18,10 @@ if (requireNamespace("readr", quietly = TRUE)) {
 
 fit_file <- function(lines, read) {
   file <- withr::local_tempfile(fileext = ".csv")
-  writeLines(lines, file, useBytes = TRUE)
+  # In text mode, Windows would add line ends of its own.
+  connection <- file(file, "wb")
+  writeLines(lines, connection, useBytes = TRUE)
+  close(connection)
   suppressMessages(pca_fit(read(file), scale = TRUE))
 }
 
