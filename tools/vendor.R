@@ -44,7 +44,7 @@ authors_of <- function(folder, name) {
   }
 }
 
-# Cargo needs only the manifest of a crate that it does not build, and no crate's tests.
+# Cargo needs only the manifest of a crate that it does not build, and no crate's tests or data.
 prune <- function(folder, built) {
   files <- list.files(folder, recursive = TRUE, all.files = TRUE)
   always <- grepl(
@@ -53,7 +53,7 @@ prune <- function(folder, built) {
     ignore.case = TRUE
   )
   unused <- !built |
-    grepl("^(tests?|benches|examples|\\.github)/|^Cargo\\.(lock|toml\\.orig)$", files)
+    grepl("^(tests?|(test_)?data|benches|examples|\\.github)/|^Cargo\\.(lock|toml\\.orig)$", files)
   unlink(file.path(folder, files[unused & !always]))
   if (!built) {
     dir.create(file.path(folder, "src"), showWarnings = FALSE)
