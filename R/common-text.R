@@ -105,8 +105,36 @@ format_level <- function(level) {
   paste0(format(100 * level, digits = 6), "%")
 }
 
-format_fixed <- function(x, digits = 2L) {
+# A figure that is shown beside a `verdict` on it gets the digits that it needs to agree with it.
+format_fixed <- function(x, digits = 2L, verdict = NULL) {
+  digits <- faithful_digits(x, digits, verdict)
   ifelse(is.na(x), "", formatC(round(x, digits) + 0, format = "f", digits = digits))
+}
+
+# The fewest digits, from `digits`, at which the function `verdict` judges the rounded values as it
+# does the exact ones.
+faithful_digits <- function(x, digits, verdict, rounding = round) {
+  changes <- function(digits) any(verdict(rounding(x, digits)) != verdict(x), na.rm = TRUE)
+  while (!is.null(verdict) && changes(digits)) {
+    digits <- digits + 1L
+  }
+  digits
+}
+
+# "0.032", or "< 0.001" under the `least`, for p-values that are judged against `size`.
+format_p <- function(p, size = 0.05, digits = 2L, least = min(size, 0.001)) {
+  one <- function(p) {
+    if (p < least) {
+      return(paste("<", format(least, digits = digits)))
+    }
+    sprintf("%#.*g", faithful_digits(p, digits, function(p) p < size, signif), p)
+  }
+  vapply(p, one, "")
+}
+
+# "p = 0.032" or "p < 0.001".
+describe_p <- function(p, ...) {
+  sub("= <", "<", paste("p =", format_p(p, ...)), fixed = TRUE)
 }
 
 format_significant <- function(x) {

@@ -107,6 +107,10 @@ check_times <- function(times, level, call) {
   }
 }
 
+is_unstable <- function(agreement) {
+  agreement < 0.95
+}
+
 bootstrap_cautions <- function(x) {
   details <- x$details
   named <- function(chosen) {
@@ -114,7 +118,7 @@ bootstrap_cautions <- function(x) {
     join_words(if (sum(chosen) > 6L) c(labels[1:5], paste(sum(chosen) - 5L, "more")) else labels)
   }
   close <- (details$displaced %||% 0) > 0.01
-  loose <- x$stability$agreement < 0.95 & !close
+  loose <- is_unstable(x$stability$agreement) & !close
   biased <- x$variance$lower > x$variance$estimate + 1e-9
   c(
     if (any(close)) {
@@ -163,7 +167,7 @@ print.ferropca_bootstrap <- function(x, digits = 2, ...) {
   ))
   shares <- cbind(
     "share of variance" = interval(x$variance[shown, ], format_percent),
-    agreement = format_fixed(x$stability$agreement[shown], 3L)
+    agreement = format_fixed(x$stability$agreement[shown], 3L, is_unstable)
   )
   rownames(shares) <- labels
   print(shares, quote = FALSE, right = TRUE)

@@ -139,12 +139,11 @@ kmo_grades <- c(
 kmo_minimum <- kmo_grades[[2L]]
 
 kmo_grade <- function(kmo) {
-  if (is.na(kmo)) "undefined" else names(kmo_grades)[findInterval(kmo, kmo_grades)]
+  ifelse(is.na(kmo), "undefined", names(kmo_grades)[findInterval(kmo, kmo_grades)])
 }
 
-# Rounded, but never so that it seems to reach a grade that it lacks.
 format_kmo <- function(kmo, digits = 2L) {
-  format_fixed(min(round(kmo, digits), c(kmo_grades[kmo_grades > kmo], 2)[1L] - 10^-digits), digits)
+  format_fixed(kmo, digits, kmo_grade)
 }
 
 check_more_rows <- function(rows, columns, call) {
@@ -233,14 +232,13 @@ sampling_adequacy <- function(fit) {
 #' @export
 print.ferropca_suitability <- function(x, ...) {
   test <- x$sphericity
-  p_value <- format.pval(test$p.value, digits = 3)
   shown <- if (length(x$msa) > 12L) sort(x$msa, na.last = FALSE)[1:12] else x$msa
   writeLines(c(
     sprintf(
-      "Bartlett's test of sphericity: chi-squared = %.2f, df = %s, p %s",
+      "Bartlett's test of sphericity: chi-squared = %.2f, df = %s, %s",
       test$statistic,
       format_count(test$parameter),
-      if (startsWith(p_value, "<")) sub("< ?", "< ", p_value) else paste("=", p_value)
+      describe_p(test$p.value, digits = 3L, least = 2e-16)
     ),
     if (test$p.value < 0.05) {
       "The variables are correlated."
@@ -255,6 +253,8 @@ print.ferropca_suitability <- function(x, ...) {
       "By variable:"
     }
   ))
-  print(stats::setNames(round(shown, 3), printed_names(names(shown), names(x$msa))))
+  digits <- faithful_digits(shown, 3L, function(msa) msa < kmo_minimum)
+  names(shown) <- printed_names(names(shown), names(x$msa))
+  print(round(shown, digits), digits = min(max(digits, 7L), 22L))
   invisible(x)
 }

@@ -142,7 +142,9 @@ table_cells_shown <- function(table, details) {
   labels <- details$names[-c(1L, length(details$names))]
   k <- length(labels)
   loadings <- matrix(unlist(.subset(table, seq_len(k) + 1L), use.names = FALSE), ncol = k)
-  body <- replace(fixed(loadings), which(abs(loadings) < details$cutoff), "")
+  small <- function(x) abs(x) < details$cutoff
+  shown <- format_fixed(replace(loadings, which(small(loadings)), NA), details$digits, small)
+  body <- replace(shown, is.na(loadings), "NA")
   variance <- details$variance
   plain <- all(variance$variance < 1e6) && max(variance$variance) >= 0.1
   under <- rbind(

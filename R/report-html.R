@@ -6,7 +6,7 @@ html_tag <- function(.tag, ...) {
 }
 
 # `sections` is a named list of lists with a `title` and a `body`.
-html_page <- function(title, description, findings, sections) {
+html_page <- function(title, description, findings, sections, links = TRUE) {
   style <- readLines(system.file("report", "report.css", package = "ferropca", mustWork = TRUE))
   link <- function(id, section) html_tag("a", href = paste0("#", id), section$title)
   part <- function(id, section) {
@@ -25,16 +25,13 @@ html_page <- function(title, description, findings, sections) {
   )
   body <- html_tag(
     "body",
+    html_tag("h1", title),
     html_tag(
       "header",
-      html_tag("h1", title),
       lapply(description, html_tag, .tag = "p"),
-      html_tag("nav", unname(Map(link, names(sections), sections)))
+      if (links) html_tag("nav", unname(Map(link, names(sections), sections)))
     ),
-    part(
-      "findings",
-      list(title = "Findings", body = html_tag("ul", lapply(findings, html_tag, .tag = "li")))
-    ),
+    part("findings", list(title = "Findings", body = html_list(findings))),
     unname(Map(part, names(sections), sections)),
     html_tag("footer", paste0("Made with ferropca ", utils::packageVersion("ferropca"), "."))
   )
@@ -49,8 +46,16 @@ html_page <- function(title, description, findings, sections) {
   )
 }
 
+write_html <- function(page, file) {
+  writeLines(enc2utf8(page), file, useBytes = TRUE)
+}
+
 html_paragraph <- function(...) {
   html_tag("p", paste(c(...), collapse = " "))
+}
+
+html_list <- function(items) {
+  html_tag("ul", lapply(items, html_tag, .tag = "li"))
 }
 
 html_absent <- function(reason) {
@@ -65,9 +70,17 @@ html_table <- function(columns, caption, text = 1L) {
     html_tag("tr", lapply(seq_along(cells), cell))
   }
   rows <- lapply(seq_along(columns[[1L]]), function(i) row(lapply(columns, `[[`, i), "td"))
+  # Word needs to be told the widths. A browser follows the style sheet instead.
+  width <- function(cells) {
+    words <- unlist(strsplit(cells, " ", fixed = TRUE))
+    4 + max(nchar(words), pmin(nchar(cells) / 2, 30))
+  }
+  widths <- vapply(Map(c, names(columns), columns), width, 0)
+  widths <- sprintf("%.0f%%", 100 * widths / max(sum(widths), 60))
   table <- html_tag(
     "table",
     html_tag("caption", paste(caption, collapse = " ")),
+    html_tag("colgroup", lapply(widths, function(width) html_tag("col", width = width))),
     html_tag("thead", row(names(columns), "th")),
     html_tag("tbody", rows)
   )
@@ -83,6 +96,10 @@ html_figure <- function(plot, description, height = 4.6) {
   html_tag("figure", html_tag("img", src = knitr::image_uri(file), alt = description))
 }
 
+bars_height <- function(bars) {
+  1.3 + 0.23 * bars
+}
+
 # Leaves the user's own device current, even if drawing fails.
 with_png <- function(file, width, height, code) {
   previous <- grDevices::dev.cur()
@@ -95,12 +112,14 @@ with_png <- function(file, width, height, code) {
   code
 }
 
-# A column of numbers with one number of decimals, enough for four digits of the largest.
-format_column <- function(x) {
-  size <- max(abs(x), 0, na.rm = TRUE)
-  if (size < 1e-4 || size > 1e9) {
-    return(format_significant(x))
+# A column of numbers with one number of decimals: enough for four digits of the largest, two of the
+# smallest, and any `verdict`, as in `format_fixed()`.
+format_column <- function(x, verdict = NULL) {
+  sizes <- floor(log10(abs(x[is.finite(x) & x != 0])))
+  digits <- max(3 - max(sizes, -Inf), 1 - sizes, 0)
+  if (digits > 7 || any(sizes > 8)) {
+    digits <- min(faithful_digits(x, 3L, verdict, signif), 22L)
+    return(ifelse(is.na(x), "", vapply(x, format, "", digits = digits, big.mark = ",")))
   }
-  digits <- max(3 - floor(log10(size)), 0)
-  ifelse(is.na(x), "", formatC(x, format = "f", digits = digits, big.mark = ","))
+  prettyNum(format_fixed(x, digits, verdict), big.mark = ",", preserve.width = "none")
 }

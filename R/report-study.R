@@ -1,5 +1,6 @@
 # What a report is about: a list of
 #   fit, k       the fit, and the number of its components to describe
+#   reason       a sentence on where `k` came from, if neither the user nor the rules gave it
 #   rotation     a result of `pca_rotate()`, of which `fit` is the unrotated one; or NULL
 #   input        its variables, weighted as they shaped it; NULL if the data is not in memory
 #   options      with which the checks read them as the fit did
@@ -27,7 +28,9 @@ report_study <- function(x, data, k, ..., call) {
       ferropca_error = identity
     )
   }
-  k <- study$k %||% report_k(fit, study$retention)
+  chosen <- if (is.null(study$k)) report_k(fit, study$retention)
+  k <- study$k %||% chosen$k
+  study$reason <- chosen$reason
   if (k > ncol(fit$rotation) && !is.null(study$refit)) {
     study$fit <- suppressMessages(study$refit(k))
   }
@@ -99,10 +102,17 @@ study_of_data <- function(x, data, k, ..., call) {
   )
 }
 
-report_k <- function(fit, retention) {
+enough_variance <- 0.8
+
+report_k <- function(fit, retention, most = 12L) {
   if (inherits(retention, "ferropca_retention") && !is.na(retention$k)) {
-    return(max(retention$k, 1L))
+    return(list(k = max(retention$k, 1L)))
   }
-  short <- sum(pca_variance(fit)$cumulative < 0.8, na.rm = TRUE)
-  min(short + 1L, ncol(fit$rotation))
+  reached <- pca_variance(fit)$cumulative >= enough_variance - 1e-13
+  k <- min(sum(!reached, na.rm = TRUE) + 1L, most, ncol(fit$rotation))
+  reason <- if (isTRUE(reached[k])) "It takes that many to reach" else "It takes more to reach"
+  list(
+    k = k,
+    reason = if (!is.na(reached[k])) paste0(" ", reason, " ", format_level(enough_variance), ".")
+  )
 }

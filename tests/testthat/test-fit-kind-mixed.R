@@ -217,5 +217,5 @@ test_that("plots and the report show levels and eta squared", {
   pca_report(iris, file, categorical = "include")
   page <- paste(readLines(file), collapse = " ")
   expect_match(page, "Eta squared of each variable")
-  expect_match(page, "test for outliers in")
+  expect_match(page, "Outliers</h2>\\s*<p class=.absent.>Not shown. This is for numbers only")
 })

@@ -95,19 +95,114 @@ test_that("bad arguments are named, in the user's call", {
   expect_false(file.exists(file))
 })
 
-test_that("the template renders, and names in its data stay text", {
+skip_without_pandoc <- function() {
   skip_on_cran()
   skip_if_not_installed("rmarkdown")
-  skip_if_not(rmarkdown::pandoc_available())
+  skip_if_not(rmarkdown::pandoc_available("2.8"))
+}
+
+# What Pandoc finds in a Word document, as HTML.
+read_word <- function(file) {
+  page <- withr::local_tempfile(fileext = ".html")
+  rmarkdown::pandoc_convert(file, "html", "docx", page, options = c("--wrap=none", "--ascii"))
+  read_page(page)
+}
+
+test_that("the template keeps its tables in every format, and names in its data stay text", {
+  skip_without_pandoc()
   file <- file.path(withr::local_tempdir(), "analysis.Rmd")
   rmarkdown::draft(file, "pca", package = "ferropca", edit = FALSE)
   writeLines(sub("<- USArrests", "<- given", readLines(file), fixed = TRUE), file)
   given <- stats::setNames(USArrests, active_names)
-  rownames(given)[2] <- paste(c(active_names, "\n```\n<u>out</u>"), collapse = " ")
-  page <- read_page(rmarkdown::render(file, envir = list2env(list(given = given)), quiet = TRUE))
-  expect_length(matches(page, "<script>alert|<strong>bold|<u>out|<a href=\"b\""), 0)
-  expect_match(page, "**bold** [a](b) $x$", fixed = TRUE)
+  row <- paste(c(active_names, "\n```\n<u>out</u> \\bad{h} a|b"), collapse = " ")
+  rownames(given)[c(2, 28)] <- paste(row, 1:2)
+  render <- function(format) {
+    rmarkdown::render(file, format, envir = list2env(list(given = given)), quiet = TRUE)
+  }
+  page <- read_page(render("html_document"))
   expect_length(matches(page, "<img [^>]*src=\"data:image/png"), 5)
+  for (page in c(page, read_word(render("word_document")))) {
+    expect_length(matches(page, "<script>alert|<strong>bold|<u>out|<a href=\"b\""), 0)
+    expect_match(page, "**bold** [a](b) $x$", fixed = TRUE)
+    expect_match(page, "\\bad{h}", fixed = TRUE)
+    expect_length(matches(page, "<caption>"), 3)
+  }
+  latex <- read_page(render(rmarkdown::latex_document()))
+  expect_length(matches(latex, "\\\\begin[{]longtable"), 3)
+  expect_no_match(latex, "\\bad", fixed = TRUE)
+})
+
+test_that("a .docx file is a Word document with the whole report, in which names stay text", {
+  skip_without_pandoc()
+  x <- stats::setNames(USArrests, active_names)
+  file <- withr::local_tempfile(fileext = ".DOCX")
+  withr::with_seed(1, pca_report(x, file, scale = TRUE, k = 2, title = "<i>a</i> *b*"))
+  page <- read_word(file)
+  expect_length(matches(page, "<img "), 7)
+  expect_length(matches(page, "<table"), 4)
+  expect_length(matches(page, "<script|<i>|<em>|<b>|<strong>|<a "), 0)
+  for (text in c(sub("\".*", "", active_names), "86.8% of the variance", "0.583")) {
+    expect_match(page, htmltools::htmlEscape(text), fixed = TRUE)
+  }
+})
+
+test_that("a file is never in another format than its name says", {
+  folder <- withr::local_tempdir()
+  for (name in c("a.pdf", "a.doc", "a.html.ODT")) {
+    expect_ferropca_error(pca_report(USArrests, file.path(folder, name)), "docx")
+  }
+  skip_if_not_installed("rmarkdown")
+  local_mocked_bindings(pandoc_available = function(...) FALSE, .package = "rmarkdown")
+  expect_ferropca_error(pca_report(USArrests, file.path(folder, "a.docx")), "Pandoc")
+  expect_length(list.files(folder), 0)
+})
+
+test_that("every component is named, tabled and plotted", {
+  page <- report_of(mtcars, scale = TRUE, k = 9)
+  for (j in 1:9) {
+    expect_match(page, sprintf("<li>PC%d \\([0-9.]+%%\\) rises with", j))
+    expect_length(matches(page, sprintf("<th>PC%d</th>", j)), 1)
+  }
+  expect_match(page, "The other 3 components are described under Loadings")
+  expect_length(matches(page, "alt=.Loadings of (PC1 to PC5|PC6 to PC9)"), 2)
+  expect_length(matches(page, "alt=.Scores on (PC1 and PC2|PC3 and PC4|PC8 and PC9)"), 3)
+  # A weak component's own variables are in a table that can't hold them all.
+  values <- cbind(c(40:2, 0), c(numeric(39), 0.1))
+  expect_true(40 %in% tabled_rows(values)$rows)
+})
+
+test_that("a spectrum's components are described by bands", {
+  channels <- 1:100
+  peaks <- outer(sin(1:20), dnorm(channels, 30, 5) - dnorm(channels, 70, 5) * 0.9)
+  finding <- component_finding(1, pca_fit(peaks), smooth = TRUE)
+  expect_match(finding, "rises with V25 to V35; it falls with V65 to V75.", fixed = TRUE)
+})
+
+test_that("the rows are coloured by the groups that differ most, unless asked otherwise", {
+  x <- cbind(batch = rep(c("a", "b"), 75), iris)
+  links <- association_findings(suppressMessages(pca_fit(x)), NULL, 2L)
+  expect_identical(links$grouping, "Species")
+  expect_null(association_findings(suppressMessages(pca_fit(x[1:5])), NULL, 2L)$grouping)
+})
+
+test_that("a container is reported with its sample data", {
+  skip_if_not_installed("SeuratObject")
+  page <- report_of(SeuratObject::pbmc_small, top = 40, k = 2)
+  expect_match(page, "80 rows and 40 variables.*is a sample or cell.*The groups of RNA_snn")
+})
+
+test_that("no rounded figure contradicts its threshold", {
+  expect_identical(
+    format_cumulative(c(0.79996, 0.8, 0.99996, 1)),
+    paste0(
+      c("79.996", "80.0", "99.996", "100.0"),
+      "%"
+    )
+  )
+  worst <- data.frame(label = "a", t2 = 7.12004, q = 1e-12, p_value = 0.049996)
+  limits <- list(t2 = 7.12001, q = 1.00001e-12, level = 0.95)
+  table <- as.character(outliers_table(worst, limits, 1, FALSE))
+  expect_match(table, "is 7.12001,.*<td>7.12004</td>.*<td>0.049996</td>")
 })
 
 test_that("a covariance fit without a centre is reported with its data", {
