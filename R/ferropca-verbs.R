@@ -1,12 +1,11 @@
-#' Which verbs work on which kinds of fit
+#' Which functions work on which kinds of fit
 #'
-#' Every verb that takes a `fit` takes one from [pca_fit()], [pca_cov()], [pca_rotate()],
-#' [prcomp()], [princomp()] or their twins. A fit keeps no copy of its data, so what a verb can do
-#' depends on what was kept. Where something is lacking, the verb asks for it or says why it cannot
-#' go on.
+#' Every function that takes a `fit` takes one from [pca_fit()], [pca_cov()], [pca_rotate()],
+#' [prcomp()], [princomp()] or their `fast_` versions. A fit keeps no copy of its data, so some
+#' functions need you to give the data again. They say so when they do.
 #'
-#' @section Verbs and fits:
-#' | Verb | All components | First `k` | No scores | [pca_cov()] | `prcomp(rank. = )` |
+#' @section Functions and fits:
+#' | Function | All components | First `k` | No scores | [pca_cov()] | `prcomp(rank. = )` |
 #' |---|---|---|---|---|---|
 #' | [pca_variance()], [pca_align()] | yes | yes | yes | yes | yes |
 #' | [pca_variables()], [pca_table()] | yes | yes | yes | yes | correlations only if scaled |
@@ -20,12 +19,12 @@
 #' | [pca_rotate()] | yes | yes | without scores | without scores | yes |
 #' | [pca_bootstrap()] | data | data | data | data | data |
 #'
-#' "Data" means that the verb needs rows as `newdata`, and "centre" that [pca_cov()] needs the means
-#' as `center`.
+#' "Data" means that the function needs rows as `newdata`, and "centre" that [pca_cov()] needs the
+#' means as `center`.
 #'
 #' * **All components** includes the results of [prcomp()] and [princomp()].
 #' * **First `k`** is any fit with `k` or `variance`, by any solver, dense or sparse. Weighted fits,
-#'   fits of data with gaps and robust fits belong here or in the first column, by their `k`.
+#'   fits with missing values and robust fits belong here or in the first column, by their `k`.
 #' * **No scores** is `scores = FALSE`, and fits of Arrow data, databases, Spark tables and merged
 #'   moments. Their limit for Q comes from the variances of all the components; if the solver found
 #'   only the first `k`, [pca_outliers()] needs the fitted rows, with `training = TRUE`.
@@ -35,9 +34,9 @@
 #' [pca_suitability()] and [pca_retain()] take data, not a fit.
 #'
 #' @section Categories:
-#' A fit with `categorical = "include"` has a column for each level wherever a verb shows variables,
-#' as in `fitted()`. [pca_input] lists the verbs that refuse it. The p-values of [pca_associate()]
-#' are too small for the categories that were fitted, since the components were made from them.
+#' A fit with `categorical = "include"` has a column for each level wherever variables are shown,
+#' as in `fitted()`. [pca_input] lists the functions that refuse it. The p-values of
+#' [pca_associate()] are too small for fitted categories, since the components were made from them.
 #'
 #' @section Rotations:
 #' A result of [pca_rotate()] can do what the fit behind it can.

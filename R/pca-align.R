@@ -1,8 +1,9 @@
 #' Match a fit's signs to another's
 #'
-#' The sign of a component is arbitrary. This flips those of `fit` that point away from the same
-#' component of `to`, for instance to follow a published table. The order of rotated
-#' components is arbitrary too, so those are first put in the order that agrees best with `to`.
+#' A component means the same with all its signs reversed, so programs differ in which they give.
+#' This reverses those components of `fit` that point the opposite way from the same component of
+#' `to`, for instance to follow a published table. Rotated components can also come in any order, so
+#' they are first put in the order that agrees best with `to`.
 #'
 #' @inheritParams pca_variance
 #' @param to Another such fit, or a numeric matrix of loadings with a row for each variable. Rows

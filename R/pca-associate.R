@@ -4,16 +4,18 @@
 #' or a category, and tests that against chance.
 #'
 #' @details
-#' For a number, `r_squared` is its squared correlation with the scores. For a factor, text or
-#' logical variable it is eta squared, the share of the scores' variance that lies between the
-#' groups. Both are tested by the F test of a linear model. Numbers that only code groups, such as
-#' batches 1 to 5, must be made a factor first.
+#' `r_squared` is near 1 if the variable alone nearly gives the component's scores, and near 0 if
+#' the two are unrelated. For a number it is the squared correlation with the scores. For a factor,
+#' text or logical variable it is eta squared: the share of the scores' variance that lies between
+#' the groups. The p-value is that of a linear regression or a one-way ANOVA (the F test). Numbers
+#' that only code groups, such as batches 1 to 5, must be made a factor first.
 #'
-#' Each variable uses the rows in which it is not missing, weighted as in the fit; the test then
-#' takes the effective sample size. Rows that a robust fit left out take no part.
+#' Variables are tested one at a time. So if batch and treatment go together, both will show, and
+#' the table can't say which is the cause. The p-values mean nothing for variables that were fitted,
+#' since the components are made from them.
 #'
-#' Variables are tested one at a time, so a batch and a treatment that go together both show. The
-#' p-values mean nothing for variables that were fitted, since the components are made from them.
+#' Each variable uses the rows in which it is not missing. Rows are weighted as in the fit, with the
+#' effective sample size in the test, and those that a robust fit left out take no part.
 #'
 #' @inheritParams pca_variables
 #' @param with `NULL` for all the columns that the fit set aside or kept as `supplementary`, but for
@@ -26,7 +28,8 @@
 #'   * `variable`, `component`.
 #'   * `r_squared`: from 0 to 1; `NA` for a variable or a component that does not vary.
 #'   * `correlation`: `NA` for a category.
-#'   * `p_value`, and `p_adjusted` for all the tests of the table (Benjamini and Hochberg, 1995).
+#'   * `p_value`, and `p_adjusted`, which allows for the number of tests in the table (the false
+#'     discovery rate of Benjamini and Hochberg, 1995).
 #'
 #'   `autoplot()` and `plot()` draw it as a heat map, of up to 20 components.
 #' @family tables of a fit

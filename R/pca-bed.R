@@ -1,8 +1,7 @@
 #' Read genotypes from PLINK files
 #'
 #' Reads a `.bed` file with its `.bim` and `.fam`, for [pca_fit()], `predict()` and the other
-#' functions that take data. The genotypes stay at two bits each, so they take as much memory as the
-#' file does.
+#' functions that take data. The genotypes take only as much memory as the file does.
 #'
 #' @details
 #' Samples are the rows and variants the columns. A value is the number of copies of the first
@@ -10,7 +9,8 @@
 #'
 #' The usual PCA of genotypes has `scale = "binomial"` and `missing = "mean"`. Its scores are
 #' proportional to the eigenvectors of `plink2 --pca meanimpute`. Every variant is used, so leave
-#' out the sex chromosomes, and prune variants in linkage first, as with `plink2 --indep-pairwise`.
+#' out the sex chromosomes, and first prune variants in linkage disequilibrium, as with
+#' `plink2 --indep-pairwise`.
 #'
 #' A file that is cut short, or disagrees with its `.fam` or `.bim`, is an error.
 #'
@@ -27,7 +27,7 @@
 #'
 #' @param path A string: the path of the `.bed` file, with or without that ending.
 #' @return An object of class `ferropca_bed`. `dim()`, `dimnames()` and `as.matrix()` work on it,
-#'   and `x[samples, variants]` chooses by names, positions or logicals and stays at two bits. It
+#'   and `x[samples, variants]` chooses by names, positions or logicals, without unpacking. It
 #'   holds two data frames:
 #'   * `samples`: `family`, `id`, `father`, `mother`, `sex` and `phenotype`.
 #'   * `variants`: `chromosome`, `id`, `cm`, `position`, `allele1` and `allele2`.

@@ -1,24 +1,28 @@
 #' Confidence intervals for loadings and shares of variance
 #'
-#' Draws the rows at random with replacement, many times over, and repeats the whole analysis on
-#' each resample: the centring, the scaling, the treatment of missing values and any rotation. How
-#' much the results vary shows how sure they are. A given or binomial scale is kept as it is.
+#' Another sample would give other loadings. The bootstrap shows by how much: it draws rows at
+#' random from your data, with replacement, and repeats the whole analysis on each such resample. A
+#' loading whose interval excludes zero is unlikely to be an accident of the sample.
 #'
 #' @details
-#' A resample's components come in any order and with any sign, so each is first matched to the one
-#' of the fit that it is most like. The limits are percentiles of the matched values (Efron and
-#' Tibshirani, 1993). [set.seed()] repeats them, at any number of threads.
+#' The centring, scaling, treatment of missing values and any rotation are all repeated. A scale
+#' that was given as numbers or as `"binomial"` is kept as it is. A resample's components can come
+#' in any order and with any sign, so each is first matched to the most similar one of the fit. The
+#' limits are percentiles of the matched values (Efron and Tibshirani, 1993). Call [set.seed()]
+#' first to get the same intervals again, with any number of threads.
 #'
-#' Two components of nearly equal variance mix differently in each sample. Only what they describe
-#' together is then well defined, and their intervals mean little. A message names:
-#' * unrotated components that trade places with another in over 1% of the resamples;
-#' * components whose `agreement` is under 0.95.
+#' # When not to trust an interval
+#' * **Two components have nearly equal variance.** They then mix differently in each sample, and
+#'   only what they describe together has a meaning. A message names unrotated components that trade
+#'   places with another in over 1% of the resamples, and any whose `agreement` is under 0.95.
+#' * **The rows are not independent**, as with repeated measurements of one person.
+#' * **There are few rows for the number of variables.** A fit then overstates the variance of weak
+#'   components, and the resamples do so again, so those intervals are too high.
 #'
-#' The rows must be independent of each other. With few rows for the number of variables, a fit
-#' overstates the shares of weak components, and the resamples do so again: the intervals are then
-#' too high. A resample that can't be fitted, as when a rare answer leaves a scaled column constant,
-#' is left out and counted. Robust fits are refused, and so is a [pca_cov()] fit of anything but the
-#' data's own covariances or Pearson correlations.
+#' A resample that can't be fitted is left out and counted. That can happen when a rare answer is
+#' not drawn, which leaves a scaled column constant. Robust fits can't be bootstrapped. A
+#' [pca_cov()] fit can, but only if its matrix is the data's own covariances or Pearson
+#' correlations.
 #'
 #' @param x A fit, as for [pca_variance()], or a result of [pca_rotate()].
 #' @param data The data that was fitted, as a matrix, data frame or sparse matrix. A delayed
@@ -27,14 +31,14 @@
 #' @param k `NULL`, or a whole number of components. By default all of the fit's, but fewer than
 #'   half as many as there are rows.
 #' @param times A whole number of resamples.
-#' @param level A number in (0, 1): the confidence level.
-#' @param type `"loading"` or `"correlation"`: the column of [pca_variables()] to resample.
-#'   An unrotated fit's loadings have unit length, and [pca_table()] shows its correlations.
+#' @param level A number between 0 and 1: the confidence level.
+#' @param type `"loading"` or `"correlation"`: the column of [pca_variables()] to give intervals
+#'   for. For an unrotated fit, `"correlation"` matches the values in [pca_table()].
 #' @return A list of class `ferropca_bootstrap`, with three data frames:
 #'   * `loadings`: `variable`, `component`, the fit's `estimate`, `lower` and `upper`.
 #'   * `variance`: `component`, `estimate`, `lower` and `upper`, as shares of the total variance.
-#'   * `stability`: each `component` and its `agreement`, the mean cosine between its loadings and
-#'     those of its match (Tucker's congruence). It is 1 if they never differ.
+#'   * `stability`: each `component` and its `agreement`: how alike its loadings are in the fit and
+#'     in the resamples, on average (Tucker's congruence). It is 1 if they never differ.
 #'
 #'   `details` is private. [autoplot()][autoplot.ferropca_bootstrap] draws the intervals.
 #' @references Efron, B. and Tibshirani, R. J. (1993) *An Introduction to the Bootstrap*.

@@ -1,31 +1,38 @@
 #' Classify rows by LDA, QDA or SIMCA
 #'
-#' Linear or quadratic discriminant analysis, on the predictors or on their leading components, or
-#' one PCA for each class.
+#' Learns from rows whose class is known, so that `predict()` can classify new ones. Check the
+#' result with [pca_validate()].
 #'
 #' @details
+#' | Method | Assumes | Use it when |
+#' |---|---|---|
+#' | `"lda"` | all classes have the same spread | classes are small, or as a first try |
+#' | `"qda"` | each class has its own spread | classes are large, and differ in spread |
+#' | `"simca"` | each class has its own components | a new row may belong to none of the classes |
+#'
 #' # LDA and QDA
-#' Both treat each class as normal, and give a row to the class with the highest posterior
-#' probability. LDA pools one covariance matrix over the classes, and needs at least as many rows as
-#' variables and classes together. QDA estimates one for each class, and needs more rows than
-#' variables in each. With `k`, the leading components of all rows stand in for the variables, which
-#' is the remedy for small classes and for collinear or wide data. A covariance matrix counts as
-#' singular if a variable keeps under 1e-10 of its variance, given those before it.
+#' Linear and quadratic discriminant analysis treat each class as a normal distribution, and give a
+#' row to its most probable class. LDA estimates one covariance matrix for all classes, and needs at
+#' least as many rows as variables and classes together. QDA estimates one for each class, and needs
+#' more rows than variables in each.
+#'
+#' If you have too few rows for that, or strongly correlated variables such as spectra, give `k`.
+#' The first `k` components of all rows then stand in for the variables. Without `k`, it is an error
+#' if a variable is a combination of those before it, to within 1e-10 of its variance.
 #'
 #' # SIMCA
-#' Each class has its own centre, scale and `k` components, and needs at least `k + 2` rows. It
-#' accepts a row whose T2 and Q both lie within the limits that [pca_outliers()] sets for new rows,
-#' so that it accepts a share `level` of its own future rows. With few rows and many variables a new
-#' row's T2 and Q rise together, and the limit of Q allows for that if the class has at least
-#' `k + 6` rows.
-#'
+#' SIMCA (soft independent modelling of class analogy) fits a PCA to each class, with its own
+#' centre, scale and `k` components. A class accepts a row if [pca_outliers()] would not flag it as
+#' a new row of that class. So each class accepts about a share `level` of its own future rows.
 #' Classes are judged one by one: a row may belong to several or to none, and a model may have a
 #' single class.
 #'
+#' A class needs at least `k + 2` rows. With few rows and many variables a new row's T2 and Q rise
+#' together, and the limits allow for that in classes of at least `k + 6` rows.
+#'
 #' # Missing values
-#' They are treated as in [pca_regress()]. It is the components that fill them in, so `"mean"`,
-#' `"nipals"` and `"em"` need `k`. In SIMCA each class does so by itself, and judges a row by the
-#' values that it has.
+#' They are treated as in [pca_regress()]. The components fill them in, so `"mean"`, `"nipals"` and
+#' `"em"` need `k`. In SIMCA each class does that by itself, and judges a row by the values it has.
 #'
 #' @inheritParams pca_regress
 #' @param formula A formula such as `class ~ a + log(b)` or `class ~ .`. The response is a factor,
@@ -53,8 +60,9 @@
 #'   * `prior`: the probability of each class.
 #'   * `pca`: the fit of the predictors, or `NULL` without `k`.
 #'   * `means`: each class's mean, as a row, of the predictors or with `k` of the scores.
-#'   * `scaling`, `svd`: the linear discriminants' coefficients on the predictors, and their ratios
-#'     of the standard deviation between classes to that within.
+#'   * `scaling`: the weights of the predictors in each linear discriminant, a direction that
+#'     separates the classes.
+#'   * `svd`: how well each does so, as the standard deviation between classes over that within.
 #'   * `scores`: the rows on those discriminants, in columns `LD1`, `LD2` and so on. QDA has them
 #'     only for drawing.
 #'
@@ -66,9 +74,8 @@
 #'   * `class`: a factor. In SIMCA it is the nearest class that accepts the row, or `NA` if none
 #'     does.
 #'   * `posterior`: the probability of each class. SIMCA has none.
-#'   * `distance`: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the
-#'     root of the larger of T2 and Q, each over its limit, so that a class accepts distances up to
-#'     1.
+#'   * `distance`: the Mahalanobis distance (not squared) to each class's mean. In SIMCA a class
+#'     accepts distances up to 1: it is `sqrt(max(T2 / limit of T2, Q / limit of Q))`.
 #'   * `member`, `t2`, `q`: in SIMCA, whether each class accepts the row, and why.
 #' @seealso [pca_validate()], and [plot.ferropca_classify()].
 #' @examples

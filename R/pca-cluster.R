@@ -1,18 +1,23 @@
 #' Hierarchical clustering of rows, scores or variables
 #'
-#' Measures the distances between rows and links them, as `hclust(dist(x))` does, in one call that
-#' uses all cores for the distances and holds them only once.
+#' Builds a tree (dendrogram) by joining the most similar rows, and then the most similar groups,
+#' until one is left. [cutree()] cuts it into clusters. The result is that of `hclust(dist(x))`, in
+#' less time and memory.
 #'
 #' @details
-#' Distances are summed from the differences between rows, so those of near-duplicates stay
-#' accurate. They take `4 * nrow(x)^2` bytes, and a job too large for memory is refused before it
-#' starts. Ctrl-C returns at once, but linking that has begun runs on in the background before it
-#' frees them.
+#' You choose the `distance` between two rows, and the `linkage`, which says how far apart two
+#' groups are. Ward's linkage, the default, gives compact clusters. `"single"` uses the groups'
+#' nearest rows, `"complete"` their farthest, and `"average"` the mean of all pairs. Trust the
+#' clusters that survive a change of method. Where distances tie, more than one tree is right, and
+#' programs may differ.
 #'
 #' Each linkage treats the distances as [stats::hclust()] does. `"ward.D2"` squares them itself, and
-#' so refuses `"squared_euclidean"`; `"ward.D"`, `"centroid"` and `"median"` do not, and have their
-#' usual meaning only with `"squared_euclidean"`. Where distances tie, more than one tree is right,
-#' and programs may differ in which they give.
+#' so refuses `"squared_euclidean"`. `"ward.D"`, `"centroid"` and `"median"` do not, and have their
+#' usual meaning only with `"squared_euclidean"`.
+#'
+#' All distances are held in memory: `4 * nrow(x)^2` bytes, or 10 GB for 50,000 rows. A job that is
+#' too large is refused before it starts. After Ctrl-C, linking that has begun finishes in the
+#' background before that memory is freed. Distances between near-duplicates stay accurate.
 #'
 #' @param x A numeric matrix, data frame, sparse matrix or formula; or a fit from [pca_fit()],
 #'   [prcomp()] or [princomp()], whose scores are clustered.

@@ -1,17 +1,19 @@
 #' Principal components from a covariance matrix
 #'
-#' For when the data is gone, or only its summary was published. Variances are accurate to 1e-13 of
-#' the largest; smaller ones were lost when the matrix was rounded.
+#' Fits a covariance or correlation matrix, for when you have no data but only its summary, as from
+#' a paper.
 #'
 #' @details
 #' To score new rows the fit needs the means, as `center`. With a correlation matrix it also needs
 #' the standard deviations: pass them as `scale`. A matrix with ones on its diagonal is taken to be
 #' scaled already, so `scale` then applies only to new rows.
 #'
-#' A matrix that was rounded for print, or made from pairs of observations, may have small negative
-#' eigenvalues. They are set to zero, with a warning. The other components, and their shares of the
-#' matrix's total variance, are those of the matrix as given. A negative eigenvalue of over a
-#' quarter of the largest is an error.
+#' A matrix that was rounded for print, or computed pair by pair from data with missing values, can
+#' give a few components a small negative variance (eigenvalue). Those are set to zero, with a
+#' warning. The other components and their shares of the variance are those of the matrix as given.
+#' A negative eigenvalue of over a quarter of the largest is an error.
+#'
+#' Variances are accurate to 1e-13 of the largest. Smaller ones can only be found from the data.
 #'
 #' @param cov A symmetric numeric matrix or data frame, or a list as from [cov.wt()], which
 #'   also gives the defaults of `center` and `n`, and with weights the effective sample size.

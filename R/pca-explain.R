@@ -1,18 +1,24 @@
 #' Which variables make a row unusual
 #'
-#' Splits each row's T2 and Q, as [pca_outliers()] gives them, among the variables.
+#' After [pca_outliers()] has flagged a row, this shows why. It splits the row's T2 and Q among the
+#' variables, so that those with the largest parts are the ones to check. These parts are often
+#' called contributions.
 #'
 #' @details
-#' A variable's part of Q is its squared residual, and zero where it is missing. For T2 the scores
-#' are divided by their standard deviations and turned back to the variables, and the parts are the
-#' squares of the result. Correlated variables share the blame, so read the largest parts together.
+#' A variable's part of Q is its squared residual: the squared difference between its scaled value
+#' and what the components predict for it. It is zero if the value is missing.
+#'
+#' A variable's part of T2 is how far it takes the row along the components. It is the square of
+#' `loadings %*% (scores / sdev)`.
+#'
+#' Correlated variables share the blame, so read the largest parts together.
 #'
 #' @inheritParams pca_outliers
 #' @param newdata The rows to explain, as for [predict.ferropca()]. They may be rows of the fit.
 #' @return A data frame with a row for each row of `newdata` and, within it, each variable: `row`
 #'   (the position in `newdata`), `variable`, `t2` and `q`. The parts are never negative, and add up
 #'   to the row's T2 and Q. `q` is `NA` if there are as many components as variables.
-#' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
+#' @seealso [ferropca-verbs] for the kinds of fit that each function takes.
 #' @examples
 #' fit <- pca_fit(USArrests, k = 2, scale = TRUE)
 #' pca_explain(fit, USArrests["Alaska", ])

@@ -5,13 +5,14 @@
 #' instead, laid out as `FactoMineR::PCA()` has them. Neither package is needed to make them.
 #'
 #' @details
-#' The twins, and fits from [pca_fit()] that have the class `prcomp`, need no converting.
+#' The results of [fast_prcomp()] and [fast_princomp()] need no converting, and nor do fits from
+#' [pca_fit()] that have the class `prcomp`.
 #'
 #' The values are the fit's own, so variances have the divisor n - 1 where FactoMineR's have n.
 #' Shares, correlations, cos2 and contributions do not depend on that.
 #'
-#' Rows of weight zero are supplementary, rows omitted for their gaps are left out, and those that a
-#' robust fit left out contribute zero. Repeated names are made unique, as factoextra requires.
+#' Rows of weight zero are supplementary, rows omitted for missing values are left out, and those
+#' that a robust fit left out contribute zero. Repeated names are made unique, as factoextra needs.
 #' `habillage` can name a column that the fit set aside. FactoMineR's functions that read the data
 #' back, such as `dimdesc()` and `HCPC()`, do not apply, because a fit keeps no copy of it.
 #'

@@ -1,13 +1,13 @@
 #' A faster `prcomp()`
 #'
 #' Takes the arguments of [stats::prcomp()] and returns the same object, so its `print()`,
-#' `summary()`, `predict()`, `plot()`, `screeplot()` and `biplot()` work unchanged. It never
-#' approximates: `rank.` and `tol` trim an exact decomposition. For the first few components of
-#' large data, see [pca_fit()].
+#' `summary()`, `predict()`, `plot()`, `screeplot()` and `biplot()` work unchanged. It always
+#' computes every component, and `rank.` and `tol` only drop some afterwards. For the first few
+#' components of large data, [pca_fit()] is quicker.
 #'
 #' @section Differences from `prcomp()`:
 #' * In each component the loading of largest size is positive. The signs of `prcomp()` change with
-#'   the order of the rows and with the BLAS.
+#'   the order of the rows and from one computer to another.
 #' * A column that is constant up to rounding, such as `c(0.3, 0.1 + 0.2)`, counts as constant.
 #'   `prcomp()` scales its noise into a full variable.
 #' * `center` and `scale` describe this call only, so `predict(fit, x)` equals `fit$x` even when `x`

@@ -1,6 +1,7 @@
 #' Where groups of rows lie on the components
 #'
-#' Places the categories of a variable that took no part in the fit.
+#' Gives each group's mean score on each component, and whether it differs from that of all rows by
+#' more than chance. Use it for groups that took no part in the fit, such as species or treatment.
 #'
 #' @inheritParams pca_variables
 #' @param by The name of a set-aside or supplementary column, or a factor or vector with a value
@@ -12,9 +13,9 @@
 #'   * `n`: the group's rows, not counting those of weight zero.
 #'   * `centroid`: their mean score, weighted if the fit is.
 #'   * `v_test`: how many standard errors that is from the mean of all rows, if the group had been
-#'     drawn from them at random. Sizes above 2 are notable.
+#'     drawn from them at random. Beyond 2 or -2, chance is an unlikely reason (p < 0.05).
 #' @family tables of a fit
-#' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
+#' @seealso [ferropca-verbs] for the kinds of fit that each function takes.
 #' @examples
 #' pca_groups(pca_fit(iris, k = 2, scale = TRUE), "Species")
 #' pca_groups(pca_fit(USArrests, k = 1, scale = TRUE), state.region)

@@ -1,12 +1,13 @@
 #' Fill in missing values from the components
 #'
-#' Fits `k` components to the observed cells, as [pca_fit()] does, and puts in each gap the value
-#' that they give it.
+#' Estimates each missing value from the rest of its row, using the correlations that `k` components
+#' capture. You do not need this before a PCA: give `missing` to [pca_fit()] or to the model
+#' instead.
 #'
 #' @details
-#' The default, `"em"`, shrinks each component by its share of noise (Gavish and Donoho, 2017), so
-#' too large a `k` costs little, and a row with few observed cells is filled with values near the
-#' column means. Use `scale = TRUE` if the columns have different units.
+#' The default, `"em"`, gives less weight to components that are mostly noise (Gavish and Donoho,
+#' 2017). So too large a `k` does little harm, and a row with few observed values is filled with
+#' values near the column means. Use `scale = TRUE` if the columns have different units.
 #'
 #' Filled values are best guesses, with none of the noise that real ones have. Later tests and
 #' intervals that treat them as observed will be too confident. The method assumes that being
@@ -19,9 +20,9 @@
 #' @param ... The [input options][pca_input], such as `select`, `id` and `na_codes`.
 #' @param missing `"em"`, `"nipals"` or `"mean"`: the method, as [pca_fit()] describes it.
 #' @inheritParams pca_fit
-#' @return `x`, with its class and attributes, and with the gaps in its numeric columns filled.
-#'   Observed cells, empty rows and columns that are not variables are untouched. Integers and
-#'   logicals become doubles where they had gaps.
+#' @return `x`, with its class and attributes, and with the missing values of its numeric columns
+#'   filled. Observed values, empty rows and columns that are not variables are untouched. Integer
+#'   and logical columns that had missing values become doubles.
 #' @examples
 #' head(airquality)
 #' head(pca_impute(airquality, k = 2, scale = TRUE, id = c("Month", "Day")))

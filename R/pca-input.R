@@ -20,12 +20,14 @@
 #' With `categorical = "include"`, [pca_fit()] and [pca_report()] fit factor and text columns too.
 #' This is factor analysis of mixed data (FAMD; Pages, 2004), or multiple correspondence analysis
 #' (MCA) if no column is numeric. Numbers are scaled to unit variance, whatever `scale` says. Each
-#' level counts as a column of zeros and ones, centred and divided by the root of its share of the
-#' rows. Those columns are never stored. Text that differs in every row is still set aside.
+#' level (category) counts as a column of zeros and ones, centred and divided by the root of its
+#' share of the rows, so that rare levels count for more. Those columns take no memory. Text that
+#' differs in every row, such as a name, is still set aside.
 #'
 #' The loadings have a row for each level, such as `colour=red`. [pca_variables()] and
-#' [pca_plot_loadings()] show each level as a point, and each variable's eta squared. A level that
-#' the fit has not seen is an error in new rows. The variances are those of `FactoMineR::FAMD()`;
+#' [pca_plot_loadings()] show each level as a point, and each variable's eta squared: the share of a
+#' component's variance that it accounts for. A level that the fit has not seen is an error in new
+#' rows. The variances are those of `FactoMineR::FAMD()`;
 #' `FactoMineR::MCA()` divides them by the number of variables, which leaves the shares the same.
 #'
 #' Weights apply as usual. `missing = "omit"` leaves rows out, and `"mean"` spreads a missing value
@@ -36,13 +38,13 @@
 #'
 #' # Variables in rows
 #' Genomics keeps genes in rows and samples or cells in columns. With `variables = "rows"` such data
-#' is read where it lies, without `t()`. Help pages and messages still call a variable a column and
-#' an observation a row. So `select`, `supplementary` and formulas name genes, and `weights` has a
-#' value for each sample.
+#' is read as it is, with no need for `t()`. Help pages and messages still call a variable a column
+#' and an observation a row. So `select`, `supplementary` and formulas name genes, and `weights` has
+#' a value for each sample.
 #'
 #' The variables are named by the `id` columns of a data frame, or else by its row names, or else by
 #' its first column of text. Remove numeric columns that are not samples, such as gene lengths. New
-#' data must lie as the fit's data did, and [fitted()] and [residuals()] lie that way too.
+#' data must have its variables in rows too, and so do [fitted()] and [residuals()].
 #'
 #' # Data on disk
 #' A `DelayedMatrix`, such as a matrix in an HDF5 file, is read in blocks of about
@@ -55,13 +57,13 @@
 #' those of a sparse matrix that is stored by observation, such as genes by cells. That copy is
 #' sparse too.
 #'
-#' # Containers
+#' # Bioconductor and Seurat objects
 #' A SummarizedExperiment or SingleCellExperiment, an ExpressionSet and a Seurat object have their
 #' variables in rows. Their sample data is kept as supplementary columns, which `id`, `weights` and
 #' a model's response may name too. The assay is the one on the log scale, such as `logcounts` or
 #' Seurat's `data`. Raw counts are an error unless `assay` names them. See `vignette("genomics")`.
 #'
-#' # A column is what its class says
+#' # SPSS codes, units and matrix columns
 #' Values are read through [is.na()] and [as.double()], so SPSS's user-defined missing values are
 #' missing. New rows that have other units than the fitted ones are converted.
 #' If all the variables came from one matrix, such as a column of spectra, new rows may be a bare
@@ -85,8 +87,8 @@
 #' @param top `NULL`, or a whole number: use only that many of the variables, those of largest
 #'   variance before scaling. Missing values are skipped, and `weights` apply. It is applied after
 #'   `select`, and once for all the folds of a validation.
-#' @param assay For a container: `NULL` for its values on the log scale, or the name of an assay.
-#'   For Seurat it may name an assay, a layer or both.
+#' @param assay For a Bioconductor or Seurat object: `NULL` for its values on the log scale, or the
+#'   name of an assay. For Seurat it may name an assay, a layer or both.
 #' @param select `NULL` for all columns; or the names, positions or logicals of the variables to
 #'   use. Negative positions leave columns out. In a formula, it is what `.` stands for.
 #' @param supplementary `NULL`; the names or positions of columns that describe the rows and are

@@ -1,7 +1,8 @@
 #' The orthogonal best-fit line or plane
 #'
-#' Pearson's line or plane of closest fit, which minimises the squared distances at right angles to
-#' it, beside the least-squares one, which minimises them along the response alone.
+#' Fits a line or plane to variables that all have measurement error (total least squares). Ordinary
+#' regression makes the vertical distances to the line small, as if only the response had error.
+#' This makes the distances at right angles small, and returns both fits for comparison.
 #'
 #' @details
 #' The orthogonal fit is spanned by the first `k` components. It treats all variables alike, so it
@@ -30,8 +31,8 @@
 #'     responses. With one response they are signed, and positive above the fit. Coefficients are
 #'     `NA` for a vertical fit, which has no such equation.
 #'   * `center`, `scale`: a point on both fits, and the unit of each variable.
-#'   * `directions`, `normals`: orthonormal columns along the orthogonal fit and across it, in those
-#'     units.
+#'   * `directions`, `normals`: unit vectors, as columns, along the orthogonal fit and at right
+#'     angles to it, in those units.
 #'   * `k`, `points`: the fit's dimensions, and the data as a matrix. `na.action` lists any empty
 #'     rows, which have `NA` in `fitted()` and `residuals()`.
 #'

@@ -5,10 +5,10 @@
 #' parallel, on other machines or day by day, and the fit is that of all of them at once.
 #'
 #' @details
-#' A summary holds the means and a triangular square root of the covariance matrix: for `p` columns,
-#' at most `p^2` numbers. Unlike a sum of cross-products it keeps the accuracy that
-#' [ferropca-package] states, at any conditioning and any offset. Centring, scaling and the number
-#' of components are chosen when it is fitted.
+#' A summary of `p` columns holds at most `p^2` numbers: the means, and a square root of the
+#' covariance matrix. Fitting it is as accurate as fitting the rows (see [ferropca-package]), even
+#' if values are far from zero or columns are almost perfectly correlated. You choose the centring,
+#' the scaling and the number of components when you fit it.
 #'
 #' `c()` takes summaries in any order, and matches their columns by name, or by position if none
 #' has names. It skips `NULL` and summaries of no rows. Weights are compared across summaries, so

@@ -1,65 +1,82 @@
-#' Find rows that do not belong
+#' Find outliers
 #'
-#' A row can be unusual in two ways. Hotelling's T2 is its squared distance along the first `k`
-#' components, in standard deviations: an extreme row of the usual kind. Q is its squared distance
-#' off them: a row that breaks the usual relations between the variables.
+#' Flags the rows that do not fit with the rest. A row can be unusual in two ways:
+#' * **Hotelling's T2** is large if it is extreme, but follows the usual pattern: a very tall person
+#'   who is also very heavy. It is the squared distance along the first `k` components, each in
+#'   standard deviations.
+#' * **Q** is large if it breaks the pattern: a tall person who is very light. It is the squared
+#'   distance between the row and what those components make of it, also called the squared
+#'   prediction error (SPE).
+#'
+#' Give the `k` that you keep, as from [pca_retain()]. With all components there is no Q.
 #'
 #' @details
-#' # What decides
-#' Each distance has a limit that a share `level` of clean rows stay under. With two such tests,
-#' nearly twice as many clean rows as you asked for would cross a limit. So `p_value` combines them:
-#' it is the chance that a clean row is as extreme on either, `1 - (1 - p)^2` for the smaller `p` of
-#' the two (Sidak, 1967). A row is an `outlier` if `p_value < 1 - level`. One that is just over a
-#' limit is therefore not an outlier, and its `p_value` shows by how much.
+#' # Reading the result
+#' `p_value` is the chance that an ordinary row would look as unusual as this one, and `outlier` is
+#' `TRUE` if that is under `1 - level`. So by default about 5% of ordinary rows are flagged too. A
+#' flag is a reason to check a row, not to delete it. [pca_explain()] shows which variables are
+#' behind it.
 #'
-#' # Limits
-#' * T2 and the Mahalanobis distance assume normal data. They use the Beta distribution for the
-#'   fit's own rows, F for new ones, and chi-square if the number of rows is not known (Tracy, Young
-#'   and Mason, 1992).
-#' * Q, by `"moments"`, uses the multiple of a chi-square that has the mean and variance of the
-#'   fitted rows' Q (Box, 1954).
-#' * Q, by `"jackson_mudholkar"`, uses the variances of the components left out (Jackson and
-#'   Mudholkar, 1979), and flags too few of the fit's own rows unless there are many more rows than
-#'   variables. A fit without scores has nothing else, and says so when it uses this method unasked.
+#' Each distance also has its own limit, which a share `level` of ordinary rows stay under. Two
+#' limits give a row two chances to cross one, which would flag nearly twice as many. `p_value`
+#' allows for that: it is `1 - (1 - p)^2`, where `p` is the smaller of the two tests' p-values
+#' (Sidak, 1967). So a row that is just over one limit is not an outlier.
 #'
-#' New rows lie further off the components than fitted ones, which drew the fit to themselves. An
-#' adjustment of our own allows for this: it estimates each fitted row's Q as if that row had been
-#' left out. After a small fit of many variables a new row's T2 and Q also rise together, so
-#' `p_value` counts them as fewer than two tests. Rows of weight zero count as new, and the heavier
-#' a fitted row is, the lower its limits.
+#' Outliers pull an ordinary fit towards themselves, and can hide each other. If you expect more
+#' than a few, use `pca_fit(robust = TRUE)`, which has its own limits.
+#'
+#' # Where the limits come from
+#' * **T2 and the Mahalanobis distance** assume normal data. Their limits come from the Beta
+#'   distribution for fitted rows, F for new rows, and chi-square if the number of rows is not known
+#'   (Tracy, Young and Mason, 1992).
+#' * **Q with `q_method = "moments"`** is compared with the Q of the fitted rows, through a scaled
+#'   chi-square distribution of the same mean and variance (Box, 1954).
+#' * **Q with `"jackson_mudholkar"`** uses the variances of the components that were left out
+#'   (Jackson and Mudholkar, 1979). It flags too few fitted rows unless there are many more rows
+#'   than variables. A fit without scores can use only this method, and says so.
+#'
+#' # New rows and weights
+#' New rows tend to have a larger Q than fitted rows, because the components were made to suit the
+#' fitted ones. Their limit is raised for this, by a method of our own that estimates what each
+#' fitted row's Q would be had it been left out. With few rows and many variables, a new row's T2
+#' and Q rise together, so `p_value` counts them as less than two separate tests.
+#'
+#' Rows of weight zero count as new. A heavily weighted row pulls the fit towards itself, so it gets
+#' lower limits.
 #'
 #' # Missing values
-#' A row is placed by its observed cells, as in [predict.ferropca()], whatever the fit's method. Its
-#' Q is over those cells, and its limit allows for their number: it is `Inf` if the row has no more
-#' cells than there are components. For `missing = "mean"` and `"nipals"`, T2 is in the standard
-#' deviations of the rows so placed. Beyond 20 components, a `"mean"` fit measures its own rows as
-#' it filled them.
+#' A row is measured on the values that it has, as in [predict.ferropca()], and its limit of Q
+#' allows for how many those are. With `k` values or fewer, Q can't be judged, and its limit is
+#' `Inf`.
 #'
-#' Outliers pull a classical fit to themselves, and can hide each other. If you expect more than a
-#' few, use `pca_fit(robust = TRUE)`, which brings its own limits.
+#' For fits with `missing = "mean"` or `"nipals"`, the standard deviations in T2 are also those of
+#' rows scored in this way. One exception: with over 20 components, a `"mean"` fit measures its own
+#' rows with the column means filled in.
 #'
 #' @inheritParams pca_variables
 #' @param k `NULL` for all of the fit's components, or a whole number of them. Components without
 #'   variance are never used.
 #' @param newdata `NULL` for the fit's own rows, or rows as for [predict.ferropca()].
-#' @param level A number between 0 and 1: the share of clean rows that are to pass.
+#' @param level A number between 0 and 1: the share of ordinary rows that should not be flagged.
 #' @param q_method `"moments"` or `"jackson_mudholkar"`: how to set the limit of Q. Robust fits
 #'   take only the first.
-#' @param training `TRUE` or `FALSE`: whether `newdata` holds the very rows that were fitted, for a
-#'   fit that did not keep their scores or residuals.
+#' @param training `TRUE` or `FALSE`: whether `newdata` is the data that was fitted. Use it for a
+#'   fit that kept no scores or residuals, so that its rows are not judged as new.
 #' @return A data frame with a row for each row of the data:
 #'   * `row`, `label`: its position, and its name or `id` as text.
-#'   * `t2`, `t2_limit`.
-#'   * `q`, `q_limit`: in the fit's scaled units; `NA` if the components leave nothing out.
-#'   * `mahalanobis`, `mahalanobis_limit`: the distance, not squared, on all components. It is `NA`
-#'     if the fit lacks some of them, or has so few rows that all are equally far out.
+#'   * `t2`, `t2_limit`: T2 and its own limit.
+#'   * `q`, `q_limit`: Q and its own limit, in the squared units of the scaled data. They are `NA`
+#'     if the components leave nothing out.
+#'   * `mahalanobis`, `mahalanobis_limit`: the root of T2 on all components. It is `NA` if the fit
+#'     lacks some of them, or has so few rows that all are equally far out.
 #'   * `p_value`: of T2 and Q together.
 #'   * `outlier`: whether `p_value` is under `1 - level`.
 #'
-#'   Its attribute `limits` holds the `t2` and `q` that decide `outlier`, with `k` and `level`.
-#'   Where rows have limits of their own, these are for a complete row of median weight.
-#' @seealso [pca_explain()] for the variables behind a distance, and [ferropca-verbs] for the kinds
-#'   of fit that each verb takes.
+#'   The attribute `limits` holds `k`, `level`, and the slightly higher limits `t2` and `q` past
+#'   which a row is an `outlier`. If rows have limits of their own, these are for a complete row of
+#'   median weight.
+#' @seealso [pca_plot_outliers()], `vignette("diagnostics")`, and [ferropca-verbs] for the kinds of
+#'   fit that each function takes.
 #' @examples
 #' fit <- pca_fit(USArrests, scale = TRUE)
 #' subset(pca_outliers(fit, k = 2), outlier)

@@ -1,15 +1,16 @@
 #' Rebuild rows from their components
 #'
 #' `pca_reconstruct()` and `fitted()` give the rows as the first `k` components describe them.
-#' `residuals()` gives what those leave out, so that the two add up to the data. For a row with
-#' gaps, the first two give a value for every cell, and `residuals()` is missing where the data is.
+#' `residuals()` gives what those leave out, so that the two add up to the data. Where a value
+#' is missing, the first two estimate it, and `residuals()` gives `NA`.
 #'
 #' @param fit,object A fit from [pca_fit()] or [pca_cov()]. `pca_reconstruct()` also takes one from
-#'   [prcomp()], [princomp()] or their twins.
+#'   [prcomp()], [princomp()] or their `fast_` versions.
 #' @param k `NULL` for all of the fit's components, or a whole number of them, from zero.
 #' @param ... Must be empty.
 #' @param newdata `NULL` for the fit's own rows, or rows as for [predict.ferropca()]. A fit keeps no
-#'   data, so `residuals()` needs it unless the fit has all components, scores and no filled gap.
+#'   data, so `residuals()` needs it unless the fit has all components and scores, and filled no
+#'   missing value.
 #' @param scores `NULL`, or scores to turn back into data: a matrix or data frame, or a vector for
 #'   one row. Columns named `PC1`, `PC2` and so on are matched by name, and others are then ignored;
 #'   without such names they are the leading components. A component that is absent counts as zero.

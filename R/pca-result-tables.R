@@ -1,6 +1,6 @@
 #' Results as tables, for knitr and others
 #'
-#' Most verbs return plain data frames, which `knitr::kable()` and other table packages take as they
+#' Most functions return plain data frames, which `knitr::kable()` and table packages take as they
 #' are. Results that are lists have an `as.data.frame()` method for their main table, so
 #' `knitr::kable()` takes those too.
 #'

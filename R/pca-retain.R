@@ -1,71 +1,89 @@
 #' How many components to keep
 #'
-#' Recommends a number of components, and shows what twelve published rules would keep. Give the
-#' same `center`, `scale`, `weights` and `missing` here as to [pca_fit()].
+#' The first few components usually describe real patterns, and the rest describe noise. This
+#' recommends how many to keep, and shows what twelve published rules would keep. Give it the data,
+#' with the same `center`, `scale`, `weights` and `missing` as you give to [pca_fit()].
 #'
 #' @details
-#' # The recommendation
-#' The rule `combined` is this package's own, made of three published ones.
+#' # Using the result
+#' Take the recommendation as a start, and look at the scree plot, [pca_plot_scree()], which shows
+#' the variance of each component. Prefer a number whose components you can interpret. If the scores
+#' are for a regression or a classifier, choose `k` by that model's error, with [pca_validate()].
 #'
-#' 1. It counts the components that are larger than in shuffled data (parallel analysis).
-#' 2. One strong component can hide weaker ones from that test, so if the scree has a cliff within
-#'    the next ten, it keeps all before the highest such cliff (Ahn and Horenstein, 2013).
-#' 3. If not, and the last two or more lie on a smooth slope, as noise does, it goes back to the
-#'    last that is clearly larger than the next (North et al., 1982).
+#' The rules ask different questions, so expect them to differ. One that does not apply to your data
+#' gives `NA`, and says why.
 #'
-#' At a cliff, a component in the first half has over four times the variance of the next. "Clearly"
-#' means by more than the share `sqrt(2 / n)` of its variance, for `n` rows; if none is, the count
-#' stands. Uncentred data may get one more component, for its means. Unless one component holds
-#' everything, the recommendation leaves some variance out, which [pca_outliers()] needs.
+#' Parallel analysis and cross-validation use random numbers, so a close call can go either way.
+#' Call [set.seed()] first to get the same answer again, in any order of the rows and columns.
 #'
-#' It is a starting point. Noise that is smooth, or much larger in some rows, can still pass for
-#' components when there is little else. If the scores are to feed a model, choose `k` by that
-#' model's error, with [pca_validate()].
+#' # How the recommendation is made
+#' It comes from the rule `combined`, which is this package's own use of three published ideas.
+#'
+#' 1. **Compare with chance.** Shuffling each column on its own destroys the correlations and
+#' nothing
+#'    else. Components are counted for as long as they are larger than those of shuffled data. This
+#'    is parallel analysis (Horn, 1965).
+#' 2. **Look for a cliff.** One very strong component can hide weaker ones from that test. So the
+#'    next ten are searched for a cliff: a component with over four times the variance of the next.
+#'    The count rises to the highest such cliff (Ahn and Horenstein, 2013). Cliffs in the second
+#'    half of the scree are ignored, because noise has them too.
+#' 3. **Drop a smooth tail.** If there is no cliff, and the last two or more that were counted lie
+#' on
+#'    a smooth slope, they are probably noise. The count falls back to the last component that is
+#'    clearly larger than the next, if there is one. With `n` rows, "clearly" means by more than the
+#'    share `sqrt(2 / n)` of its variance (North et al., 1982).
+#'
+#' With `center = FALSE` it may add one component for the column means. It leaves some variance out,
+#' which [pca_outliers()] needs, unless one component holds it all.
+#'
+#' If the data has little real structure, noise can still pass for components. That happens when the
+#' noise is smooth, as in spectra, or much larger in some rows than in others.
 #'
 #' # The other rules
 #' | Rule | Keeps |
 #' |---|---|
-#' | `cumulative` | the fewest components that reach the share `variance` of the total |
-#' | `kaiser` | those above the mean variance of a variable, which is 1 for scaled data |
-#' | `elbow` | those before the sharpest bend of the scree (Cattell) |
-#' | `broken_stick` | those larger than the pieces of a stick broken at random |
-#' | `map` | the number that leaves the variables least correlated (Velicer) |
-#' | `parallel` | those larger than in a share `level` of shuffled copies of the data (Horn) |
-#' | `bartlett` | the fewest after which the rest may be equal, by Bartlett's test |
+#' | `cumulative` | enough components for 80% of the variance, or the share that `variance` gives |
+#' | `kaiser` | those with more variance than an average variable: eigenvalues over 1, if scaled |
+#' | `elbow` | those before the sharpest bend of the scree plot (Cattell) |
+#' | `broken_stick` | those with a larger share than if the variance were split at random |
+#' | `map` | the number whose removal leaves the variables least correlated (Velicer) |
+#' | `parallel` | those larger than in shuffled data: step 1 above |
+#' | `bartlett` | the fewest after which the other variances could all be equal (Bartlett's test) |
 #' | `anderson` | the same by Anderson's test, which has no correction for small samples |
-#' | `lawley` | the same with Lawley's correction for the components kept |
-#' | `likelihood_ratio` | the fewest common factors that [factanal()] does not reject |
-#' | `gavish_donoho` | those that stand out from noise of equal size in every cell |
-#' | `cross_validation` | the number that best predicts left-out cells from the rest of their rows |
+#' | `lawley` | the same with Lawley's correction for the components that are kept |
+#' | `likelihood_ratio` | the fewest factors that fit the data in a factor analysis, [factanal()] |
+#' | `gavish_donoho` | those that stand out from noise of the same size in every value |
+#' | `cross_validation` | the number that best predicts hidden values from the rest of their rows |
 #'
-#' Parallel analysis shuffles each column on its own, which destroys the correlations and nothing
-#' else. Like `map` and `likelihood_ratio`, it works on correlations, so `center` and `scale` do not
-#' change it. Its threshold is drawn in scree plots of scaled data only.
-#'
-#' Expect the rules to differ. The four tests assume normal data with several rows for each
-#' variable, and in large samples they find differences too small to matter. On spectra, `map`,
-#' `gavish_donoho` and `cross_validation` keep far too many. A rule that does not apply is `NA`,
-#' with its reason.
-#'
-#' `combined`, `parallel` and `cross_validation` are random, so a close call can go either way.
-#' After the same [set.seed()], they give the same answer in any order of the rows and columns.
+#' * `bartlett`, `anderson`, `lawley` and `likelihood_ratio` are significance tests. They assume
+#'   normal data with several rows for each variable. In large samples they detect differences too
+#'   small to matter, and so keep too many.
+#' * On spectra, `map`, `gavish_donoho` and `cross_validation` keep far too many.
+#' * `parallel`, `map` and `likelihood_ratio` use correlations, so `center` and `scale` do not
+#'   change them. For the same reason, a scree plot shows the line of parallel analysis only for
+#'   scaled data.
 #'
 #' # Missing values and weights
-#' Parallel analysis shuffles the observed values, and leaves missing values and weights in their
-#' places. It tests the table with column means for its missing values, which with
-#' `missing = "mean"` is also what the other rules read. With `"em"` or `"nipals"`, a component must
-#' also pass as EM estimates it, and the other rules read EM's variances, of up to eleven more
-#' components. The four tests and `cross_validation` need complete rows, which `"omit"` gives.
-#' Under weights, the number of rows is the effective sample size.
+#' The four tests and `cross_validation` need complete rows, which `missing = "omit"` gives.
+#'
+#' Otherwise parallel analysis shuffles the observed values only, and fills the missing ones with
+#' column means. With `missing = "mean"` the other rules use that filled table too. With `"em"` or
+#' `"nipals"` they use the variances that EM estimates, for up to eleven components more than
+#' parallel analysis keeps, and parallel analysis checks its count against EM's estimates too.
+#'
+#' Weights stay with their rows in a shuffle, and the rules count the effective sample size (see
+#' [pca_fit()]) as the number of rows.
 #'
 #' # Large data
-#' The defaults limit the work. The shuffles fall from 200 to as few as 5, since they vary less and
-#' less. Cross-validation leaves out fewer of its ten folds, but at least 100 rows.
-#' `likelihood_ratio` is skipped above 50 variables and `map` above 3000, unless `rules` names them.
-#' For the recommendation alone, use `rules = "combined"`.
+#' `rules = "combined"` gives the recommendation alone, and is quickest. By default, large data also
+#' gets less work:
+#' * The 200 shuffles fall to as few as 5, because shuffles of large data hardly differ.
+#' * Cross-validation hides fewer than all ten parts of the rows, but at least 100 rows.
+#' * `likelihood_ratio` is skipped above 50 variables and `map` above 3000, unless `rules` names
+#'   them.
 #'
 #' Parallel analysis needs memory for a copy of the data if that has missing values or unequal
-#' weights, or if it looks at only a few components of large or sparse data.
+#' weights, or if only the leading components of large or sparse data are examined (see `max_k`).
 #'
 #' @inheritParams pca_fit
 #' @param x A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, or
@@ -73,25 +91,33 @@
 #' @param ... The [input options][pca_input], such as `select`, `id` and `na_codes`.
 #' @param rules `NULL` for all the rules, or the names of some. Without `"combined"`, the
 #'   recommendation is that of `"parallel"`, or else of the first that applies.
-#' @param replicates `NULL` to choose by the size of the data, or a whole number of permutations,
-#'   from 2.
-#' @param level A number between 0 and 1: the quantile of parallel analysis, and one minus the size
-#'   of the tests.
-#' @param variance A share in (0, 1], for the rule `cumulative`.
-#' @param max_k `NULL`, or a whole number of leading components to look at. By default it is all of
-#'   them, but 50 if both sides of the data exceed 3000, or 1000 if it is sparse. Rules that need
-#'   all the variances may then be `NA`.
+#' @param replicates `NULL` to choose by the size of the data, or a whole number of shuffles, from
+#'   2.
+#' @param level A number between 0 and 1. At 0.95, a component must beat 95% of the shuffles, and
+#'   the tests are at the 5% level.
+#' @param variance A number above 0 and up to 1: the share of the variance for the rule
+#'   `cumulative`.
+#' @param max_k `NULL`, or a whole number of leading components to examine. By default it is all of
+#'   them, but 50 if there are over 3000 of both rows and columns (1000 for sparse data). Rules that
+#'   need every component are then `NA`.
 #' @param missing `"error"`, `"omit"`, `"mean"`, `"nipals"` or `"em"`, as in [pca_fit()].
 #' @return A list of class `ferropca_retention`:
 #'   * `k`: the recommendation. Zero means that no component stands out from noise.
 #'   * `rules`: a data frame of each `rule` and its `k`.
-#'   * `details`: a list of `recommended`, the name of the rule behind `k`; `notes`, the reason for
-#'     each `NA` and any caveats, by rule; `scree`, a data frame of each `component`, its `variance`
-#'     and the `threshold` of parallel analysis, or `NA` for unscaled data; `replicates`; and, under
-#'     a rule's name, a data frame of its criterion or test at each number of components.
+#'   * `details`: a list of
+#'     * `recommended`: the name of the rule behind `k`.
+#'     * `notes`: by rule, the reason for an `NA`, or a caution.
+#'     * `scree`: a data frame of each `component`, its `variance`, and the `threshold` of parallel
+#'       analysis, which is `NA` for unscaled data.
+#'     * `replicates`: the number of shuffles.
+#'     * Under a rule's name, a data frame of its criterion or test at each number of components.
+#' @seealso `vignette("diagnostics")`.
 #' @references
 #' Ahn, S. C. and Horenstein, A. R. (2013) Eigenvalue ratio test for the number of factors.
 #' *Econometrica* 81, 1203--1227.
+#'
+#' Horn, J. L. (1965) A rationale and test for the number of factors in factor analysis.
+#' *Psychometrika* 30, 179--185.
 #'
 #' North, G. R. et al. (1982) Sampling errors in the estimation of empirical orthogonal functions.
 #' *Monthly Weather Review* 110, 699--706.

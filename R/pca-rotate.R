@@ -1,8 +1,9 @@
 #' Rotate components to make them easier to name
 #'
-#' Turns the first `k` components within the space that they span, so that each variable loads on
-#' few of them. Together they describe as much as before. The result is a fit: give it to
-#' [pca_table()], [pca_bootstrap()], [pca_groups()], the plots or [pca_report()].
+#' Unrotated components often mix many variables. A rotation turns the first `k` so that each
+#' variable belongs mainly to one of them. Together they describe as much variance as before. The
+#' result is a fit: give it to [pca_table()], [pca_bootstrap()], [pca_groups()], the plots or
+#' [pca_report()].
 #'
 #' @details
 #' | `method` | Components | Seeks |
@@ -12,12 +13,15 @@
 #' | `"oblimin"` | may correlate | few variables that load on two components (delta is 0) |
 #' | `"promax"` | may correlate | varimax, with its small loadings made smaller |
 #'
-#' What is rotated is the loadings times the standard deviations. Each method takes the best result
-#' from several fixed starts; promax goes on from varimax as [stats::promax()] does. Oblimin and
-#' quartimax need the GPArotation package. A component's largest loading is positive.
+#' Use oblimin or promax if the things that you measure may be related, as personality traits are,
+#' and varimax if you need uncorrelated scores. Oblimin and quartimax need the GPArotation package.
 #'
-#' [stats::varimax()] and `psych::principal()` usually agree with this to about two decimals, but
-#' for signs. They can stop far short of the best rotation when components are equally strong.
+#' As in SPSS and psych, the loadings are multiplied by the components' standard deviations before
+#' they are rotated. Each method tries several fixed starting points and keeps the best result;
+#' promax goes on from varimax as [stats::promax()] does. A component's largest loading is positive.
+#'
+#' [stats::varimax()] and `psych::principal()` usually agree with this to about two decimals, apart
+#' from signs. They can stop far short of the best rotation when components are equally strong.
 #'
 #' @inheritParams pca_variables
 #' @param k A whole number of components to rotate. It may be `NULL` for a fit that kept only some.
@@ -43,7 +47,7 @@
 #'   * `method`, and `details`, which is private and holds the fit.
 #'
 #'   `predict()` returns a matrix of such scores.
-#' @seealso [ferropca-verbs] for what each verb does with a rotation, and
+#' @seealso [ferropca-verbs] for what each function does with a rotation, and
 #'   `vignette("questionnaire")`.
 #' @examples
 #' rotated <- pca_rotate(pca_fit(USArrests, scale = TRUE), k = 2, names = c("Crime", "Cities"))

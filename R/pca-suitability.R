@@ -1,22 +1,25 @@
 #' Is the data worth a PCA?
 #'
-#' Two checks that the variables are correlated enough to be summarised. Bartlett's test of
-#' sphericity asks whether they are correlated at all. The Kaiser-Meyer-Olkin measure asks whether
-#' their correlations are shared among many variables, and not just held by pairs.
+#' PCA can only summarise variables that are correlated. Two checks say whether yours are:
+#' * **Bartlett's test of sphericity** asks whether they are correlated at all. Look for a p-value
+#'   under 0.05.
+#' * **The Kaiser-Meyer-Olkin (KMO) measure** asks whether the correlations are shared among many
+#'   variables, and not just within pairs. It runs from 0 to 1: under 0.5 is unacceptable, and from
+#'   0.8 is good. Think about dropping a variable whose own measure is under 0.5.
 #'
 #' @details
-#' The measure runs from 0 to 1. Under 0.5 is unacceptable, and over 0.8 is good. Both checks need
-#' more rows than variables, and no variable that is an exact combination of others.
+#' Both checks need more rows than variables, and no variable that is an exact combination of
+#' others, such as their total.
 #'
-#' Bartlett's statistic is usually compared with a chi-squared distribution, which finds
-#' correlations in pure noise when there are nearly as many variables as rows. Here the statistic is
-#' the same, but the p-value comes from a chi-squared curve fitted to its exact mean, variance and
+#' Bartlett's statistic is the usual one, but its p-value can differ from that of other programs.
+#' They use a chi-squared distribution, which finds correlations in pure noise when there are nearly
+#' as many variables as rows. Ours is adjusted to have the statistic's exact mean, variance and
 #' skewness for normal data. With many rows the two agree.
 #'
-#' With weights, the test counts the effective number of rows, which errs towards large p-values.
-#' With missing values it puts the column means in their place, and allows for that in the number
-#' of rows. For the measure, `missing = "em"` and `"nipals"` both estimate the correlations by EM,
-#' while `"mean"` weakens them.
+#' With weights, the test counts the effective sample size, so its p-value errs on the large side.
+#' It fills missing values with column means, and counts fewer rows to allow for that. For the KMO
+#' measure, `missing = "em"` and `"nipals"` both estimate the correlations by EM, while `"mean"`
+#' weakens them.
 #'
 #' @inheritParams pca_retain
 #' @param x A numeric or logical matrix, or any other data that [pca_fit()] takes; or,
@@ -24,8 +27,10 @@
 #' @param center,scale As in [pca_fit()], so that one set of options serves a whole analysis. They
 #'   do not change the result, which depends on the correlations alone.
 #' @param n `NULL` if `x` is data, or the whole number of rows behind a correlation matrix.
-#' @return A list of class `ferropca_suitability`: `sphericity`, an `htest`; `kmo`, the overall
-#'   measure; and `msa`, the same for each variable.
+#' @return A list of class `ferropca_suitability`:
+#'   * `sphericity`: Bartlett's test, as an `htest` with `statistic` and `p.value`.
+#'   * `kmo`: the overall KMO measure.
+#'   * `msa`: the same for each variable, also called its measure of sampling adequacy.
 #' @examples
 #' pca_suitability(USArrests)
 #' pca_suitability(Harman23.cor$cov, n = Harman23.cor$n.obs)$kmo

@@ -6,8 +6,11 @@
 #'
 #' @details
 #' The values are the correlations of the variables with the components, whether or not the fit was
-#' scaled. If a rotation lets the components correlate, they are its pattern instead: the weights of
-#' the components in each standardised variable. [pca_variables()] has the correlations then.
+#' scaled. That is what SPSS and psych call loadings, and it differs from `fit$rotation`.
+#'
+#' After an oblimin or promax rotation the table has the *pattern* instead: how much each component
+#' adds to a standardised variable, with the other components held fixed. [pca_variables()] has the
+#' correlations then.
 #'
 #' A variable's communality is the share of its variance that the components describe together.
 #'
@@ -17,7 +20,8 @@
 #' @param cutoff A number from 0 to 1. Values of smaller size are shown as blanks.
 #' @param sort `TRUE` to group the variables by the component on which each is largest, largest
 #'   first; `FALSE` for the order of the data.
-#' @param digits A whole number of decimals to show.
+#' @param digits A whole number of decimals to show. There are more if rounding would take a
+#'   value under `cutoff`.
 #' @param n A whole number: the most variables to print.
 #' @return A data frame of class `ferropca_table`, with the columns `variable`, one for each
 #'   component, and `communality`. It keeps every value: `cutoff` and `digits` only change how it

@@ -14,9 +14,8 @@
 #'   * `"loadings"`, `"variables"`, `"rotation"` or `"v"`: `column`, `PC` and `value`.
 #'   * `"eigenvalues"`, `"pcs"` or `"d"`: `PC`, `std.dev`, and the fractions `percent` and
 #'     `cumulative`.
-#' @param data `NULL`, or the data frame or matrix that was fitted, in any order.
-#'   A fit keeps only the columns
-#'   that it set aside, so without `data` only those are shown.
+#' @param data `NULL`, or the data frame or matrix that was fitted, in any order. Without it, only
+#'   the columns that the fit set aside are shown beside the scores.
 #' @param newdata `NULL`, or other rows to score, as for [predict.ferropca()].
 #' @param ... Ignored, as these generics require.
 #' @return A tibble, or a plain data frame if the tibble package is not installed.

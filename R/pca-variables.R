@@ -1,7 +1,8 @@
 #' What each variable has to do with each component
 #'
-#' The values are right at any number of components, scaled or not, because they are relative to the
-#' variances of the data and not to what the fit kept of them.
+#' Gives each variable's loading on each component, its correlation with it, how well the component
+#' describes it (cos2), and how much it shapes the component (contribution). The values do not
+#' depend on how many components the fit kept. For a table to publish, see [pca_table()].
 #'
 #' @details
 #' FactoMineR divides variances by n, and this package by n - 1. Coordinates of unscaled variables
@@ -17,12 +18,13 @@
 #' @return A data frame with a row for each component and variable. Supplementary variables follow
 #'   the fit's own, with `NA` for `loading` and `contribution`.
 #'   * `variable`, `component`.
-#'   * `loading`: the entry of the unit-length eigenvector; for a rotation, of its `loadings`.
+#'   * `loading`: the variable's weight in the component, as in `fit$rotation`. A component's
+#'     squared loadings add up to 1. For a rotation, it is the entry of its `loadings`.
 #'   * `coordinate`: the loading times the component's standard deviation; for a rotation, the entry
 #'     of its `structure`.
 #'   * `correlation`: of the variable with the scores; `NA` for a constant variable.
-#'   * `cos2`: the share of the variable's sum of squares that the component describes. With the
-#'     means as centre, it is the squared correlation.
+#'   * `cos2`: the share of the variable's variance that the component describes, which is the
+#'     squared correlation. If the centre is not the mean, it is a share of the squares about it.
 #'   * `contribution`: the variable's percentage of the component.
 #'
 #'   A fit with categories has a row for each level, and two more columns:
@@ -30,7 +32,7 @@
 #'   * `eta_squared`: the share of the component's variance that the whole variable explains. For a
 #'     number it is the squared correlation.
 #' @family tables of a fit
-#' @seealso [ferropca-verbs] for the kinds of fit that each verb takes.
+#' @seealso [ferropca-verbs] for the kinds of fit that each function takes.
 #' @examples
 #' fit <- pca_fit(USArrests, k = 2, scale = TRUE)
 #' pca_variables(fit)

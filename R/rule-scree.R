@@ -19,7 +19,7 @@ rule_elbow <- function(study) {
   }
   below <- seq(1, variances[study$count], length.out = study$count) - variances
   if (max(below) < 1e-10) {
-    not_applicable("The scree has no elbow: no point lies below its chord.")
+    not_applicable("The scree has no elbow: it never flattens out.")
   }
   rule_result(which.max(below) - 1L)
 }

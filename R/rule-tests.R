@@ -53,7 +53,7 @@ first_accepted <- function(table, study) {
   if (length(accepted) > 0L) {
     return(rule_result(table$k[accepted[1L]], table))
   }
-  rule_result(nrow(table), table, "Every number that can be tested is rejected.")
+  rule_result(nrow(table), table, "This test would keep as many components as it can.")
 }
 
 rule_likelihood_ratio <- function(study) {
