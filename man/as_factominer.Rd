@@ -7,8 +7,8 @@
 as_factominer(fit, ..., k = NULL, newdata = NULL, supplementary = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{...}{Must be empty.}
 
@@ -41,13 +41,14 @@ given, so they are wrong when a fit has only the first \code{k}. This gives it t
 instead, laid out as \code{FactoMineR::PCA()} has them. Neither package is needed to make them.
 }
 \details{
-The twins, and fits from \code{\link[=pca_fit]{pca_fit()}} that have the class \code{prcomp}, need no converting.
+The results of \code{\link[=fast_prcomp]{fast_prcomp()}} and \code{\link[=fast_princomp]{fast_princomp()}} need no converting, and nor do fits from
+\code{\link[=pca_fit]{pca_fit()}} that have the class \code{prcomp}.
 
 The values are the fit's own, so variances have the divisor n - 1 where FactoMineR's have n.
 Shares, correlations, cos2 and contributions do not depend on that.
 
-Rows of weight zero are supplementary, rows omitted for their gaps are left out, and those that a
-robust fit left out contribute zero. Repeated names are made unique, as factoextra requires.
+Rows of weight zero are supplementary, rows omitted for missing values are left out, and those
+that a robust fit left out contribute zero. Repeated names are made unique, as factoextra needs.
 \code{habillage} can name a column that the fit set aside. FactoMineR's functions that read the data
 back, such as \code{dimdesc()} and \code{HCPC()}, do not apply, because a fit keeps no copy of it.
 }

@@ -52,15 +52,15 @@ The formula method adds \code{call}, and \code{na.action} if rows were dropped.
 }
 \description{
 Takes the arguments of \code{\link[stats:prcomp]{stats::prcomp()}} and returns the same object, so its \code{print()},
-\code{summary()}, \code{predict()}, \code{plot()}, \code{screeplot()} and \code{biplot()} work unchanged. It never
-approximates: \code{rank.} and \code{tol} trim an exact decomposition. For the first few components of
-large data, see \code{\link[=pca_fit]{pca_fit()}}.
+\code{summary()}, \code{predict()}, \code{plot()}, \code{screeplot()} and \code{biplot()} work unchanged. It always
+computes every component, and \code{rank.} and \code{tol} only drop some afterwards. For the first few
+components of large data, \code{\link[=pca_fit]{pca_fit()}} is quicker.
 }
 \section{Differences from \code{prcomp()}}{
 
 \itemize{
 \item In each component the loading of largest size is positive. The signs of \code{prcomp()} change with
-the order of the rows and with the BLAS.
+the order of the rows and from one computer to another.
 \item A column that is constant up to rounding, such as \code{c(0.3, 0.1 + 0.2)}, counts as constant.
 \code{prcomp()} scales its noise into a full variable.
 \item \code{center} and \code{scale} describe this call only, so \code{predict(fit, x)} equals \code{fit$x} even when \code{x}

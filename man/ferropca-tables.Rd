@@ -34,7 +34,7 @@
 A plain data frame.
 }
 \description{
-Most verbs return plain data frames, which \code{knitr::kable()} and other table packages take as they
+Most functions return plain data frames, which \code{knitr::kable()} and table packages take as they
 are. Results that are lists have an \code{as.data.frame()} method for their main table, so
 \code{knitr::kable()} takes those too.
 }

@@ -2,16 +2,15 @@
 % Please edit documentation in R/ferropca-verbs.R
 \name{ferropca-verbs}
 \alias{ferropca-verbs}
-\title{Which verbs work on which kinds of fit}
+\title{Which functions work on which kinds of fit}
 \description{
-Every verb that takes a \code{fit} takes one from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}},
-\code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins. A fit keeps no copy of its data, so what a verb can do
-depends on what was kept. Where something is lacking, the verb asks for it or says why it cannot
-go on.
+Every function that takes a \code{fit} takes one from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}},
+\code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their \code{fast_} versions. A fit keeps no copy of its data, so some
+functions need you to give the data again. They say so when they do.
 }
-\section{Verbs and fits}{
+\section{Functions and fits}{
 \tabular{llllll}{
-   Verb \tab All components \tab First \code{k} \tab No scores \tab \code{\link[=pca_cov]{pca_cov()}} \tab \code{prcomp(rank. = )} \cr
+   Function \tab All components \tab First \code{k} \tab No scores \tab \code{\link[=pca_cov]{pca_cov()}} \tab \code{prcomp(rank. = )} \cr
    \code{\link[=pca_variance]{pca_variance()}}, \code{\link[=pca_align]{pca_align()}} \tab yes \tab yes \tab yes \tab yes \tab yes \cr
    \code{\link[=pca_variables]{pca_variables()}}, \code{\link[=pca_table]{pca_table()}} \tab yes \tab yes \tab yes \tab yes \tab correlations only if scaled \cr
    its \code{supplementary} \tab yes \tab yes \tab no \tab no \tab yes \cr
@@ -26,12 +25,12 @@ go on.
 }
 
 
-"Data" means that the verb needs rows as \code{newdata}, and "centre" that \code{\link[=pca_cov]{pca_cov()}} needs the means
-as \code{center}.
+"Data" means that the function needs rows as \code{newdata}, and "centre" that \code{\link[=pca_cov]{pca_cov()}} needs the
+means as \code{center}.
 \itemize{
 \item \strong{All components} includes the results of \code{\link[=prcomp]{prcomp()}} and \code{\link[=princomp]{princomp()}}.
 \item \strong{First \code{k}} is any fit with \code{k} or \code{variance}, by any solver, dense or sparse. Weighted fits,
-fits of data with gaps and robust fits belong here or in the first column, by their \code{k}.
+fits with missing values and robust fits belong here or in the first column, by their \code{k}.
 \item \strong{No scores} is \code{scores = FALSE}, and fits of Arrow data, databases, Spark tables and merged
 moments. Their limit for Q comes from the variances of all the components; if the solver found
 only the first \code{k}, \code{\link[=pca_outliers]{pca_outliers()}} needs the fitted rows, with \code{training = TRUE}.
@@ -44,9 +43,9 @@ own \code{predict()} applies, and it has no \code{fitted()} or \code{residuals()
 
 \section{Categories}{
 
-A fit with \code{categorical = "include"} has a column for each level wherever a verb shows variables,
-as in \code{fitted()}. \link{pca_input} lists the verbs that refuse it. The p-values of \code{\link[=pca_associate]{pca_associate()}}
-are too small for the categories that were fitted, since the components were made from them.
+A fit with \code{categorical = "include"} has a column for each level wherever variables are shown,
+as in \code{fitted()}. \link{pca_input} lists the functions that refuse it. The p-values of
+\code{\link[=pca_associate]{pca_associate()}} are too small for fitted categories, since the components were made from them.
 }
 
 \section{Rotations}{

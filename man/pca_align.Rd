@@ -7,8 +7,8 @@
 pca_align(fit, to)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{to}{Another such fit, or a numeric matrix of loadings with a row for each variable. Rows
 are matched by name if both have names, and unrotated components by position.}
@@ -18,9 +18,10 @@ are matched by name if both have names, and unrotated components by position.}
 not have are left alone.
 }
 \description{
-The sign of a component is arbitrary. This flips those of \code{fit} that point away from the same
-component of \code{to}, for instance to follow a published table. The order of rotated
-components is arbitrary too, so those are first put in the order that agrees best with \code{to}.
+A component means the same with all its signs reversed, so programs differ in which they give.
+This reverses those components of \code{fit} that point the opposite way from the same component of
+\code{to}, for instance to follow a published table. Rotated components can also come in any order, so
+they are first put in the order that agrees best with \code{to}.
 }
 \examples{
 fit <- pca_fit(USArrests, scale = TRUE)

@@ -20,8 +20,8 @@ pca_associate(fit, with = NULL, ..., k = NULL)
 \item{top}{A whole number: the most variables to draw. They are those with the largest
 \code{r_squared}.}
 
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{with}{\code{NULL} for all the columns that the fit set aside or kept as \code{supplementary}, but for
 those that only label the rows; the names of some of them; or a data frame, matrix or vector
@@ -35,7 +35,8 @@ A data frame of class \code{ferropca_association}, with a row for each component
 \item \code{variable}, \code{component}.
 \item \code{r_squared}: from 0 to 1; \code{NA} for a variable or a component that does not vary.
 \item \code{correlation}: \code{NA} for a category.
-\item \code{p_value}, and \code{p_adjusted} for all the tests of the table (Benjamini and Hochberg, 1995).
+\item \code{p_value}, and \code{p_adjusted}, which allows for the number of tests in the table (the false
+discovery rate of Benjamini and Hochberg, 1995).
 }
 
 \code{autoplot()} and \code{plot()} draw it as a heat map, of up to 20 components.
@@ -45,16 +46,18 @@ Measures how much of each component's variance each variable accounts for, wheth
 or a category, and tests that against chance.
 }
 \details{
-For a number, \code{r_squared} is its squared correlation with the scores. For a factor, text or
-logical variable it is eta squared, the share of the scores' variance that lies between the
-groups. Both are tested by the F test of a linear model. Numbers that only code groups, such as
-batches 1 to 5, must be made a factor first.
+\code{r_squared} is near 1 if the variable alone nearly gives the component's scores, and near 0 if
+the two are unrelated. For a number it is the squared correlation with the scores. For a factor,
+text or logical variable it is eta squared: the share of the scores' variance that lies between
+the groups. The p-value is that of a linear regression or a one-way ANOVA (the F test). Numbers
+that only code groups, such as batches 1 to 5, must be made a factor first.
 
-Each variable uses the rows in which it is not missing, weighted as in the fit; the test then
-takes the effective sample size. Rows that a robust fit left out take no part.
+Variables are tested one at a time. So if batch and treatment go together, both will show, and
+the table can't say which is the cause. The p-values mean nothing for variables that were fitted,
+since the components are made from them.
 
-Variables are tested one at a time, so a batch and a treatment that go together both show. The
-p-values mean nothing for variables that were fitted, since the components are made from them.
+Each variable uses the rows in which it is not missing. Rows are weighted as in the fit, with the
+effective sample size in the test, and those that a robust fit left out take no part.
 }
 \examples{
 fit <- pca_fit(mtcars, k = 3, scale = TRUE, select = c("mpg", "disp", "hp", "drat", "wt"))

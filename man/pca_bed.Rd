@@ -11,7 +11,7 @@ pca_bed(path)
 }
 \value{
 An object of class \code{ferropca_bed}. \code{dim()}, \code{dimnames()} and \code{as.matrix()} work on it,
-and \code{x[samples, variants]} chooses by names, positions or logicals and stays at two bits. It
+and \code{x[samples, variants]} chooses by names, positions or logicals, without unpacking. It
 holds two data frames:
 \itemize{
 \item \code{samples}: \code{family}, \code{id}, \code{father}, \code{mother}, \code{sex} and \code{phenotype}.
@@ -23,8 +23,7 @@ the alleles after it where it repeats.
 }
 \description{
 Reads a \code{.bed} file with its \code{.bim} and \code{.fam}, for \code{\link[=pca_fit]{pca_fit()}}, \code{predict()} and the other
-functions that take data. The genotypes stay at two bits each, so they take as much memory as the
-file does.
+functions that take data. The genotypes take only as much memory as the file does.
 }
 \details{
 Samples are the rows and variants the columns. A value is the number of copies of the first
@@ -32,7 +31,8 @@ allele in the \code{.bim} file: 0, 1, 2, or \code{NA} for a missing call.
 
 The usual PCA of genotypes has \code{scale = "binomial"} and \code{missing = "mean"}. Its scores are
 proportional to the eigenvectors of \verb{plink2 --pca meanimpute}. Every variant is used, so leave
-out the sex chromosomes, and prune variants in linkage first, as with \code{plink2 --indep-pairwise}.
+out the sex chromosomes, and first prune variants in linkage disequilibrium, as with
+\code{plink2 --indep-pairwise}.
 
 A file that is cut short, or disagrees with its \code{.fam} or \code{.bim}, is an error.
 }

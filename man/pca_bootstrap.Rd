@@ -27,45 +27,50 @@ half as many as there are rows.}
 
 \item{times}{A whole number of resamples.}
 
-\item{level}{A number in (0, 1): the confidence level.}
+\item{level}{A number between 0 and 1: the confidence level.}
 
-\item{type}{\code{"loading"} or \code{"correlation"}: the column of \code{\link[=pca_variables]{pca_variables()}} to resample.
-An unrotated fit's loadings have unit length, and \code{\link[=pca_table]{pca_table()}} shows its correlations.}
+\item{type}{\code{"loading"} or \code{"correlation"}: the column of \code{\link[=pca_variables]{pca_variables()}} to give intervals
+for. For an unrotated fit, \code{"correlation"} matches the values in \code{\link[=pca_table]{pca_table()}}.}
 }
 \value{
 A list of class \code{ferropca_bootstrap}, with three data frames:
 \itemize{
 \item \code{loadings}: \code{variable}, \code{component}, the fit's \code{estimate}, \code{lower} and \code{upper}.
 \item \code{variance}: \code{component}, \code{estimate}, \code{lower} and \code{upper}, as shares of the total variance.
-\item \code{stability}: each \code{component} and its \code{agreement}, the mean cosine between its loadings and
-those of its match (Tucker's congruence). It is 1 if they never differ.
+\item \code{stability}: each \code{component} and its \code{agreement}: how alike its loadings are in the fit and
+in the resamples, on average (Tucker's congruence). It is 1 if they never differ.
 }
 
 \code{details} is private. \link[=autoplot.ferropca_bootstrap]{autoplot()} draws the intervals.
 }
 \description{
-Draws the rows at random with replacement, many times over, and repeats the whole analysis on
-each resample: the centring, the scaling, the treatment of missing values and any rotation. How
-much the results vary shows how sure they are. A given or binomial scale is kept as it is.
+Another sample would give other loadings. The bootstrap shows by how much: it draws rows at
+random from your data, with replacement, and repeats the whole analysis on each such resample. A
+loading whose interval excludes zero is unlikely to be an accident of the sample.
 }
 \details{
-A resample's components come in any order and with any sign, so each is first matched to the one
-of the fit that it is most like. The limits are percentiles of the matched values (Efron and
-Tibshirani, 1993). \code{\link[=set.seed]{set.seed()}} repeats them, at any number of threads.
-
-Two components of nearly equal variance mix differently in each sample. Only what they describe
-together is then well defined, and their intervals mean little. A message names:
+The centring, scaling, treatment of missing values and any rotation are all repeated. A scale
+that was given as numbers or as \code{"binomial"} is kept as it is. A resample's components can come
+in any order and with any sign, so each is first matched to the most similar one of the fit. The
+limits are percentiles of the matched values (Efron and Tibshirani, 1993). Call \code{\link[=set.seed]{set.seed()}}
+first to get the same intervals again, with any number of threads.
+}
+\section{When not to trust an interval}{
 \itemize{
-\item unrotated components that trade places with another in over 1\% of the resamples;
-\item components whose \code{agreement} is under 0.95.
+\item \strong{Two components have nearly equal variance.} They then mix differently in each sample, and
+only what they describe together has a meaning. A message names unrotated components that trade
+places with another in over 1\% of the resamples, and any whose \code{agreement} is under 0.95.
+\item \strong{The rows are not independent}, as with repeated measurements of one person.
+\item \strong{There are few rows for the number of variables.} A fit then overstates the variance of weak
+components, and the resamples do so again, so those intervals are too high.
 }
 
-The rows must be independent of each other. With few rows for the number of variables, a fit
-overstates the shares of weak components, and the resamples do so again: the intervals are then
-too high. A resample that can't be fitted, as when a rare answer leaves a scaled column constant,
-is left out and counted. Robust fits are refused, and so is a \code{\link[=pca_cov]{pca_cov()}} fit of anything but the
-data's own covariances or Pearson correlations.
+A resample that can't be fitted is left out and counted. That can happen when a rare answer is
+not drawn, which leaves a scaled column constant. Robust fits can't be bootstrapped. A
+\code{\link[=pca_cov]{pca_cov()}} fit can, but only if its matrix is the data's own covariances or Pearson
+correlations.
 }
+
 \examples{
 set.seed(1)
 fit <- pca_fit(USArrests, k = 2, scale = TRUE)

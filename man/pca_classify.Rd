@@ -71,8 +71,9 @@ For LDA and QDA also:
 \item \code{prior}: the probability of each class.
 \item \code{pca}: the fit of the predictors, or \code{NULL} without \code{k}.
 \item \code{means}: each class's mean, as a row, of the predictors or with \code{k} of the scores.
-\item \code{scaling}, \code{svd}: the linear discriminants' coefficients on the predictors, and their ratios
-of the standard deviation between classes to that within.
+\item \code{scaling}: the weights of the predictors in each linear discriminant, a direction that
+separates the classes.
+\item \code{svd}: how well each does so, as the standard deviation between classes over that within.
 \item \code{scores}: the rows on those discriminants, in columns \code{LD1}, \code{LD2} and so on. QDA has them
 only for drawing.
 }
@@ -86,40 +87,48 @@ makes a table of it.
 \item \code{class}: a factor. In SIMCA it is the nearest class that accepts the row, or \code{NA} if none
 does.
 \item \code{posterior}: the probability of each class. SIMCA has none.
-\item \code{distance}: the Mahalanobis distance (not squared) to each class's mean. In SIMCA it is the
-root of the larger of T2 and Q, each over its limit, so that a class accepts distances up to
-1.
+\item \code{distance}: the Mahalanobis distance (not squared) to each class's mean. In SIMCA a class
+accepts distances up to 1: it is \verb{sqrt(max(T2 / limit of T2, Q / limit of Q))}.
 \item \code{member}, \code{t2}, \code{q}: in SIMCA, whether each class accepts the row, and why.
 }
 }
 \description{
-Linear or quadratic discriminant analysis, on the predictors or on their leading components, or
-one PCA for each class.
+Learns from rows whose class is known, so that \code{predict()} can classify new ones. Check the
+result with \code{\link[=pca_validate]{pca_validate()}}.
+}
+\details{
+\tabular{lll}{
+   Method \tab Assumes \tab Use it when \cr
+   \code{"lda"} \tab all classes have the same spread \tab classes are small, or as a first try \cr
+   \code{"qda"} \tab each class has its own spread \tab classes are large, and differ in spread \cr
+   \code{"simca"} \tab each class has its own components \tab a new row may belong to none of the classes \cr
+}
 }
 \section{LDA and QDA}{
-Both treat each class as normal, and give a row to the class with the highest posterior
-probability. LDA pools one covariance matrix over the classes, and needs at least as many rows as
-variables and classes together. QDA estimates one for each class, and needs more rows than
-variables in each. With \code{k}, the leading components of all rows stand in for the variables, which
-is the remedy for small classes and for collinear or wide data. A covariance matrix counts as
-singular if a variable keeps under 1e-10 of its variance, given those before it.
+Linear and quadratic discriminant analysis treat each class as a normal distribution, and give a
+row to its most probable class. LDA estimates one covariance matrix for all classes, and needs at
+least as many rows as variables and classes together. QDA estimates one for each class, and needs
+more rows than variables in each.
+
+If you have too few rows for that, or strongly correlated variables such as spectra, give \code{k}.
+The first \code{k} components of all rows then stand in for the variables. Without \code{k}, it is an error
+if a variable is a combination of those before it, to within 1e-10 of its variance.
 }
 
 \section{SIMCA}{
-Each class has its own centre, scale and \code{k} components, and needs at least \code{k + 2} rows. It
-accepts a row whose T2 and Q both lie within the limits that \code{\link[=pca_outliers]{pca_outliers()}} sets for new rows,
-so that it accepts a share \code{level} of its own future rows. With few rows and many variables a new
-row's T2 and Q rise together, and the limit of Q allows for that if the class has at least
-\code{k + 6} rows.
-
+SIMCA (soft independent modelling of class analogy) fits a PCA to each class, with its own
+centre, scale and \code{k} components. A class accepts a row if \code{\link[=pca_outliers]{pca_outliers()}} would not flag it as
+a new row of that class. So each class accepts about a share \code{level} of its own future rows.
 Classes are judged one by one: a row may belong to several or to none, and a model may have a
 single class.
+
+A class needs at least \code{k + 2} rows. With few rows and many variables a new row's T2 and Q rise
+together, and the limits allow for that in classes of at least \code{k + 6} rows.
 }
 
 \section{Missing values}{
-They are treated as in \code{\link[=pca_regress]{pca_regress()}}. It is the components that fill them in, so \code{"mean"},
-\code{"nipals"} and \code{"em"} need \code{k}. In SIMCA each class does so by itself, and judges a row by the
-values that it has.
+They are treated as in \code{\link[=pca_regress]{pca_regress()}}. The components fill them in, so \code{"mean"}, \code{"nipals"} and
+\code{"em"} need \code{k}. In SIMCA each class does that by itself, and judges a row by the values it has.
 }
 
 \examples{

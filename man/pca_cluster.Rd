@@ -47,19 +47,24 @@ An object of class \link[stats:hclust]{stats::hclust}, for \code{\link[=cutree]{
 like.
 }
 \description{
-Measures the distances between rows and links them, as \code{hclust(dist(x))} does, in one call that
-uses all cores for the distances and holds them only once.
+Builds a tree (dendrogram) by joining the most similar rows, and then the most similar groups,
+until one is left. \code{\link[=cutree]{cutree()}} cuts it into clusters. The result is that of \code{hclust(dist(x))}, in
+less time and memory.
 }
 \details{
-Distances are summed from the differences between rows, so those of near-duplicates stay
-accurate. They take \code{4 * nrow(x)^2} bytes, and a job too large for memory is refused before it
-starts. Ctrl-C returns at once, but linking that has begun runs on in the background before it
-frees them.
+You choose the \code{distance} between two rows, and the \code{linkage}, which says how far apart two
+groups are. Ward's linkage, the default, gives compact clusters. \code{"single"} uses the groups'
+nearest rows, \code{"complete"} their farthest, and \code{"average"} the mean of all pairs. Trust the
+clusters that survive a change of method. Where distances tie, more than one tree is right, and
+programs may differ.
 
 Each linkage treats the distances as \code{\link[stats:hclust]{stats::hclust()}} does. \code{"ward.D2"} squares them itself, and
-so refuses \code{"squared_euclidean"}; \code{"ward.D"}, \code{"centroid"} and \code{"median"} do not, and have their
-usual meaning only with \code{"squared_euclidean"}. Where distances tie, more than one tree is right,
-and programs may differ in which they give.
+so refuses \code{"squared_euclidean"}. \code{"ward.D"}, \code{"centroid"} and \code{"median"} do not, and have their
+usual meaning only with \code{"squared_euclidean"}.
+
+All distances are held in memory: \code{4 * nrow(x)^2} bytes, or 10 GB for 50,000 rows. A job that is
+too large is refused before it starts. After Ctrl-C, linking that has begun finishes in the
+background before that memory is freed. Distances between near-duplicates stay accurate.
 }
 \examples{
 tree <- pca_cluster(USArrests, scale = TRUE)

@@ -17,10 +17,11 @@ with a message. NIPALS, EM and robust fits need it.}
 
 \item{center}{\code{NULL}, or the mean of each variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
-\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
-\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
-frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
+\item{scale}{What to divide each variable by: \code{FALSE} for nothing; \code{TRUE} for its standard
+deviation; \code{"pareto"} for the square root of that; \code{"binomial"} for genotypes; or one positive
+number per variable. Named numbers, here and in \code{center}, are matched by name. \code{"binomial"} is
+\code{sqrt(2 * f * (1 - f))}, where the allele frequency \code{f} is half of the mean. It needs values
+from 0 to 2, and drops constant columns.}
 
 \item{n}{\code{NULL}, or the whole number of rows behind the matrix, which tests and limits need.}
 }
@@ -28,18 +29,20 @@ frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops c
 A \code{ferropca} object, as from \code{\link[=pca_fit]{pca_fit()}}, without scores.
 }
 \description{
-For when the data is gone, or only its summary was published. Variances are accurate to 1e-13 of
-the largest; smaller ones were lost when the matrix was rounded.
+Fits a covariance or correlation matrix, for when you have no data but only its summary, as from
+a paper.
 }
 \details{
 To score new rows the fit needs the means, as \code{center}. With a correlation matrix it also needs
 the standard deviations: pass them as \code{scale}. A matrix with ones on its diagonal is taken to be
 scaled already, so \code{scale} then applies only to new rows.
 
-A matrix that was rounded for print, or made from pairs of observations, may have small negative
-eigenvalues. They are set to zero, with a warning. The other components, and their shares of the
-matrix's total variance, are those of the matrix as given. A negative eigenvalue of over a
-quarter of the largest is an error.
+A matrix that was rounded for print, or computed pair by pair from data with missing values, can
+give a few components a small negative variance (eigenvalue). Those are set to zero, with a
+warning. The other components and their shares of the variance are those of the matrix as given.
+A negative eigenvalue of over a quarter of the largest is an error.
+
+Variances are accurate to 1e-13 of the largest. Smaller ones can only be found from the data.
 }
 \examples{
 fit <- pca_cov(cov(USArrests), k = 2, center = colMeans(USArrests), scale = TRUE, n = 50)

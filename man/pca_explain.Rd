@@ -7,8 +7,8 @@
 pca_explain(fit, newdata, k = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{newdata}{The rows to explain, as for \code{\link[=predict.ferropca]{predict.ferropca()}}. They may be rows of the fit.}
 
@@ -21,17 +21,23 @@ A data frame with a row for each row of \code{newdata} and, within it, each vari
 to the row's T2 and Q. \code{q} is \code{NA} if there are as many components as variables.
 }
 \description{
-Splits each row's T2 and Q, as \code{\link[=pca_outliers]{pca_outliers()}} gives them, among the variables.
+After \code{\link[=pca_outliers]{pca_outliers()}} has flagged a row, this shows why. It splits the row's T2 and Q among the
+variables, so that those with the largest parts are the ones to check. These parts are often
+called contributions.
 }
 \details{
-A variable's part of Q is its squared residual, and zero where it is missing. For T2 the scores
-are divided by their standard deviations and turned back to the variables, and the parts are the
-squares of the result. Correlated variables share the blame, so read the largest parts together.
+A variable's part of Q is its squared residual: the squared difference between its scaled value
+and what the components predict for it. It is zero if the value is missing.
+
+A variable's part of T2 is how far it takes the row along the components. It is the square of
+\code{loadings \%*\% (scores / sdev)}.
+
+Correlated variables share the blame, so read the largest parts together.
 }
 \examples{
 fit <- pca_fit(USArrests, k = 2, scale = TRUE)
 pca_explain(fit, USArrests["Alaska", ])
 }
 \seealso{
-\link{ferropca-verbs} for the kinds of fit that each verb takes.
+\link{ferropca-verbs} for the kinds of fit that each function takes.
 }

@@ -32,24 +32,27 @@ pca_fit(x, ...)
 \method{pca_fit}{formula}(x, data = NULL, k = NULL, ...)
 }
 \arguments{
-\item{x}{A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, a
-\code{DelayedMatrix}, a one-sided formula, an Arrow, database or Spark table (see \link{pca_streams}), or
-the result of \code{\link[=pca_moments]{pca_moments()}} or \code{\link[=pca_bed]{pca_bed()}}.}
+\item{x}{A numeric or logical matrix, a data frame, a sparse matrix of the Matrix package, or a
+one-sided formula. Also a Bioconductor or Seurat object or a \code{DelayedMatrix} (see \link{pca_input});
+an Arrow, database or Spark table (see \link{pca_streams}); or the result of \code{\link[=pca_moments]{pca_moments()}} or
+\code{\link[=pca_bed]{pca_bed()}}.}
 
 \item{...}{For a formula, the options below. Otherwise empty: an unknown option is an error.}
 
 \item{k}{\code{NULL} for all components, or a whole number of them. More than the data has is capped,
 with a message. NIPALS, EM and robust fits need it.}
 
-\item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
+\item{center}{What to subtract from each variable: \code{TRUE} for its mean, \code{FALSE} for nothing, or
+one number per variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
-\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
-\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
-frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
+\item{scale}{What to divide each variable by: \code{FALSE} for nothing; \code{TRUE} for its standard
+deviation; \code{"pareto"} for the square root of that; \code{"binomial"} for genotypes; or one positive
+number per variable. Named numbers, here and in \code{center}, are matched by name. \code{"binomial"} is
+\code{sqrt(2 * f * (1 - f))}, where the allele frequency \code{f} is half of the mean. It needs values
+from 0 to 2, and drops constant columns.}
 
-\item{variance}{\code{NULL}, or a share in (0, 1] to use instead of \code{k}: the fewest components that
-reach it are kept.}
+\item{variance}{\code{NULL}, or a number above 0 and up to 1, instead of \code{k}. With 0.9, the fit keeps
+enough components for 90\% of the variance.}
 
 \item{variables}{\code{"columns"} or \code{"rows"}: where the data has its variables. \code{NULL} means
 columns, unless the kind of data says otherwise.}
@@ -61,8 +64,8 @@ use. Negative positions leave columns out. In a formula, it is what \code{.} sta
 variance before scaling. Missing values are skipped, and \code{weights} apply. It is applied after
 \code{select}, and once for all the folds of a validation.}
 
-\item{assay}{For a container: \code{NULL} for its values on the log scale, or the name of an assay.
-For Seurat it may name an assay, a layer or both.}
+\item{assay}{For a Bioconductor or Seurat object: \code{NULL} for its values on the log scale, or the
+name of an assay. For Seurat it may name an assay, a layer or both.}
 
 \item{supplementary}{\code{NULL}; the names or positions of columns that describe the rows and are
 not to be fitted; or a data frame of such columns, such as a sample sheet. Plots,
@@ -71,8 +74,8 @@ not to be fitted; or a data frame of such columns, such as a sample sheet. Plots
 \item{id}{\code{NULL}, or the names or positions of columns that label the rows and are not variables.}
 
 \item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
-holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
-of weight zero is supplementary: it is scored, but does not shape the fit.}
+holds them. Only their ratios matter, so they are not counts of repeated rows. A row of weight
+zero is scored, but does not shape the fit.}
 
 \item{missing}{\code{"error"}, \code{"omit"}, \code{"mean"}, \code{"nipals"} or \code{"em"}: how to treat missing values.}
 
@@ -83,7 +86,7 @@ the data before a formula transforms it, and to new rows too.}
 
 \item{robust}{\code{TRUE} or \code{FALSE}: whether to resist outlying rows.}
 
-\item{scores}{\code{TRUE} or \code{FALSE}: whether to compute the scores.}
+\item{scores}{\code{TRUE} or \code{FALSE}: whether to compute the scores. \code{FALSE} saves memory.}
 
 \item{data}{The data frame or matrix in which to find the variables of a formula.}
 }
@@ -91,10 +94,11 @@ the data before a formula transforms it, and to new rows too.}
 A plain list of class \code{ferropca}, which \code{\link[=saveRDS]{saveRDS()}} can store and which holds no copy of
 the numeric data:
 \itemize{
-\item \code{sdev}: one standard deviation for each of the min(rows, columns) components, and \code{NA} for
-those that the solver did not compute. Take shares of variance from \code{\link[=pca_variance]{pca_variance()}}.
-\item \code{rotation}, \code{center}, \code{scale}, \code{x}: the loadings, preprocessing and scores, as in \code{\link[=prcomp]{prcomp()}}.
-\code{x} is \code{NULL} without scores.
+\item \code{sdev}: the standard deviations of all min(rows, columns) components, with \code{NA} for those
+that were not computed. Take shares of variance from \code{\link[=pca_variance]{pca_variance()}}.
+\item \code{rotation}: the loadings, with a row for each variable and a column for each component.
+\item \code{x}: the scores, with a row for each row of the data; \code{NULL} without scores.
+\item \code{center}, \code{scale}: what was subtracted and divided by, as in \code{\link[=prcomp]{prcomp()}}.
 \item \code{details}: private.
 }
 
@@ -102,78 +106,89 @@ An unweighted, classical fit with all components and scores also has the class \
 other packages accept it. Other fits do not, since those packages would misread them.
 }
 \description{
-The starting point for the rest of the package. It reads a matrix or data frame in place, and
-chooses the cheapest solver for the shape of the data and the number of components.
+Principal component analysis (PCA) replaces many correlated variables by a few new ones, the
+components, which keep most of their variance. The \strong{loadings} say how much each variable counts
+in each component, and the \strong{scores} say where each row lies on it. The other functions of the
+package start from this fit.
 }
 \details{
+Each row of the data is one observation, and each column one variable. If genes are in the rows,
+give \code{variables = "rows"}. Use \code{scale = TRUE} if the variables have different units; otherwise
+those with the largest numbers dominate.
+
 Factor, text and date columns are set aside, with a message, and kept in the fit to colour and
 label plots. \code{categorical = "include"} fits factors and text too (FAMD and MCA).
 \link{pca_input} has the rules by which every function reads its data.
 }
-\section{Solvers}{
-One rule picks the route from the shape, the sparsity and \code{k}, and \code{print()} shows which it was:
-\itemize{
-\item \code{"exact"}: every component, from the cross-product of the short side. Components too small for
-that to be accurate are refined on the data.
-\item \code{"cross_product"}: the leading eigenvectors of that cross-product.
-\item \code{"krylov"}: restarted block Lanczos iteration on the data, which needs memory in proportion to
-(rows + columns) times \code{k}. It hands over to the cross-product when that becomes cheaper.
-}
-
-All give the same values, loadings and signs, within the accuracy that \link{ferropca-package} states.
-A solver that cannot converge is an error that gives the residual reached.
-}
-
-\section{Weights}{
-Means, scales and variances are those of \code{\link[=cov.wt]{cov.wt()}}. Tests use the effective sample size,
-\code{sum(w)^2 / sum(w^2)}, and \code{\link[=pca_outliers]{pca_outliers()}} allows for each row's own weight. A supplementary row
-that can't be scored, because it has a gap that \code{missing} does not provide for or an infinite
-value, has \code{NA} scores.
-}
-
 \section{Missing values}{
-\code{NA}, \code{NaN} and the \code{na_codes} are gaps; the zeros of a sparse matrix are not. \code{print()} shows
-how many there were.
+\code{NA}, \code{NaN} and the \code{na_codes} are missing values; the zeros of a sparse matrix are not. They are
+an error until you choose what to do, with \code{missing}. \code{"em"} is the best choice for most data.
 \itemize{
-\item \code{"omit"} fits the complete rows. The others keep their place, with \code{NA} scores. It says so if
-they are the majority, and stops if too few rows are left for \code{k} components.
-\item \code{"mean"} fits the data with each gap at its column's mean, which weakens correlations. Scales
-and shares of variance are those of the data so filled.
-\item \code{"nipals"} finds one component after another by least squares on the observed cells, and keeps
-the loadings and the scores orthogonal (Wold, 1966). Shares are of the observed sum of squares.
-Rows that lack an important column can get huge scores, which inflate the variances; a warning
-says when they have.
-\item \code{"em"} estimates the components that the complete data would have had. It is probabilistic PCA
-(Tipping and Bishop, 1999), and shrinks loadings that rest on few values, as Bayesian PCA does
-(Ilin and Raiko, 2010). Our own change is to shrink in proportion to the share that is missing.
-A component that the observed cells can't tell from noise gets the size of the noise.
+\item \code{"em"} keeps every row, and estimates the components that the complete data would have had. It
+assumes that all columns are equally noisy, so scale them if their units differ. The method is
+probabilistic PCA (Tipping and Bishop, 1999). Loadings that rest on few values are pulled
+towards zero, as in Bayesian PCA (Ilin and Raiko, 2010); our own change is to pull in
+proportion to the share that is missing. A component that can't be told from noise gets the
+variance of the noise.
+\item \code{"omit"} fits the complete rows. The others keep their place, with \code{NA} scores. You get a
+message if most rows are left out, and an error if too few remain for \code{k} components.
+\item \code{"mean"} fills each missing value with its column's mean, which weakens correlations. Scales
+and shares of variance are those of the filled data.
+\item \code{"nipals"} is for matching other NIPALS software. It finds one component after another, by
+regressions that skip the missing values (Wold, 1966), and keeps both the loadings and the
+scores orthogonal. Shares of variance are of the observed values. A row that lacks an important
+column can get a huge score, which inflates the variances; a warning says when that happens.
 }
 
-\code{"em"} is the better choice unless you need to match other NIPALS software. It takes the noise to
-be alike in all columns, so use \code{scale = TRUE} if their units differ. For both, scales come from
-each column's observed cells, and without missing values both give the exact fit. Except under
-\code{"omit"}, each column needs two observed values.
+\code{"em"} and \code{"nipals"} need \code{k}. They scale each column by its observed values, and give the
+ordinary fit if nothing is missing. Except under \code{"omit"}, each column needs two observed values.
 }
 
 \section{Robust fits}{
-\code{robust = TRUE} follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide
-data. It starts from the half of the rows that stand out least in any of about 300 directions,
-refits a few times to the rows whose T2 and Q are within their 99.5\% limits, and ends with those
-within their 99.98\% limits. So on clean data it is usually the classical fit. It withstands
-distant outliers in up to about 40\% of the rows, and a cluster close to the bulk in about 20\%. It
-draws nothing from R's random numbers.
+A few outliers can turn the components towards themselves. \code{robust = TRUE} fits the bulk of the
+rows instead, and then scores every row, so that \code{\link[=pca_outliers]{pca_outliers()}} can show which do not belong.
+On clean data it usually gives the ordinary fit. It withstands distant outliers in up to about
+40\% of the rows, and a cluster close to the bulk in about 20\%. A minority that forms a distinct
+group, such as one species of several, counts as outlying.
 
-The centre, scales and shares of variance are those of the retained rows, corrected for the
-trimming. Every row is scored, and \code{\link[=pca_outliers]{pca_outliers()}} uses robust limits. A minority that forms a
-distinct group, such as one species of several, counts as outlying.
+The method follows ROBPCA (Hubert, Rousseeuw and Vanden Branden, 2005), for tall or wide data. It
+starts from the half of the rows that look least unusual from about 300 directions. It refits a
+few times to the rows whose T2 and Q are within their 99.5\% limits, and ends with those within
+their 99.98\% limits. The centre, scales and shares of variance come from those rows, corrected
+for the trimming. It does not use R's random numbers.
 
 In 0/1 columns, counts and ratings, many rows share one value, and ROBPCA would call all the
-others outliers. So, by a rule of our own, no row is left out for being one ordinary step from
-such a value in one column. If ties still take the fit over, as the indicators of one factor or
-columns of almost only zeros can, it is an error that names the columns.
+others outliers. So, by a rule of our own, an ordinary step from that value in one column does
+not make a row an outlier. If equal values still dominate, as in the dummy columns of one factor
+or in columns of almost only zeros, an error names the columns.
 
-It needs \code{k + 6} rows. It can be combined with \code{missing = "omit"} and with weights of 0 and 1;
-other weights, and filling gaps, are refused.
+A robust fit needs \code{k}, and \code{k + 6} rows. It can be combined with \code{missing = "omit"} and with
+weights of 0 and 1, but not with other weights or other \code{missing} methods.
+}
+
+\section{Weights}{
+A row with a larger weight counts for more in the means, scales and variances, as in \code{\link[=cov.wt]{cov.wt()}}.
+Tests count the effective sample size, \code{sum(w)^2 / sum(w^2)}: the number of equally weighted rows
+that would be as informative. \code{\link[=pca_outliers]{pca_outliers()}} allows for each row's own weight.
+
+A row of weight zero is supplementary: it gets scores, but does not shape the fit. Its scores are
+\code{NA} if it has an infinite value, or a missing one that \code{missing} does not provide for.
+}
+
+\section{Large data}{
+Give \code{k} if a few components will do, which saves time and memory. The quickest method for the
+data is chosen for you, and \code{print()} names it:
+\itemize{
+\item \code{"exact"} finds every component, from the cross-product (covariance) matrix of the rows or
+columns, whichever are fewer. Very small components are then refined on the data.
+\item \code{"cross_product"} finds only the first \code{k} from that matrix.
+\item \code{"krylov"} finds the first \code{k} by repeated passes over the data (block Lanczos), in memory that
+grows as (rows + columns) times \code{k}. It changes to the cross-product if that becomes quicker.
+}
+
+All give the same variances, loadings and signs, within the accuracy that \link{ferropca-package}
+states. If a method does not converge, that is an error, which says how close it came. See
+\code{vignette("large-data")}.
 }
 
 \examples{
@@ -187,4 +202,8 @@ pca_fit(~ mpg + log(disp) + log(hp), mtcars, k = 2, scale = TRUE)
 pca_fit(state.x77, k = 2, scale = TRUE, weights = "Population")
 pca_fit(airquality[1:4], k = 2, scale = TRUE, missing = "em")
 pca_fit(stackloss, k = 2, robust = TRUE)
+}
+\seealso{
+\code{vignette("usarrests")} for a first analysis. Next steps are \code{\link[=pca_retain]{pca_retain()}},
+\code{\link[=pca_plot_scores]{pca_plot_scores()}}, \code{\link[=pca_table]{pca_table()}} and \code{\link[=pca_outliers]{pca_outliers()}}, or \code{\link[=pca_report]{pca_report()}} for all at once.
 }

@@ -7,8 +7,8 @@
 pca_groups(fit, by, ..., k = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{by}{The name of a set-aside or supplementary column, or a factor or vector with a value
 for each of the fit's rows, matched as \link{pca_input} says. A row whose value is missing belongs
@@ -26,18 +26,19 @@ factor's levels, or else of their first rows.
 \item \code{n}: the group's rows, not counting those of weight zero.
 \item \code{centroid}: their mean score, weighted if the fit is.
 \item \code{v_test}: how many standard errors that is from the mean of all rows, if the group had been
-drawn from them at random. Sizes above 2 are notable.
+drawn from them at random. Beyond 2 or -2, chance is an unlikely reason (p < 0.05).
 }
 }
 \description{
-Places the categories of a variable that took no part in the fit.
+Gives each group's mean score on each component, and whether it differs from that of all rows by
+more than chance. Use it for groups that took no part in the fit, such as species or treatment.
 }
 \examples{
 pca_groups(pca_fit(iris, k = 2, scale = TRUE), "Species")
 pca_groups(pca_fit(USArrests, k = 1, scale = TRUE), state.region)
 }
 \seealso{
-\link{ferropca-verbs} for the kinds of fit that each verb takes.
+\link{ferropca-verbs} for the kinds of fit that each function takes.
 
 Other tables of a fit:
 \code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},

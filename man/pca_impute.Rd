@@ -24,30 +24,33 @@ are observed values.}
 
 \item{missing}{\code{"em"}, \code{"nipals"} or \code{"mean"}: the method, as \code{\link[=pca_fit]{pca_fit()}} describes it.}
 
-\item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
+\item{center}{What to subtract from each variable: \code{TRUE} for its mean, \code{FALSE} for nothing, or
+one number per variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
-\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
-\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
-frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
+\item{scale}{What to divide each variable by: \code{FALSE} for nothing; \code{TRUE} for its standard
+deviation; \code{"pareto"} for the square root of that; \code{"binomial"} for genotypes; or one positive
+number per variable. Named numbers, here and in \code{center}, are matched by name. \code{"binomial"} is
+\code{sqrt(2 * f * (1 - f))}, where the allele frequency \code{f} is half of the mean. It needs values
+from 0 to 2, and drops constant columns.}
 
 \item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
-holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
-of weight zero is supplementary: it is scored, but does not shape the fit.}
+holds them. Only their ratios matter, so they are not counts of repeated rows. A row of weight
+zero is scored, but does not shape the fit.}
 }
 \value{
-\code{x}, with its class and attributes, and with the gaps in its numeric columns filled.
-Observed cells, empty rows and columns that are not variables are untouched. Integers and
-logicals become doubles where they had gaps.
+\code{x}, with its class and attributes, and with the missing values of its numeric columns
+filled. Observed values, empty rows and columns that are not variables are untouched. Integer
+and logical columns that had missing values become doubles.
 }
 \description{
-Fits \code{k} components to the observed cells, as \code{\link[=pca_fit]{pca_fit()}} does, and puts in each gap the value
-that they give it.
+Estimates each missing value from the rest of its row, using the correlations that \code{k} components
+capture. You do not need this before a PCA: give \code{missing} to \code{\link[=pca_fit]{pca_fit()}} or to the model
+instead.
 }
 \details{
-The default, \code{"em"}, shrinks each component by its share of noise (Gavish and Donoho, 2017), so
-too large a \code{k} costs little, and a row with few observed cells is filled with values near the
-column means. Use \code{scale = TRUE} if the columns have different units.
+The default, \code{"em"}, gives less weight to components that are mostly noise (Gavish and Donoho,
+2017). So too large a \code{k} does little harm, and a row with few observed values is filled with
+values near the column means. Use \code{scale = TRUE} if the columns have different units.
 
 Filled values are best guesses, with none of the noise that real ones have. Later tests and
 intervals that treat them as observed will be too confident. The method assumes that being

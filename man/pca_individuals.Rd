@@ -7,8 +7,8 @@
 pca_individuals(fit, newdata = NULL, ..., k = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{newdata}{\code{NULL} for the fit's own rows, or supplementary rows as for \code{\link[=predict.ferropca]{predict.ferropca()}}.}
 
@@ -21,16 +21,18 @@ A data frame with a row for each component and row of the data:
 \itemize{
 \item \code{row}, \code{label}: the row's position, and its name or \code{id} as text.
 \item \code{component}, \code{score}.
-\item \code{cos2}: the share of the row's squared distance from the centre that lies along the
-component. The distance is over all variables, however few components the fit kept. It is
-\code{NA} for a row at the centre, and for rotated components.
+\item \code{cos2}: from 0 to 1, the share of the row's squared distance from the centre that lies along
+the component. A row with a low cos2 on two components is poorly shown by a plot of them. The
+distance is over all variables, however few components the fit kept. It is \code{NA} for a row at
+the centre, and for rotated components.
 \item \code{contribution}: the row's percentage of the component's variance. It is \code{NA} for rows that
 took no part in the fit, such as those that a robust fit left out, and for a component
 without variance.
 }
 }
 \description{
-Where each row lies, and how well each component describes it
+Gives each row's scores, how well each component shows it (cos2), and how much it shapes each
+component (contribution). FactoMineR calls the rows individuals.
 }
 \examples{
 fit <- pca_fit(USArrests[1:45, ], k = 2, scale = TRUE)
@@ -38,7 +40,7 @@ head(pca_individuals(fit))
 pca_individuals(fit, USArrests[46:50, ])
 }
 \seealso{
-\link{ferropca-verbs} for the kinds of fit that each verb takes.
+\link{ferropca-verbs} for the kinds of fit that each function takes.
 
 Other tables of a fit:
 \code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},

@@ -13,8 +13,8 @@ columns, unless the kind of data says otherwise.}
 variance before scaling. Missing values are skipped, and \code{weights} apply. It is applied after
 \code{select}, and once for all the folds of a validation.}
 
-\item{assay}{For a container: \code{NULL} for its values on the log scale, or the name of an assay.
-For Seurat it may name an assay, a layer or both.}
+\item{assay}{For a Bioconductor or Seurat object: \code{NULL} for its values on the log scale, or the
+name of an assay. For Seurat it may name an assay, a layer or both.}
 
 \item{select}{\code{NULL} for all columns; or the names, positions or logicals of the variables to
 use. Negative positions leave columns out. In a formula, it is what \code{.} stands for.}
@@ -53,12 +53,14 @@ misread. So is a last row that totals the others, and a correlation matrix: see 
 With \code{categorical = "include"}, \code{\link[=pca_fit]{pca_fit()}} and \code{\link[=pca_report]{pca_report()}} fit factor and text columns too.
 This is factor analysis of mixed data (FAMD; Pages, 2004), or multiple correspondence analysis
 (MCA) if no column is numeric. Numbers are scaled to unit variance, whatever \code{scale} says. Each
-level counts as a column of zeros and ones, centred and divided by the root of its share of the
-rows. Those columns are never stored. Text that differs in every row is still set aside.
+level (category) counts as a column of zeros and ones, centred and divided by the root of its
+share of the rows, so that rare levels count for more. Those columns take no memory. Text that
+differs in every row, such as a name, is still set aside.
 
 The loadings have a row for each level, such as \code{colour=red}. \code{\link[=pca_variables]{pca_variables()}} and
-\code{\link[=pca_plot_loadings]{pca_plot_loadings()}} show each level as a point, and each variable's eta squared. A level that
-the fit has not seen is an error in new rows. The variances are those of \code{FactoMineR::FAMD()};
+\code{\link[=pca_plot_loadings]{pca_plot_loadings()}} show each level as a point, and each variable's eta squared: the share of a
+component's variance that it accounts for. A level that the fit has not seen is an error in new
+rows. The variances are those of \code{FactoMineR::FAMD()};
 \code{FactoMineR::MCA()} divides them by the number of variables, which leaves the shares the same.
 
 Weights apply as usual. \code{missing = "omit"} leaves rows out, and \code{"mean"} spreads a missing value
@@ -70,13 +72,13 @@ fit it first.
 
 \section{Variables in rows}{
 Genomics keeps genes in rows and samples or cells in columns. With \code{variables = "rows"} such data
-is read where it lies, without \code{t()}. Help pages and messages still call a variable a column and
-an observation a row. So \code{select}, \code{supplementary} and formulas name genes, and \code{weights} has a
-value for each sample.
+is read as it is, with no need for \code{t()}. Help pages and messages still call a variable a column
+and an observation a row. So \code{select}, \code{supplementary} and formulas name genes, and \code{weights} has
+a value for each sample.
 
 The variables are named by the \code{id} columns of a data frame, or else by its row names, or else by
 its first column of text. Remove numeric columns that are not samples, such as gene lengths. New
-data must lie as the fit's data did, and \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}} lie that way too.
+data must have its variables in rows too, and so do \code{\link[=fitted]{fitted()}} and \code{\link[=residuals]{residuals()}}.
 }
 
 \section{Data on disk}{
@@ -91,14 +93,14 @@ those of a sparse matrix that is stored by observation, such as genes by cells. 
 sparse too.
 }
 
-\section{Containers}{
+\section{Bioconductor and Seurat objects}{
 A SummarizedExperiment or SingleCellExperiment, an ExpressionSet and a Seurat object have their
 variables in rows. Their sample data is kept as supplementary columns, which \code{id}, \code{weights} and
 a model's response may name too. The assay is the one on the log scale, such as \code{logcounts} or
 Seurat's \code{data}. Raw counts are an error unless \code{assay} names them. See \code{vignette("genomics")}.
 }
 
-\section{A column is what its class says}{
+\section{SPSS codes, units and matrix columns}{
 Values are read through \code{\link[=is.na]{is.na()}} and \code{\link[=as.double]{as.double()}}, so SPSS's user-defined missing values are
 missing. New rows that have other units than the fitted ones are converted.
 If all the variables came from one matrix, such as a column of spectra, new rows may be a bare

@@ -54,8 +54,8 @@ row's distance from the fit: at right angles and in the units of \code{scale}, o
 responses. With one response they are signed, and positive above the fit. Coefficients are
 \code{NA} for a vertical fit, which has no such equation.
 \item \code{center}, \code{scale}: a point on both fits, and the unit of each variable.
-\item \code{directions}, \code{normals}: orthonormal columns along the orthogonal fit and across it, in those
-units.
+\item \code{directions}, \code{normals}: unit vectors, as columns, along the orthogonal fit and at right
+angles to it, in those units.
 \item \code{k}, \code{points}: the fit's dimensions, and the data as a matrix. \code{na.action} lists any empty
 rows, which have \code{NA} in \code{fitted()} and \code{residuals()}.
 }
@@ -64,8 +64,9 @@ rows, which have \code{NA} in \code{fitted()} and \code{residuals()}.
 assigns to each row, as a matrix like \code{points}, and \code{residuals()} the distance to it.
 }
 \description{
-Pearson's line or plane of closest fit, which minimises the squared distances at right angles to
-it, beside the least-squares one, which minimises them along the response alone.
+Fits a line or plane to variables that all have measurement error (total least squares). Ordinary
+regression makes the vertical distances to the line small, as if only the response had error.
+This makes the distances at right angles small, and returns both fits for comparison.
 }
 \details{
 The orthogonal fit is spanned by the first \code{k} components. It treats all variables alike, so it

@@ -23,8 +23,8 @@ pca_moments(x, ..., weights = NULL, missing = "error")
 \code{pca_fit()}, its options \code{center}, \code{scale}, \code{variance} and \code{constant}.}
 
 \item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
-holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
-of weight zero is supplementary: it is scored, but does not shape the fit.}
+holds them. Only their ratios matter, so they are not counts of repeated rows. A row of weight
+zero is scored, but does not shape the fit.}
 
 \item{missing}{\code{"error"}, or \code{"omit"} to leave out incomplete rows.}
 
@@ -42,10 +42,10 @@ columns. \code{c()} merges summaries, and \code{\link[=pca_fit]{pca_fit()}} fits
 parallel, on other machines or day by day, and the fit is that of all of them at once.
 }
 \details{
-A summary holds the means and a triangular square root of the covariance matrix: for \code{p} columns,
-at most \code{p^2} numbers. Unlike a sum of cross-products it keeps the accuracy that
-\link{ferropca-package} states, at any conditioning and any offset. Centring, scaling and the number
-of components are chosen when it is fitted.
+A summary of \code{p} columns holds at most \code{p^2} numbers: the means, and a square root of the
+covariance matrix. Fitting it is as accurate as fitting the rows (see \link{ferropca-package}), even
+if values are far from zero or columns are almost perfectly correlated. You choose the centring,
+the scaling and the number of components when you fit it.
 
 \code{c()} takes summaries in any order, and matches their columns by name, or by position if none
 has names. It skips \code{NULL} and summaries of no rows. Weights are compared across summaries, so

@@ -2,7 +2,7 @@
 % Please edit documentation in R/pca-outliers.R
 \name{pca_outliers}
 \alias{pca_outliers}
-\title{Find rows that do not belong}
+\title{Find outliers}
 \usage{
 pca_outliers(
   fit,
@@ -15,8 +15,8 @@ pca_outliers(
 )
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{k}{\code{NULL} for all of the fit's components, or a whole number of them. Components without
 variance are never used.}
@@ -25,70 +25,91 @@ variance are never used.}
 
 \item{newdata}{\code{NULL} for the fit's own rows, or rows as for \code{\link[=predict.ferropca]{predict.ferropca()}}.}
 
-\item{level}{A number between 0 and 1: the share of clean rows that are to pass.}
+\item{level}{A number between 0 and 1: the share of ordinary rows that should not be flagged.}
 
 \item{q_method}{\code{"moments"} or \code{"jackson_mudholkar"}: how to set the limit of Q. Robust fits
 take only the first.}
 
-\item{training}{\code{TRUE} or \code{FALSE}: whether \code{newdata} holds the very rows that were fitted, for a
-fit that did not keep their scores or residuals.}
+\item{training}{\code{TRUE} or \code{FALSE}: whether \code{newdata} is the data that was fitted. Use it for a
+fit that kept no scores or residuals, so that its rows are not judged as new.}
 }
 \value{
 A data frame with a row for each row of the data:
 \itemize{
 \item \code{row}, \code{label}: its position, and its name or \code{id} as text.
-\item \code{t2}, \code{t2_limit}.
-\item \code{q}, \code{q_limit}: in the fit's scaled units; \code{NA} if the components leave nothing out.
-\item \code{mahalanobis}, \code{mahalanobis_limit}: the distance, not squared, on all components. It is \code{NA}
-if the fit lacks some of them, or has so few rows that all are equally far out.
+\item \code{t2}, \code{t2_limit}: T2 and its own limit.
+\item \code{q}, \code{q_limit}: Q and its own limit, in the squared units of the scaled data. They are \code{NA}
+if the components leave nothing out.
+\item \code{mahalanobis}, \code{mahalanobis_limit}: the root of T2 on all components. It is \code{NA} if the fit
+lacks some of them, or has so few rows that all are equally far out.
 \item \code{p_value}: of T2 and Q together.
 \item \code{outlier}: whether \code{p_value} is under \code{1 - level}.
 }
 
-Its attribute \code{limits} holds the \code{t2} and \code{q} that decide \code{outlier}, with \code{k} and \code{level}.
-Where rows have limits of their own, these are for a complete row of median weight.
+The attribute \code{limits} holds \code{k}, \code{level}, and the slightly higher limits \code{t2} and \code{q} past
+which a row is an \code{outlier}. If rows have limits of their own, these are for a complete row of
+median weight.
 }
 \description{
-A row can be unusual in two ways. Hotelling's T2 is its squared distance along the first \code{k}
-components, in standard deviations: an extreme row of the usual kind. Q is its squared distance
-off them: a row that breaks the usual relations between the variables.
-}
-\section{What decides}{
-Each distance has a limit that a share \code{level} of clean rows stay under. With two such tests,
-nearly twice as many clean rows as you asked for would cross a limit. So \code{p_value} combines them:
-it is the chance that a clean row is as extreme on either, \code{1 - (1 - p)^2} for the smaller \code{p} of
-the two (Sidak, 1967). A row is an \code{outlier} if \code{p_value < 1 - level}. One that is just over a
-limit is therefore not an outlier, and its \code{p_value} shows by how much.
-}
-
-\section{Limits}{
+Flags the rows that do not fit with the rest. A row can be unusual in two ways:
 \itemize{
-\item T2 and the Mahalanobis distance assume normal data. They use the Beta distribution for the
-fit's own rows, F for new ones, and chi-square if the number of rows is not known (Tracy, Young
-and Mason, 1992).
-\item Q, by \code{"moments"}, uses the multiple of a chi-square that has the mean and variance of the
-fitted rows' Q (Box, 1954).
-\item Q, by \code{"jackson_mudholkar"}, uses the variances of the components left out (Jackson and
-Mudholkar, 1979), and flags too few of the fit's own rows unless there are many more rows than
-variables. A fit without scores has nothing else, and says so when it uses this method unasked.
+\item \strong{Hotelling's T2} is large if it is extreme, but follows the usual pattern: a very tall person
+who is also very heavy. It is the squared distance along the first \code{k} components, each in
+standard deviations.
+\item \strong{Q} is large if it breaks the pattern: a tall person who is very light. It is the squared
+distance between the row and what those components make of it, also called the squared
+prediction error (SPE).
+}
+}
+\details{
+Give the \code{k} that you keep, as from \code{\link[=pca_retain]{pca_retain()}}. With all components there is no Q.
+}
+\section{Reading the result}{
+\code{p_value} is the chance that an ordinary row would look as unusual as this one, and \code{outlier} is
+\code{TRUE} if that is under \code{1 - level}. So by default about 5\% of ordinary rows are flagged too. A
+flag is a reason to check a row, not to delete it. \code{\link[=pca_explain]{pca_explain()}} shows which variables are
+behind it.
+
+Each distance also has its own limit, which a share \code{level} of ordinary rows stay under. Two
+limits give a row two chances to cross one, which would flag nearly twice as many. \code{p_value}
+allows for that: it is \code{1 - (1 - p)^2}, where \code{p} is the smaller of the two tests' p-values
+(Sidak, 1967). So a row that is just over one limit is not an outlier.
+
+Outliers pull an ordinary fit towards themselves, and can hide each other. If you expect more
+than a few, use \code{pca_fit(robust = TRUE)}, which has its own limits.
 }
 
-New rows lie further off the components than fitted ones, which drew the fit to themselves. An
-adjustment of our own allows for this: it estimates each fitted row's Q as if that row had been
-left out. After a small fit of many variables a new row's T2 and Q also rise together, so
-\code{p_value} counts them as fewer than two tests. Rows of weight zero count as new, and the heavier
-a fitted row is, the lower its limits.
+\section{Where the limits come from}{
+\itemize{
+\item \strong{T2 and the Mahalanobis distance} assume normal data. Their limits come from the Beta
+distribution for fitted rows, F for new rows, and chi-square if the number of rows is not known
+(Tracy, Young and Mason, 1992).
+\item \strong{Q with \code{q_method = "moments"}} is compared with the Q of the fitted rows, through a scaled
+chi-square distribution of the same mean and variance (Box, 1954).
+\item \strong{Q with \code{"jackson_mudholkar"}} uses the variances of the components that were left out
+(Jackson and Mudholkar, 1979). It flags too few fitted rows unless there are many more rows
+than variables. A fit without scores can use only this method, and says so.
+}
+}
+
+\section{New rows and weights}{
+New rows tend to have a larger Q than fitted rows, because the components were made to suit the
+fitted ones. Their limit is raised for this, by a method of our own that estimates what each
+fitted row's Q would be had it been left out. With few rows and many variables, a new row's T2
+and Q rise together, so \code{p_value} counts them as less than two separate tests.
+
+Rows of weight zero count as new. A heavily weighted row pulls the fit towards itself, so it gets
+lower limits.
 }
 
 \section{Missing values}{
-A row is placed by its observed cells, as in \code{\link[=predict.ferropca]{predict.ferropca()}}, whatever the fit's method. Its
-Q is over those cells, and its limit allows for their number: it is \code{Inf} if the row has no more
-cells than there are components. For \code{missing = "mean"} and \code{"nipals"}, T2 is in the standard
-deviations of the rows so placed. Beyond 20 components, a \code{"mean"} fit measures its own rows as
-it filled them.
+A row is measured on the values that it has, as in \code{\link[=predict.ferropca]{predict.ferropca()}}, and its limit of Q
+allows for how many those are. With \code{k} values or fewer, Q can't be judged, and its limit is
+\code{Inf}.
 
-Outliers pull a classical fit to themselves, and can hide each other. If you expect more than a
-few, use \code{pca_fit(robust = TRUE)}, which brings its own limits.
+For fits with \code{missing = "mean"} or \code{"nipals"}, the standard deviations in T2 are also those of
+rows scored in this way. One exception: with over 20 components, a \code{"mean"} fit measures its own
+rows with the column means filled in.
 }
 
 \examples{
@@ -100,6 +121,6 @@ odd <- data.frame(Murder = 15, Assault = 60, UrbanPop = 65, Rape = 20)
 pca_outliers(fit, k = 2, newdata = odd)
 }
 \seealso{
-\code{\link[=pca_explain]{pca_explain()}} for the variables behind a distance, and \link{ferropca-verbs} for the kinds
-of fit that each verb takes.
+\code{\link[=pca_plot_outliers]{pca_plot_outliers()}}, \code{vignette("diagnostics")}, and \link{ferropca-verbs} for the kinds of
+fit that each function takes.
 }

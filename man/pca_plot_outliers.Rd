@@ -41,8 +41,8 @@ vector. The distances are then drawn along it as control charts, T2 above Q.}
 \item{q_method}{\code{"moments"} or \code{"jackson_mudholkar"}: how to set the limit of Q. Robust fits
 take only the first.}
 
-\item{training}{\code{TRUE} or \code{FALSE}: whether \code{newdata} holds the very rows that were fitted, for a
-fit that did not keep their scores or residuals.}
+\item{training}{\code{TRUE} or \code{FALSE}: whether \code{newdata} is the data that was fitted. Use it for a
+fit that kept no scores or residuals, so that its rows are not judged as new.}
 
 \item{label}{What names the outliers: the name of a set-aside column, a vector, or \code{FALSE}. By
 default, the row names or numbers.}

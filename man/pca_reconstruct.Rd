@@ -14,14 +14,15 @@ pca_reconstruct(fit, k = NULL, ..., newdata = NULL, scores = NULL)
 }
 \arguments{
 \item{fit, object}{A fit from \code{\link[=pca_fit]{pca_fit()}} or \code{\link[=pca_cov]{pca_cov()}}. \code{pca_reconstruct()} also takes one from
-\code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their twins.}
+\code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their \code{fast_} versions.}
 
 \item{k}{\code{NULL} for all of the fit's components, or a whole number of them, from zero.}
 
 \item{...}{Must be empty.}
 
 \item{newdata}{\code{NULL} for the fit's own rows, or rows as for \code{\link[=predict.ferropca]{predict.ferropca()}}. A fit keeps no
-data, so \code{residuals()} needs it unless the fit has all components, scores and no filled gap.}
+data, so \code{residuals()} needs it unless the fit has all components and scores, and filled no
+missing value.}
 
 \item{scores}{\code{NULL}, or scores to turn back into data: a matrix or data frame, or a vector for
 one row. Columns named \code{PC1}, \code{PC2} and so on are matched by name, and others are then ignored;
@@ -33,8 +34,8 @@ or a row for each, if the fit's data had them in rows.
 }
 \description{
 \code{pca_reconstruct()} and \code{fitted()} give the rows as the first \code{k} components describe them.
-\code{residuals()} gives what those leave out, so that the two add up to the data. For a row with
-gaps, the first two give a value for every cell, and \code{residuals()} is missing where the data is.
+\code{residuals()} gives what those leave out, so that the two add up to the data. Where a value
+is missing, the first two estimate it, and \code{residuals()} gives \code{NA}.
 }
 \examples{
 fit <- pca_fit(USArrests, k = 2, scale = TRUE)

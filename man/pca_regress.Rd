@@ -87,16 +87,19 @@ given).
 variance of the \code{predictors} and of the response (\code{r_squared}).
 }
 \description{
-Regresses one or several responses on the leading components of the predictors, which suits
-predictors that are many or strongly correlated. Coefficients are in the original units.
+Predicts one or several responses from the first components of the predictors (PCR). That works
+where ordinary regression fails: with strongly correlated predictors, or more predictors than
+rows, as in spectra. Coefficients are in the original units, and there is always an intercept.
 }
 \section{Choosing \code{k}}{
-Unless \code{k} is given, cross-validation tries each number of components, as \code{\link[=pca_validate]{pca_validate()}}
-describes. The least error is partly luck, so the model takes the fewest components whose mean
-squared error is within one standard error of it (the one-standard-error rule). The standard
-error is that of the mean of the rows' squared errors. With several responses, each one's squared
-error counts relative to its variance. Folds are drawn from R's random stream, so \code{\link[=set.seed]{set.seed()}}
-repeats the choice. The model always has an intercept.
+Unless you give \code{k}, each number of components is tried by cross-validation: the rows are split
+into folds, and each fold is predicted from the others (see \code{\link[=pca_validate]{pca_validate()}}). The folds are
+random, so call \code{\link[=set.seed]{set.seed()}} first to get the same choice again.
+
+The lowest error is partly luck. So the model takes the fewest components whose mean squared
+error is within one standard error of the lowest (the one-standard-error rule). That standard
+error is the one of the mean of the rows' squared errors. With several responses, each one's
+squared error is divided by its variance, so that all count alike.
 }
 
 \section{Missing values}{

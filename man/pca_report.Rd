@@ -20,7 +20,8 @@ pca_report(
 \item{x}{Data or a formula, as for \code{\link[=pca_fit]{pca_fit()}}; or a fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}},
 \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}} or \code{\link[=princomp]{princomp()}}.}
 
-\item{file}{A string: the path of the page to write.}
+\item{file}{A string: the file to write. A name that ends in \code{.docx} gives a Word document. One
+that ends in \code{.html} or \code{.htm}, or has no extension, gives a web page. Others are an error.}
 
 \item{...}{Options of \code{\link[=pca_fit]{pca_fit()}}, such as \code{scale = TRUE}, unless \code{x} is a fit. The checks of
 suitability and the rules of retention get them too.}
@@ -29,11 +30,13 @@ suitability and the rules of retention get them too.}
 without it the report lacks the checks of suitability and the rules of retention.}
 
 \item{k}{\code{NULL}, or a whole number of components to describe. By default, those that a fit was
-limited to; or else the choice of \code{\link[=pca_retain]{pca_retain()}}; or else enough for 80\% of the variance.}
+limited to; or else the choice of \code{\link[=pca_retain]{pca_retain()}}; or else enough for 80\% of the variance,
+up to 12.}
 
-\item{title}{A string: the page's title.}
+\item{title}{A string: the report's title.}
 
-\item{colour}{What colours the rows, as in \code{\link[=pca_plot_scores]{pca_plot_scores()}}.}
+\item{colour}{What colours the rows, as in \code{\link[=pca_plot_scores]{pca_plot_scores()}}. By default, the set-aside column
+whose groups differ most.}
 
 \item{level}{A number in (0, 1): the share of clean rows that are to pass the test of outliers.}
 
@@ -43,15 +46,22 @@ limited to; or else the choice of \code{\link[=pca_retain]{pca_retain()}}; or el
 \code{file}, invisibly.
 }
 \description{
-One self-contained HTML page that checks whether the data suits a PCA, chooses the number of
-components, and shows the loadings, scores and outliers. It starts with short findings.
+Writes one web page or Word document. It checks whether the data suits a PCA, chooses the number
+of components, and describes each of them with its loadings and scores. Then it lists the
+outliers. The first page sums up the findings in a few sentences.
 }
 \details{
-A section that does not apply to the data says why, and the others go on. Names and labels from
-the data stay text: no HTML, Markdown or R code in them takes effect. Parallel analysis follows
-\code{\link[=set.seed]{set.seed()}}. The report needs ggplot2, htmltools and knitr, but not Pandoc.
+The report takes whatever \code{\link[=pca_fit]{pca_fit()}} takes, including Bioconductor and Seurat objects and, with
+\code{categorical = "include"}, tables that mix numbers and categories. For rotated components, give
+it the result of \code{\link[=pca_rotate]{pca_rotate()}}. A section that does not apply to the data says why.
 
-For an analysis to edit, start from the R Markdown template:
+Names and labels from the data stay text: no HTML, Markdown or R code in them takes effect. Call
+\code{\link[=set.seed]{set.seed()}} first to get the same parallel analysis each time.
+
+The report needs the packages ggplot2, htmltools and knitr. Word also needs rmarkdown and Pandoc,
+which comes with RStudio. For a PDF, print the web page from a browser.
+
+For an analysis to edit, which knits to HTML, Word and PDF, start from the R Markdown template:
 \code{rmarkdown::draft("analysis.Rmd", "pca", package = "ferropca")}.
 }
 \examples{

@@ -28,28 +28,31 @@ a one-sided formula.}
 \item{rules}{\code{NULL} for all the rules, or the names of some. Without \code{"combined"}, the
 recommendation is that of \code{"parallel"}, or else of the first that applies.}
 
-\item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
+\item{center}{What to subtract from each variable: \code{TRUE} for its mean, \code{FALSE} for nothing, or
+one number per variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
-\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
-\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
-frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
+\item{scale}{What to divide each variable by: \code{FALSE} for nothing; \code{TRUE} for its standard
+deviation; \code{"pareto"} for the square root of that; \code{"binomial"} for genotypes; or one positive
+number per variable. Named numbers, here and in \code{center}, are matched by name. \code{"binomial"} is
+\code{sqrt(2 * f * (1 - f))}, where the allele frequency \code{f} is half of the mean. It needs values
+from 0 to 2, and drops constant columns.}
 
-\item{replicates}{\code{NULL} to choose by the size of the data, or a whole number of permutations,
-from 2.}
+\item{replicates}{\code{NULL} to choose by the size of the data, or a whole number of shuffles, from
+2.}
 
-\item{level}{A number between 0 and 1: the quantile of parallel analysis, and one minus the size
-of the tests.}
+\item{level}{A number between 0 and 1. At 0.95, a component must beat 95\% of the shuffles, and
+the tests are at the 5\% level.}
 
-\item{variance}{A share in (0, 1], for the rule \code{cumulative}.}
+\item{variance}{A number above 0 and up to 1: the share of the variance for the rule
+\code{cumulative}.}
 
-\item{max_k}{\code{NULL}, or a whole number of leading components to look at. By default it is all of
-them, but 50 if both sides of the data exceed 3000, or 1000 if it is sparse. Rules that need
-all the variances may then be \code{NA}.}
+\item{max_k}{\code{NULL}, or a whole number of leading components to examine. By default it is all of
+them, but 50 if there are over 3000 of both rows and columns (1000 for sparse data). Rules that
+need every component are then \code{NA}.}
 
 \item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
-holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
-of weight zero is supplementary: it is scored, but does not shape the fit.}
+holds them. Only their ratios matter, so they are not counts of repeated rows. A row of weight
+zero is scored, but does not shape the fit.}
 
 \item{missing}{\code{"error"}, \code{"omit"}, \code{"mean"}, \code{"nipals"} or \code{"em"}, as in \code{\link[=pca_fit]{pca_fit()}}.}
 
@@ -60,84 +63,111 @@ A list of class \code{ferropca_retention}:
 \itemize{
 \item \code{k}: the recommendation. Zero means that no component stands out from noise.
 \item \code{rules}: a data frame of each \code{rule} and its \code{k}.
-\item \code{details}: a list of \code{recommended}, the name of the rule behind \code{k}; \code{notes}, the reason for
-each \code{NA} and any caveats, by rule; \code{scree}, a data frame of each \code{component}, its \code{variance}
-and the \code{threshold} of parallel analysis, or \code{NA} for unscaled data; \code{replicates}; and, under
-a rule's name, a data frame of its criterion or test at each number of components.
+\item \code{details}: a list of
+\itemize{
+\item \code{recommended}: the name of the rule behind \code{k}.
+\item \code{notes}: by rule, the reason for an \code{NA}, or a caution.
+\item \code{scree}: a data frame of each \code{component}, its \code{variance}, and the \code{threshold} of parallel
+analysis, which is \code{NA} for unscaled data.
+\item \code{replicates}: the number of shuffles.
+\item Under a rule's name, a data frame of its criterion or test at each number of components.
+}
 }
 }
 \description{
-Recommends a number of components, and shows what twelve published rules would keep. Give the
-same \code{center}, \code{scale}, \code{weights} and \code{missing} here as to \code{\link[=pca_fit]{pca_fit()}}.
+The first few components usually describe real patterns, and the rest describe noise. This
+recommends how many to keep, and shows what twelve published rules would keep. Give it the data,
+with the same \code{center}, \code{scale}, \code{weights} and \code{missing} as you give to \code{\link[=pca_fit]{pca_fit()}}.
 }
-\section{The recommendation}{
-The rule \code{combined} is this package's own, made of three published ones.
+\section{Using the result}{
+Take the recommendation as a start, and look at the scree plot, \code{\link[=pca_plot_scree]{pca_plot_scree()}}, which shows
+the variance of each component. Prefer a number whose components you can interpret. If the scores
+are for a regression or a classifier, choose \code{k} by that model's error, with \code{\link[=pca_validate]{pca_validate()}}.
+
+The rules ask different questions, so expect them to differ. One that does not apply to your data
+gives \code{NA}, and says why.
+
+Parallel analysis and cross-validation use random numbers, so a close call can go either way.
+Call \code{\link[=set.seed]{set.seed()}} first to get the same answer again, in any order of the rows and columns.
+}
+
+\section{How the recommendation is made}{
+It comes from the rule \code{combined}, which is this package's own use of three published ideas.
 \enumerate{
-\item It counts the components that are larger than in shuffled data (parallel analysis).
-\item One strong component can hide weaker ones from that test, so if the scree has a cliff within
-the next ten, it keeps all before the highest such cliff (Ahn and Horenstein, 2013).
-\item If not, and the last two or more lie on a smooth slope, as noise does, it goes back to the
-last that is clearly larger than the next (North et al., 1982).
+\item \strong{Compare with chance.} Shuffling each column on its own destroys the correlations and
+nothing
+else. Components are counted for as long as they are larger than those of shuffled data. This
+is parallel analysis (Horn, 1965).
+\item \strong{Look for a cliff.} One very strong component can hide weaker ones from that test. So the
+next ten are searched for a cliff: a component with over four times the variance of the next.
+The count rises to the highest such cliff (Ahn and Horenstein, 2013). Cliffs in the second
+half of the scree are ignored, because noise has them too.
+\item \strong{Drop a smooth tail.} If there is no cliff, and the last two or more that were counted lie
+on
+a smooth slope, they are probably noise. The count falls back to the last component that is
+clearly larger than the next, if there is one. With \code{n} rows, "clearly" means by more than the
+share \code{sqrt(2 / n)} of its variance (North et al., 1982).
 }
 
-At a cliff, a component in the first half has over four times the variance of the next. "Clearly"
-means by more than the share \code{sqrt(2 / n)} of its variance, for \code{n} rows; if none is, the count
-stands. Uncentred data may get one more component, for its means. Unless one component holds
-everything, the recommendation leaves some variance out, which \code{\link[=pca_outliers]{pca_outliers()}} needs.
+With \code{center = FALSE} it may add one component for the column means. It leaves some variance out,
+which \code{\link[=pca_outliers]{pca_outliers()}} needs, unless one component holds it all.
 
-It is a starting point. Noise that is smooth, or much larger in some rows, can still pass for
-components when there is little else. If the scores are to feed a model, choose \code{k} by that
-model's error, with \code{\link[=pca_validate]{pca_validate()}}.
+If the data has little real structure, noise can still pass for components. That happens when the
+noise is smooth, as in spectra, or much larger in some rows than in others.
 }
 
 \section{The other rules}{
 \tabular{ll}{
    Rule \tab Keeps \cr
-   \code{cumulative} \tab the fewest components that reach the share \code{variance} of the total \cr
-   \code{kaiser} \tab those above the mean variance of a variable, which is 1 for scaled data \cr
-   \code{elbow} \tab those before the sharpest bend of the scree (Cattell) \cr
-   \code{broken_stick} \tab those larger than the pieces of a stick broken at random \cr
-   \code{map} \tab the number that leaves the variables least correlated (Velicer) \cr
-   \code{parallel} \tab those larger than in a share \code{level} of shuffled copies of the data (Horn) \cr
-   \code{bartlett} \tab the fewest after which the rest may be equal, by Bartlett's test \cr
+   \code{cumulative} \tab enough components for 80\% of the variance, or the share that \code{variance} gives \cr
+   \code{kaiser} \tab those with more variance than an average variable: eigenvalues over 1, if scaled \cr
+   \code{elbow} \tab those before the sharpest bend of the scree plot (Cattell) \cr
+   \code{broken_stick} \tab those with a larger share than if the variance were split at random \cr
+   \code{map} \tab the number whose removal leaves the variables least correlated (Velicer) \cr
+   \code{parallel} \tab those larger than in shuffled data: step 1 above \cr
+   \code{bartlett} \tab the fewest after which the other variances could all be equal (Bartlett's test) \cr
    \code{anderson} \tab the same by Anderson's test, which has no correction for small samples \cr
-   \code{lawley} \tab the same with Lawley's correction for the components kept \cr
-   \code{likelihood_ratio} \tab the fewest common factors that \code{\link[=factanal]{factanal()}} does not reject \cr
-   \code{gavish_donoho} \tab those that stand out from noise of equal size in every cell \cr
-   \code{cross_validation} \tab the number that best predicts left-out cells from the rest of their rows \cr
+   \code{lawley} \tab the same with Lawley's correction for the components that are kept \cr
+   \code{likelihood_ratio} \tab the fewest factors that fit the data in a factor analysis, \code{\link[=factanal]{factanal()}} \cr
+   \code{gavish_donoho} \tab those that stand out from noise of the same size in every value \cr
+   \code{cross_validation} \tab the number that best predicts hidden values from the rest of their rows \cr
 }
 
-
-Parallel analysis shuffles each column on its own, which destroys the correlations and nothing
-else. Like \code{map} and \code{likelihood_ratio}, it works on correlations, so \code{center} and \code{scale} do not
-change it. Its threshold is drawn in scree plots of scaled data only.
-
-Expect the rules to differ. The four tests assume normal data with several rows for each
-variable, and in large samples they find differences too small to matter. On spectra, \code{map},
-\code{gavish_donoho} and \code{cross_validation} keep far too many. A rule that does not apply is \code{NA},
-with its reason.
-
-\code{combined}, \code{parallel} and \code{cross_validation} are random, so a close call can go either way.
-After the same \code{\link[=set.seed]{set.seed()}}, they give the same answer in any order of the rows and columns.
+\itemize{
+\item \code{bartlett}, \code{anderson}, \code{lawley} and \code{likelihood_ratio} are significance tests. They assume
+normal data with several rows for each variable. In large samples they detect differences too
+small to matter, and so keep too many.
+\item On spectra, \code{map}, \code{gavish_donoho} and \code{cross_validation} keep far too many.
+\item \code{parallel}, \code{map} and \code{likelihood_ratio} use correlations, so \code{center} and \code{scale} do not
+change them. For the same reason, a scree plot shows the line of parallel analysis only for
+scaled data.
+}
 }
 
 \section{Missing values and weights}{
-Parallel analysis shuffles the observed values, and leaves missing values and weights in their
-places. It tests the table with column means for its missing values, which with
-\code{missing = "mean"} is also what the other rules read. With \code{"em"} or \code{"nipals"}, a component must
-also pass as EM estimates it, and the other rules read EM's variances, of up to eleven more
-components. The four tests and \code{cross_validation} need complete rows, which \code{"omit"} gives.
-Under weights, the number of rows is the effective sample size.
+The four tests and \code{cross_validation} need complete rows, which \code{missing = "omit"} gives.
+
+Otherwise parallel analysis shuffles the observed values only, and fills the missing ones with
+column means. With \code{missing = "mean"} the other rules use that filled table too. With \code{"em"} or
+\code{"nipals"} they use the variances that EM estimates, for up to eleven components more than
+parallel analysis keeps, and parallel analysis checks its count against EM's estimates too.
+
+Weights stay with their rows in a shuffle, and the rules count the effective sample size (see
+\code{\link[=pca_fit]{pca_fit()}}) as the number of rows.
 }
 
 \section{Large data}{
-The defaults limit the work. The shuffles fall from 200 to as few as 5, since they vary less and
-less. Cross-validation leaves out fewer of its ten folds, but at least 100 rows.
-\code{likelihood_ratio} is skipped above 50 variables and \code{map} above 3000, unless \code{rules} names them.
-For the recommendation alone, use \code{rules = "combined"}.
+\code{rules = "combined"} gives the recommendation alone, and is quickest. By default, large data also
+gets less work:
+\itemize{
+\item The 200 shuffles fall to as few as 5, because shuffles of large data hardly differ.
+\item Cross-validation hides fewer than all ten parts of the rows, but at least 100 rows.
+\item \code{likelihood_ratio} is skipped above 50 variables and \code{map} above 3000, unless \code{rules} names
+them.
+}
 
 Parallel analysis needs memory for a copy of the data if that has missing values or unequal
-weights, or if it looks at only a few components of large or sparse data.
+weights, or if only the leading components of large or sparse data are examined (see \code{max_k}).
 }
 
 \examples{
@@ -155,6 +185,12 @@ pca_retain(airquality[1:4], scale = TRUE, missing = "em")$k
 Ahn, S. C. and Horenstein, A. R. (2013) Eigenvalue ratio test for the number of factors.
 \emph{Econometrica} 81, 1203--1227.
 
+Horn, J. L. (1965) A rationale and test for the number of factors in factor analysis.
+\emph{Psychometrika} 30, 179--185.
+
 North, G. R. et al. (1982) Sampling errors in the estimation of empirical orthogonal functions.
 \emph{Monthly Weather Review} 110, 699--706.
+}
+\seealso{
+\code{vignette("diagnostics")}.
 }

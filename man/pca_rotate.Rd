@@ -18,8 +18,8 @@ pca_rotate(
 \method{predict}{ferropca_rotation}(object, newdata = NULL, ..., absent = "error")
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{k}{A whole number of components to rotate. It may be \code{NULL} for a fit that kept only some.}
 
@@ -59,9 +59,10 @@ and \code{cumulative} of the total. Correlated components share out what they de
 \code{predict()} returns a matrix of such scores.
 }
 \description{
-Turns the first \code{k} components within the space that they span, so that each variable loads on
-few of them. Together they describe as much as before. The result is a fit: give it to
-\code{\link[=pca_table]{pca_table()}}, \code{\link[=pca_bootstrap]{pca_bootstrap()}}, \code{\link[=pca_groups]{pca_groups()}}, the plots or \code{\link[=pca_report]{pca_report()}}.
+Unrotated components often mix many variables. A rotation turns the first \code{k} so that each
+variable belongs mainly to one of them. Together they describe as much variance as before. The
+result is a fit: give it to \code{\link[=pca_table]{pca_table()}}, \code{\link[=pca_bootstrap]{pca_bootstrap()}}, \code{\link[=pca_groups]{pca_groups()}}, the plots or
+\code{\link[=pca_report]{pca_report()}}.
 }
 \details{
 \tabular{lll}{
@@ -73,12 +74,15 @@ few of them. Together they describe as much as before. The result is a fit: give
 }
 
 
-What is rotated is the loadings times the standard deviations. Each method takes the best result
-from several fixed starts; promax goes on from varimax as \code{\link[stats:promax]{stats::promax()}} does. Oblimin and
-quartimax need the GPArotation package. A component's largest loading is positive.
+Use oblimin or promax if the things that you measure may be related, as personality traits are,
+and varimax if you need uncorrelated scores. Oblimin and quartimax need the GPArotation package.
 
-\code{\link[stats:varimax]{stats::varimax()}} and \code{psych::principal()} usually agree with this to about two decimals, but
-for signs. They can stop far short of the best rotation when components are equally strong.
+As in SPSS and psych, the loadings are multiplied by the components' standard deviations before
+they are rotated. Each method tries several fixed starting points and keeps the best result;
+promax goes on from varimax as \code{\link[stats:promax]{stats::promax()}} does. A component's largest loading is positive.
+
+\code{\link[stats:varimax]{stats::varimax()}} and \code{psych::principal()} usually agree with this to about two decimals, apart
+from signs. They can stop far short of the best rotation when components are equally strong.
 }
 \examples{
 rotated <- pca_rotate(pca_fit(USArrests, scale = TRUE), k = 2, names = c("Crime", "Cities"))
@@ -90,6 +94,6 @@ pca_table(pca_rotate(pca_fit(mtcars, k = 2, scale = TRUE), method = "oblimin"))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\link{ferropca-verbs} for what each verb does with a rotation, and
+\link{ferropca-verbs} for what each function does with a rotation, and
 \code{vignette("questionnaire")}.
 }

@@ -9,8 +9,8 @@ pca_store(object, fit, name = NULL)
 \arguments{
 \item{object}{A SingleCellExperiment or a Seurat object.}
 
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{name}{\code{NULL}, or a string to store the reduction under. The default is \code{"PCA"} for a
 SingleCellExperiment and \code{"pca"} for Seurat. A reduction of that name is replaced.}

@@ -27,8 +27,8 @@ A \code{ferropca} object without scores.
 }
 \description{
 \code{\link[=pca_fit]{pca_fit()}} reads these a batch at a time, in memory that does not grow with the rows, and gives
-the fit that the same rows would give in memory. \code{predict()} on them returns a lazy table, so the
-scores stay where the data is.
+the fit that the same rows would give in memory. \code{predict()} on them returns a lazy table: a
+query that has not yet run, so that the scores stay where the data is.
 }
 \details{
 Integer, floating-point, decimal and logical columns are the variables, partition columns

@@ -27,35 +27,44 @@ do not change the result, which depends on the correlations alone.}
 \item{n}{\code{NULL} if \code{x} is data, or the whole number of rows behind a correlation matrix.}
 
 \item{weights}{\code{NULL}; one finite, non-negative number per row; or the name of the column that
-holds them. They are reliability weights, as in \code{\link[=cov.wt]{cov.wt()}}, so only their ratios matter. A row
-of weight zero is supplementary: it is scored, but does not shape the fit.}
+holds them. Only their ratios matter, so they are not counts of repeated rows. A row of weight
+zero is scored, but does not shape the fit.}
 
 \item{missing}{\code{"error"}, \code{"omit"}, \code{"mean"}, \code{"nipals"} or \code{"em"}, as in \code{\link[=pca_fit]{pca_fit()}}.}
 
 \item{constant}{\code{"error"} or \code{"drop"}: what to do with constant columns when scaling.}
 }
 \value{
-A list of class \code{ferropca_suitability}: \code{sphericity}, an \code{htest}; \code{kmo}, the overall
-measure; and \code{msa}, the same for each variable.
+A list of class \code{ferropca_suitability}:
+\itemize{
+\item \code{sphericity}: Bartlett's test, as an \code{htest} with \code{statistic} and \code{p.value}.
+\item \code{kmo}: the overall KMO measure.
+\item \code{msa}: the same for each variable, also called its measure of sampling adequacy.
+}
 }
 \description{
-Two checks that the variables are correlated enough to be summarised. Bartlett's test of
-sphericity asks whether they are correlated at all. The Kaiser-Meyer-Olkin measure asks whether
-their correlations are shared among many variables, and not just held by pairs.
+PCA can only summarise variables that are correlated. Two checks say whether yours are:
+\itemize{
+\item \strong{Bartlett's test of sphericity} asks whether they are correlated at all. Look for a p-value
+under 0.05.
+\item \strong{The Kaiser-Meyer-Olkin (KMO) measure} asks whether the correlations are shared among many
+variables, and not just within pairs. It runs from 0 to 1: under 0.5 is unacceptable, and from
+0.8 is good. Think about dropping a variable whose own measure is under 0.5.
+}
 }
 \details{
-The measure runs from 0 to 1. Under 0.5 is unacceptable, and over 0.8 is good. Both checks need
-more rows than variables, and no variable that is an exact combination of others.
+Both checks need more rows than variables, and no variable that is an exact combination of
+others, such as their total.
 
-Bartlett's statistic is usually compared with a chi-squared distribution, which finds
-correlations in pure noise when there are nearly as many variables as rows. Here the statistic is
-the same, but the p-value comes from a chi-squared curve fitted to its exact mean, variance and
+Bartlett's statistic is the usual one, but its p-value can differ from that of other programs.
+They use a chi-squared distribution, which finds correlations in pure noise when there are nearly
+as many variables as rows. Ours is adjusted to have the statistic's exact mean, variance and
 skewness for normal data. With many rows the two agree.
 
-With weights, the test counts the effective number of rows, which errs towards large p-values.
-With missing values it puts the column means in their place, and allows for that in the number
-of rows. For the measure, \code{missing = "em"} and \code{"nipals"} both estimate the correlations by EM,
-while \code{"mean"} weakens them.
+With weights, the test counts the effective sample size, so its p-value errs on the large side.
+It fills missing values with column means, and counts fewer rows to allow for that. For the KMO
+measure, \code{missing = "em"} and \code{"nipals"} both estimate the correlations by EM, while \code{"mean"}
+weakens them.
 }
 \examples{
 pca_suitability(USArrests)

@@ -21,7 +21,8 @@ pca_table(x, k = NULL, ..., cutoff = 0.3, sort = TRUE, digits = 2)
 \item{sort}{\code{TRUE} to group the variables by the component on which each is largest, largest
 first; \code{FALSE} for the order of the data.}
 
-\item{digits}{A whole number of decimals to show.}
+\item{digits}{A whole number of decimals to show. There are more if rounding would take a
+value under \code{cutoff}.}
 
 \item{n}{A whole number: the most variables to print.}
 }
@@ -37,8 +38,11 @@ Quarto it becomes a formatted table, in HTML, Word or PDF.
 }
 \details{
 The values are the correlations of the variables with the components, whether or not the fit was
-scaled. If a rotation lets the components correlate, they are its pattern instead: the weights of
-the components in each standardised variable. \code{\link[=pca_variables]{pca_variables()}} has the correlations then.
+scaled. That is what SPSS and psych call loadings, and it differs from \code{fit$rotation}.
+
+After an oblimin or promax rotation the table has the \emph{pattern} instead: how much each component
+adds to a standardised variable, with the other components held fixed. \code{\link[=pca_variables]{pca_variables()}} has the
+correlations then.
 
 A variable's communality is the share of its variance that the components describe together.
 }

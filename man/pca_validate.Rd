@@ -61,31 +61,38 @@ For regression also:
 \itemize{
 \item \code{k}: the model's number of components.
 \item \code{rmsep}, \code{bias}, \code{r_squared}: for each response, the root mean square error of prediction,
-the mean of predicted minus observed, and one minus the squared errors' share of the sum of
-squares about the mean of \code{data}.
+the mean of predicted minus observed, and the share of the response's variance in \code{data} that
+is predicted. The last is negative if the model does worse than that response's mean.
 \item \code{rmse}: a data frame of the \code{response}, \code{k} (from 0, the mean alone) and \code{validated} error.
 \item \code{predicted_by_k}: an array of rows by responses by components. For several responses it is
 \code{NULL} if it would hold over ten million numbers.
 }
 }
 \description{
-Estimates the error on new rows, by predicting rows that the model never saw. The rows that it
-was fitted to are cross-validated. Other rows are a test set, which the model predicts as it is.
+A model always looks better on the rows that it was fitted to. This estimates its error on new
+rows, in one of two ways:
+\itemize{
+\item Give the fitted rows for \strong{cross-validation}. They are split into folds, and each fold is
+predicted by a model fitted to the others. By default each row is its own fold (leave-one-out).
+\item Give other rows as a \strong{test set}, which the model predicts as it is.
+}
 }
 \section{Cross-validation}{
 Everything is refitted in each fold: the missing values, the centre, the scale, the components,
-and the priors unless they were given. Fitting any of them to all rows would leak the held-out
-rows into their own predictions. That is why the result can differ from \code{MASS::lda(CV = TRUE)},
-which keeps the priors of all rows. Only the formula's terms, such as \code{log(a)} or \code{poly(a, 2)},
-are computed once.
+and the priors unless they were given. Otherwise the rows left out would help to predict
+themselves. That is why the result can differ from \code{MASS::lda(CV = TRUE)}, which keeps the priors
+of all rows.
+
+A formula's terms, and the choice of \code{top} variables, are computed only once. That does no harm
+for terms that treat each row alone, such as \code{log(a)} or a filter of each spectrum.
 
 Leave-one-out LDA and QDA on the predictors cost about as much as one fit. With components each
 fold takes a decomposition, and with missing values a whole fit, so prefer ten folds for many
 rows.
 
-In SIMCA's leave-one-out of complete data, a class of over 200 rows has its limits refitted 200
-times, each without every 200th row. A row gets the limits that it had no part in. Its T2 and Q
-are still from all the other rows.
+To save time in SIMCA's leave-one-out of complete data, a class of over 200 rows has only 200
+sets of limits, each made without every 200th row. A row is judged by the set that it had no part
+in. Its T2 and Q still come from a fit of all the other rows.
 
 Leaving a row out makes its class the rarer one among the rest. Where the predictors say little,
 as with noise in many variables, leave-one-out accuracy therefore falls below chance. Drawn folds

@@ -7,8 +7,8 @@
 pca_variables(fit, supplementary = NULL, ..., k = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 
 \item{supplementary}{\code{NULL}, or numeric variables that took no part in the fit: a matrix, data
 frame or vector with a value for each of the fit's rows, matched as \link{pca_input} says, or the
@@ -24,12 +24,13 @@ A data frame with a row for each component and variable. Supplementary variables
 the fit's own, with \code{NA} for \code{loading} and \code{contribution}.
 \itemize{
 \item \code{variable}, \code{component}.
-\item \code{loading}: the entry of the unit-length eigenvector; for a rotation, of its \code{loadings}.
+\item \code{loading}: the variable's weight in the component, as in \code{fit$rotation}. A component's
+squared loadings add up to 1. For a rotation, it is the entry of its \code{loadings}.
 \item \code{coordinate}: the loading times the component's standard deviation; for a rotation, the entry
 of its \code{structure}.
 \item \code{correlation}: of the variable with the scores; \code{NA} for a constant variable.
-\item \code{cos2}: the share of the variable's sum of squares that the component describes. With the
-means as centre, it is the squared correlation.
+\item \code{cos2}: the share of the variable's variance that the component describes, which is the
+squared correlation. If the centre is not the mean, it is a share of the squares about it.
 \item \code{contribution}: the variable's percentage of the component.
 }
 
@@ -41,8 +42,9 @@ number it is the squared correlation.
 }
 }
 \description{
-The values are right at any number of components, scaled or not, because they are relative to the
-variances of the data and not to what the fit kept of them.
+Gives each variable's loading on each component, its correlation with it, how well the component
+describes it (cos2), and how much it shapes the component (contribution). The values do not
+depend on how many components the fit kept. For a table to publish, see \code{\link[=pca_table]{pca_table()}}.
 }
 \details{
 FactoMineR divides variances by n, and this package by n - 1. Coordinates of unscaled variables
@@ -54,7 +56,7 @@ pca_variables(fit)
 pca_variables(fit, supplementary = state.x77[, c("Income", "Illiteracy")], k = 1)
 }
 \seealso{
-\link{ferropca-verbs} for the kinds of fit that each verb takes.
+\link{ferropca-verbs} for the kinds of fit that each function takes.
 
 Other tables of a fit:
 \code{\link[=autoplot.ferropca_association]{autoplot.ferropca_association()}},

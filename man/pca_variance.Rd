@@ -7,12 +7,17 @@
 pca_variance(fit)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}} or their
-twins.}
+\item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
+\code{\link[=fast_prcomp]{fast_prcomp()}} or \code{\link[=fast_princomp]{fast_princomp()}}.}
 }
 \value{
-A data frame with a row for each component that the fit kept: \code{component}, \code{sdev},
-\code{variance}, and the fractions \code{proportion} and \code{cumulative}.
+A data frame with a row for each \code{component} that the fit kept:
+\itemize{
+\item \code{sdev}, \code{variance}: the standard deviation of its scores, and their variance (the
+eigenvalue).
+\item \code{proportion}: its share of the total variance, from 0 to 1.
+\item \code{cumulative}: the share of it and all earlier components together.
+}
 }
 \description{
 Shares are of the total variance of the data, also when the fit has only a few components.

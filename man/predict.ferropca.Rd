@@ -32,21 +32,23 @@ rows that were not fitted.}
 }
 \value{
 A numeric matrix of scores, with a row for each row and a column for each component.
-A lazy table gives a lazy table.
+An Arrow, database or Spark table gives a table of the same kind.
 }
 \description{
-Centres and scales the rows as the fit's data was, and projects them on its components.
+Finds where new rows lie on the components of a fit, which does not change. The rows are centred
+and scaled as the fitted data was, and then multiplied by the loadings.
 }
-\details{
-A row with missing values, which include the fit's \code{na_codes}, is scored from its observed cells,
-however the fit was made. Each missing value counts as the most likely one, given the rest of the
-row and all of the fit's components. A score moves towards zero only as far as the observed cells
-can't tell that component from noise. A row with no observed cell has \code{NA} scores. A message
-counts both kinds of row.
+\section{Missing values}{
+A row with missing values, or with the fit's \code{na_codes}, is scored from the values that it has,
+however the fit was made. Each missing value is taken to be the most likely one, given the rest
+of the row and all of the fit's components. If the row's values say little about a component, its
+score there is near zero. A row with no values has \code{NA} scores. A message counts both kinds of
+row.
 
 Fits with \code{missing = "mean"} or \code{"nipals"} keep the scores that those methods give, so for their
 own data \code{predict(fit, data)} differs from \code{predict(fit)}.
 }
+
 \section{New rows of wide data score too near to zero}{
 With more variables than rows, the components partly follow the noise of the fitted rows. New
 rows do not share that noise, so they land nearer to zero than fitted rows of the same kind, most
@@ -60,8 +62,8 @@ first five components.
 
 The method takes whatever the fit's components leave out to be independent noise, of the same
 size in every variable. So scale the data, keep all the components that stand out, and prune
-genotypes that are in linkage; otherwise it corrects too little. A component that does not stand
-out from noise is left as it is, with a message.
+genotypes in linkage disequilibrium; otherwise it corrects too little. A component that does not
+stand out from noise is left as it is, with a message.
 }
 
 \examples{

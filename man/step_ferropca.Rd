@@ -38,12 +38,14 @@ columns as they are.}
 \item{threshold}{\code{NA}, or a share from 0 to 1 to use instead of \code{num_comp}: the fewest components
 that reach it are kept, and always at least one.}
 
-\item{center}{\code{TRUE} for the column means, \code{FALSE}, or one number per variable.}
+\item{center}{What to subtract from each variable: \code{TRUE} for its mean, \code{FALSE} for nothing, or
+one number per variable.}
 
-\item{scale}{\code{FALSE}; \code{TRUE} for the standard deviations; \code{"pareto"} for their square roots;
-\code{"binomial"} for genotypes; or one positive number per variable. Named numbers, here and in
-\code{center}, are matched by name. \code{"binomial"} is \code{sqrt(2 * f * (1 - f))}, where the allele
-frequency \code{f} is half of the mean. It needs values from 0 to 2, and drops constant columns.}
+\item{scale}{What to divide each variable by: \code{FALSE} for nothing; \code{TRUE} for its standard
+deviation; \code{"pareto"} for the square root of that; \code{"binomial"} for genotypes; or one positive
+number per variable. Named numbers, here and in \code{center}, are matched by name. \code{"binomial"} is
+\code{sqrt(2 * f * (1 - f))}, where the allele frequency \code{f} is half of the mean. It needs values
+from 0 to 2, and drops constant columns.}
 
 \item{options}{A named list of further arguments of \code{\link[=pca_fit]{pca_fit()}}: \code{missing}, \code{na_codes},
 \code{constant} and \code{robust}.}

@@ -25,9 +25,8 @@
 
 \item{...}{Ignored, as these generics require.}
 
-\item{data}{\code{NULL}, or the data frame or matrix that was fitted, in any order.
-A fit keeps only the columns
-that it set aside, so without \code{data} only those are shown.}
+\item{data}{\code{NULL}, or the data frame or matrix that was fitted, in any order. Without it, only
+the columns that the fit set aside are shown beside the scores.}
 
 \item{newdata}{\code{NULL}, or other rows to score, as for \code{\link[=predict.ferropca]{predict.ferropca()}}.}
 }
