@@ -18,7 +18,8 @@
 #' @return A data frame with a row for each row of `newdata` and, within it, each variable: `row`
 #'   (the position in `newdata`), `variable`, `t2` and `q`. The parts are never negative, and add up
 #'   to the row's T2 and Q. `q` is `NA` if there are as many components as variables.
-#' @seealso [ferropca-verbs] for the kinds of fit that each function takes.
+#' @seealso [pca_plot_explain()], which also shows whether each variable is high or low.
+#'   [ferropca-verbs] has the kinds of fit that each function takes.
 #' @examples
 #' fit <- pca_fit(USArrests, k = 2, scale = TRUE)
 #' pca_explain(fit, USArrests["Alaska", ])

@@ -115,7 +115,7 @@ test_that("the template keeps its tables in every format, and names in its data 
   writeLines(sub("<- USArrests", "<- given", readLines(file), fixed = TRUE), file)
   given <- stats::setNames(USArrests, active_names)
   row <- paste(c(active_names, "\n```\n<u>out</u> \\bad{h} a|b"), collapse = " ")
-  rownames(given)[c(2, 28)] <- paste(row, 1:2)
+  rownames(given) <- paste(1:50, row)
   render <- function(format) {
     rmarkdown::render(file, format, envir = list2env(list(given = given)), quiet = TRUE)
   }
