@@ -1,6 +1,6 @@
 # The report's first sections: whether the data suits a PCA, and how many components to keep.
 
-no_data_reason <- "This needs the data in memory, and a fit keeps no copy of it."
+no_data_reason <- "This needs the rows in memory. With a fit, give them as `data`."
 
 report_refusal <- function(error) {
   if (inherits(error, "ferropca_categories")) {

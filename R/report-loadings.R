@@ -105,6 +105,10 @@ loadings_table <- function(fit, components) {
 # That of `pca_table()`, whose correlations of the components get a table of their own.
 rotated_table <- function(fit, components) {
   table <- pca_table(fit)
+  if (all(is.na(table$communality))) {
+    # `prcomp(rank. = )` does not record the variances that would standardise the loadings.
+    return(loadings_table(fit, components))
+  }
   details <- table_details(table)
   shown <- tabled_rows(as.matrix(table[components + 1L]))
   caption <- c(table_caption(table, replace(details, "title", list(NULL))), shown$note)

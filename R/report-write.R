@@ -53,6 +53,7 @@ pca_report <- function(
 ) {
   call <- environment()
   check_present(x)
+  force(x)
   check_present(file)
   check_flag(overwrite)
   check_report_file(file, overwrite, call)

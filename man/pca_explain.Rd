@@ -39,5 +39,6 @@ fit <- pca_fit(USArrests, k = 2, scale = TRUE)
 pca_explain(fit, USArrests["Alaska", ])
 }
 \seealso{
-\link{ferropca-verbs} for the kinds of fit that each function takes.
+\code{\link[=pca_plot_explain]{pca_plot_explain()}}, which also shows whether each variable is high or low.
+\link{ferropca-verbs} has the kinds of fit that each function takes.
 }

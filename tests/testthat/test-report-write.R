@@ -185,6 +185,12 @@ test_that("the rows are coloured by the groups that differ most, unless asked ot
   expect_null(association_findings(suppressMessages(pca_fit(x[1:5])), NULL, 2L)$grouping)
 })
 
+test_that("a rotation whose correlations are unknown shows its loadings", {
+  rotated <- as_fit(pca_rotate(prcomp(USArrests, rank. = 2)))
+  table <- as.character(rotated_table(rotated, 1:2))
+  expect_match(table, format_fixed(rotated$rotation[2, 1], 3L), fixed = TRUE)
+})
+
 test_that("a container is reported with its sample data", {
   skip_if_not_installed("SeuratObject")
   page <- report_of(SeuratObject::pbmc_small, top = 40, k = 2)
