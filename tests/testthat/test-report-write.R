@@ -187,7 +187,7 @@ test_that("the rows are coloured by the groups that differ most, unless asked ot
 
 test_that("a rotation whose correlations are unknown shows its loadings", {
   rotated <- as_fit(pca_rotate(prcomp(USArrests, rank. = 2)))
-  table <- as.character(rotated_table(rotated, 1:2))
+  table <- as.character(suppressMessages(rotated_table(rotated, 1:2)))
   expect_match(table, format_fixed(rotated$rotation[2, 1], 3L), fixed = TRUE)
 })
 
