@@ -23,8 +23,9 @@ const STEP: f64 = 8e6;
 const SMALL_CALL: f64 = 16e6;
 /// Address space that is kept free for that step, and for R to raise an error in.
 const SLACK: f64 = 32e6;
-/// The address space by which a thread's heap grows.
-const THREAD_HEAP: f64 = 68e6;
+/// The address space by which a thread's heap grows. Windows has one heap for all threads, and
+/// would count a probe for this room as committed memory.
+const THREAD_HEAP: f64 = if cfg!(windows) { 0.0 } else { 68e6 };
 /// Spare bytes for each row: four vectors.
 const SPARE_PER_ROW: f64 = 32.0;
 /// A column also has a summary, a transform and a line of each result.
