@@ -1,10 +1,11 @@
 //! Runs a job on the thread pool, while R's own thread watches for Ctrl-C and shows progress.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::rc::Rc;
-use std::sync::mpsc::{channel, sync_channel, Receiver, Sender};
-use std::sync::OnceLock;
+use std::sync::mpsc::sync_channel;
+use std::sync::{Arc, Condvar, Mutex, OnceLock};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -24,11 +25,32 @@ const PROGRESS_AFTER: Duration = Duration::from_secs(2);
 
 type Errand = Box<dyn FnOnce() -> Outcome<()> + Send>;
 
+/// What waits for R's thread. `None` says that the job has ended.
+///
+/// A channel would park that thread, on macOS with a semaphore that a forked child does not inherit.
+#[derive(Default)]
+struct Inbox {
+    letters: Mutex<VecDeque<Option<Errand>>>,
+    arrived: Condvar,
+}
+
+impl Inbox {
+    fn send(&self, letter: Option<Errand>) {
+        self.letters.lock().unwrap().push_back(letter);
+        self.arrived.notify_one();
+    }
+
+    fn receive(&self, patience: Duration) -> Option<Option<Errand>> {
+        let letters = self.letters.lock().unwrap();
+        let waited = self.arrived.wait_timeout_while(letters, patience, |all| all.is_empty());
+        waited.unwrap().0.pop_front()
+    }
+}
+
 /// A job's way to have R's thread call R for it.
 #[derive(Clone)]
 pub struct Errands {
-    /// `None` says that the job has ended.
-    sender: Sender<Option<Errand>>,
+    inbox: Arc<Inbox>,
     home: ThreadId,
 }
 
@@ -40,24 +62,22 @@ impl Errands {
     ) -> ferropca_core::Result<T> {
         if thread::current().id() == self.home {
             return errand().map_err(|failure| {
-                drop(self.sender.send(Some(Box::new(move || Err(failure)))));
+                self.inbox.send(Some(Box::new(move || Err(failure))));
                 Error::Interrupted
             });
         }
         let (reply, answer) = sync_channel(1);
-        drop(
-            self.sender.send(Some(Box::new(move || errand().map(|found| drop(reply.send(found)))))),
-        );
+        self.inbox.send(Some(Box::new(move || errand().map(|found| drop(reply.send(found))))));
         answer.recv().map_err(|_| Error::Interrupted)
     }
 }
 
 /// Wakes R's thread when a job ends, even by unwinding.
-struct Farewell(Sender<Option<Errand>>);
+struct Farewell<'a>(&'a Inbox);
 
-impl Drop for Farewell {
+impl Drop for Farewell<'_> {
     fn drop(&mut self) {
-        drop(self.0.send(None));
+        self.0.send(None);
     }
 }
 
@@ -66,14 +86,12 @@ pub struct Runner {
     session: Fields,
     started: Instant,
     errands: Errands,
-    inbox: Receiver<Option<Errand>>,
 }
 
 impl Runner {
     pub fn new(session: &List) -> Self {
-        let (sender, inbox) = channel();
-        let errands = Errands { sender, home: thread::current().id() };
-        Self { session: Fields::new(session), started: Instant::now(), errands, inbox }
+        let errands = Errands { inbox: Arc::default(), home: thread::current().id() };
+        Self { session: Fields::new(session), started: Instant::now(), errands }
     }
 
     pub fn errands(&self) -> Errands {
@@ -86,7 +104,7 @@ impl Runner {
         work: f64,
         job: impl FnOnce(Context) -> std::result::Result<T, E> + Send,
     ) -> Outcome<T> {
-        let monitor = &Monitor::default();
+        let (monitor, inbox) = (&Monitor::default(), &*self.errands.inbox);
         let guarded = move |context: Context| {
             linalg::prepare_threads(context);
             memory::reserve(context, 0.0)?;
@@ -97,11 +115,12 @@ impl Runner {
         let Some(pool) = (work > SMALL_WORK).then(|| pool(self.threads())).flatten() else {
             let finished = guarded(Context::new(1, monitor));
             // Errands ran at once, so the inbox holds only their failures.
-            self.inbox.try_iter().flatten().try_for_each(|failed| failed())?;
+            let failures = std::mem::take(&mut *inbox.letters.lock().unwrap());
+            failures.into_iter().flatten().try_for_each(|failed| failed())?;
             return finished?.map_err(Into::into);
         };
         let context = Context::new(pool.current_num_threads(), monitor);
-        let (mut finished, farewell) = (None, Farewell(self.errands.sender.clone()));
+        let (mut finished, farewell) = (None, Farewell(inbox));
         let (mut watching, mut shown) = (Ok(()), false);
         // If the job unwinds, so does the scope.
         let cleared = pool.in_place_scope(|scope| {
@@ -112,10 +131,9 @@ impl Runner {
             });
             // After a failure, errands are dropped, which fails those who wait for them.
             loop {
-                let errand = match self.inbox.recv_timeout(POLL_EVERY) {
-                    Ok(None) => break,
-                    Ok(errand) => errand,
-                    Err(_) => None,
+                let errand = match inbox.receive(POLL_EVERY) {
+                    Some(None) => break,
+                    letter => letter.flatten(),
                 };
                 if watching.is_ok() {
                     let turn = || {
