@@ -90,6 +90,7 @@ test_that("a time series keeps its dates", {
 test_that("ids that differ get labels that differ", {
   ids <- c(1234567890123450 + 1:48, 0.1, 0.1 + 1e-17 + 2^-55)
   labels <- rownames(pca_fit(cbind(USArrests, code = ids), id = "code")$x)
-  expect_identical(as.double(labels), ids)
+  # Without long doubles, as on Apple's chips, R does not read 17 digits back exactly.
+  expect_identical(labels, c(sprintf("%.0f", ids[1:48]), "0.1", "0.10000000000000005"))
   expect_identical(labels[c(1, 49)], c("1234567890123451", "0.1"))
 })
