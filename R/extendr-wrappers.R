@@ -17,7 +17,7 @@ engine_describe_rows <- function(rows, k, session) .Call(wrap__engine_describe_r
 engine_describe_variables <- function(loadings, sdev, spreads, session) .Call(wrap__engine_describe_variables, loadings, sdev, spreads, session)
 engine_distances <- function(rows, sdev, k, mahalanobis, session) .Call(wrap__engine_distances, rows, sdev, k, mahalanobis, session)
 engine_explain <- function(table, scores, model, session) .Call(wrap__engine_explain, table, scores, model, session)
-engine_interpolate <- function(values, table, first, last, session) .Call(wrap__engine_interpolate, values, table, first, last, session)
+engine_least_of_curves <- function(columns, session) .Call(wrap__engine_least_of_curves, columns, session)
 engine_residual_moments <- function(residuals, `_session`) .Call(wrap__engine_residual_moments, residuals, `_session`)
 engine_fit <- function(table, options, session) .Call(wrap__engine_fit, table, options, session)
 engine_fit_covariance <- function(covariance, options, session) .Call(wrap__engine_fit_covariance, covariance, options, session)

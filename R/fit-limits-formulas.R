@@ -4,18 +4,31 @@
 # than `x`. `rows` are as in fit-distances.R, or NULL for one complete row of median weight. A law
 # of Q also says how many independent `tests` it makes together with that of T2.
 
-# A law's tail at each `x`. R's distributions take 20 times as long as the distances did, so many
-# rows that share a law are read from a table of it, which is good to 1e-9.
-tail_chances <- function(law, x, rows, call) {
-  alike <- is.null(rows$coverage) && is.null(rows$weights)
-  ends <- if (alike && length(x) > 2e4) log(c(law$limit(1e-3), law$limit(1 - 1e-4)))
-  if (!isTRUE(is.finite(diff(ends)) && diff(ends) > 1e-3)) {
-    return(law$tail(x, rows))
+# The chance that a clean row is as extreme as each of the `rows` by any of these `laws`, which are
+# named after their distances and make that many independent `tests` (Sidak, 1967).
+p_values <- function(laws, rows, tests, call) {
+  joint <- function(least) -expm1(tests * log1p(-least))
+  exact <- function(distances) {
+    tails <- Map(function(law, x) law$tail(x, rows), unname(laws), distances)
+    nan_to_na(joint(do.call(pmin.int, tails)))
   }
-  table <- law$tail(exp(seq(ends[1L], ends[2L], length.out = 8192L)))
-  chances <- call_engine(engine_interpolate, x, table, ends[1L], ends[2L], call = call)
+  distances <- rows[names(laws)]
+  if (length(rows$t2) <= 2e4 || !is.null(rows$coverage) || !is.null(rows$weights)) {
+    return(exact(distances))
+  }
+  # R's distributions take 20 times as long as the distances did, so many rows that share their laws
+  # are read from tables of them, which are good to 1e-9.
+  curve <- function(law, x) {
+    ends <- log(c(law$limit(1e-3), law$limit(1 - 1e-4)))
+    if (!isTRUE(is.finite(diff(ends)) && diff(ends) > 1e-3)) {
+      return(list(values = joint(law$tail(x))))
+    }
+    table <- joint(law$tail(exp(seq(ends[1L], ends[2L], length.out = 8192L))))
+    list(values = x, table = table, ends = ends)
+  }
+  chances <- call_engine(engine_least_of_curves, Map(curve, laws, distances), call = call)
   beyond <- which(is.na(chances))
-  chances[beyond] <- law$tail(x[beyond])
+  chances[beyond] <- exact(lapply(distances, `[`, beyond))
   chances
 }
 

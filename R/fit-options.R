@@ -23,7 +23,7 @@ fit_options <- function(
   if (!is.null(scores)) {
     check_flag(scores, "scores", call)
   }
-  if (!is.null(weights)) {
+  if (!is.null(with_names_in_quotes(weights, call))) {
     check_weights(weights, call)
   }
   check_choice(missing, missing_methods, "missing", call)

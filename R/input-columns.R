@@ -46,28 +46,29 @@ assign_roles <- function(source, formula, options, response = NULL, arg, call) {
   c(roles, list(offered = offered, chosen = chosen, named = named))
 }
 
-# What programs call the column of row numbers that they write into a file.
-index_names <- c(
-  "",
-  "x",
+# What programs call the column of row numbers that they write into a file, and nobody a variable.
+written_index_names <- c(
   "...1",
   "unnamed: 0",
   "unnamed..0",
   "__index_level_0__",
-  "index",
-  "idx",
-  "id",
-  "row",
   "rowid",
   "row_id",
   "row.id",
   "row.names",
   "rownames",
   "row_number",
-  "rownum",
-  "obs",
-  "case"
+  "rownum"
 )
+
+index_names <- c(written_index_names, "", "x", "index", "idx", "id", "row", "obs", "case")
+
+# Which of a table's column `names` are of row numbers, even once some rows have been filtered out.
+are_written_indices <- function(names) {
+  spelt <- names %in% index_spellings
+  spelt[spelt] <- tolower(names[spelt]) %in% written_index_names
+  spelt & !(names == "...1" & "...2" %in% names)
+}
 
 # The positions of the columns that have an index's name. `V1` is one only if it stands alone.
 index_columns <- function(names) {
@@ -91,6 +92,13 @@ index_spellings <- local({
   # A small x is more often a coordinate, and R itself writes a capital.
   setdiff(c(index_names, toupper(index_names), capitalised, "RowID", "Row_ID", "V1", "X1"), "x")
 })
+
+# Those of a table's `suspects` that count its rows.
+find_counters <- function(table, suspects) {
+  written <- are_written_indices(table$names)
+  counts <- function(j) written[j] || is_counter(table_column(table, j), table$row_names)
+  Filter(counts, suspects)
+}
 
 # Whether `values` are the row numbers in any order, or what is left of them under these row names.
 is_counter <- function(values, row_names = NULL) {

@@ -17,6 +17,7 @@ input_options <- function(
   if (...length() > 0L) {
     check_dots_empty(..., call = call)
   }
+  with_names_in_quotes(list(select, supplementary, id), call)
   if (!is.null(variables)) {
     check_choice(variables, c("columns", "rows"), "variables", call)
   }
@@ -47,6 +48,23 @@ input_options <- function(
     categorical = if (categorical == "include") categorical,
     na_codes = if (length(na_codes) > 0L) unique(as.double(na_codes))
   )
+}
+
+# Evaluates arguments that name columns, which users of dplyr or `lm()` will leave unquoted.
+with_names_in_quotes <- function(arguments, call) {
+  withCallingHandlers(arguments, error = function(error) {
+    pattern <- sprintf(gettext("object '%s' not found", domain = "R"), "(.+)")
+    name <- regmatches(error$message, regexec(paste0("^", pattern, "$"), error$message))[[1L]][2L]
+    if (!is.na(name)) {
+      abort_ferropca(
+        c(
+          "Can't find the object {.var {name}}.",
+          i = "If it is a column, put its name in quotes: {.code {deparse(name)}}."
+        ),
+        call = call
+      )
+    }
+  })
 }
 
 # The `data` and `formula`, from the first argument of a function and its options, and the name of

@@ -6,6 +6,7 @@
 #   aside       a data frame of the columns that describe the rows, or NULL
 #   empty_rows  the positions of the rows that have no value; their weight is zero
 #   left_out    the positions, among the variables offered, of those that were empty or counters
+#   unused      their names
 #   suspects    for a block, the positions of the variables that may yet prove to be counters
 #   positions   of the columns that the variables came from
 #   turned      if the variables were in rows, as from `orient_source()`
@@ -43,7 +44,7 @@ read_input <- function(x, options, call, model = FALSE, categories = FALSE) {
   input <- describe_input_rows(input, source, roles, options, call)
   input <- keep_top(input, options$top, call)
   input$turned <- source$turned
-  input$blueprint <- draw_blueprint(input, found$recipe, source, options)
+  input$blueprint <- draw_blueprint(input, without_terms(found$recipe, input$unused), source, options)
   input$named <- length(found$named) > 0L
   if (model) with_response(input, formula, source, call) else input
 }
@@ -114,8 +115,7 @@ tidy_variables <- function(found, options, arg, call) {
   table <- if (part) table else with_summaries(table, call)
   suspects <- counter_suspects(table$names, source$names[found$named])
   # What is empty in one block, or counts its rows, may not be so in the next.
-  counts <- function(column) is_counter(table_column(table, column), table$row_names)
-  counters <- if (!part && length(suspects) > 0L) Filter(counts, suspects)
+  counters <- if (!part && length(suspects) > 0L) find_counters(table, suspects)
   empty <- if (!part) find_empty_lines(table, counters, arg, call)
   left_out <- c(counters, empty$columns)
   input <- list(table = table, aside = other, empty_rows = empty$rows, positions = positions)
@@ -137,6 +137,7 @@ tidy_variables <- function(found, options, arg, call) {
     input$aside <- c(table_source(table)$columns(counters), other)
     input$table <- select_columns(table, -left_out)
     input$left_out <- left_out
+    input$unused <- table$names[left_out]
   }
   input
 }

@@ -93,16 +93,29 @@ check_terms_usable <- function(terms, model, call) {
   }
 }
 
-# Only the `kept` terms and what they use, so that new rows need not have the rest.
+# Only the `kept` terms and what they use, so that new rows need not have the rest. Making the terms
+# again could reorder the parts of an interaction's name.
 keep_terms <- function(terms, kept) {
-  factors <- attr(terms, "factors")
-  if (all(rowSums(factors[, kept, drop = FALSE]) > 0)) {
-    return(terms)
+  old <- attributes(terms)
+  used <- rowSums(old$factors[, kept, drop = FALSE]) > 0
+  structure(
+    terms,
+    variables = old$variables[c(TRUE, used)],
+    predvars = old$predvars[c(TRUE, used)],
+    factors = old$factors[used, kept, drop = FALSE],
+    term.labels = old$term.labels[kept],
+    order = old$order[kept],
+    required = intersect(old$required, all.vars(old$predvars[c(TRUE, used)]))
+  )
+}
+
+# The `recipe` without the terms that are just these columns.
+without_terms <- function(recipe, names) {
+  if (length(recipe) > 0L && length(names) > 0L) {
+    labels <- without_backticks(attr(recipe$terms, "term.labels"))
+    recipe$terms <- keep_terms(recipe$terms, !labels %in% names)
   }
-  fewer <- stats::terms(stats::reformulate(colnames(factors)[kept], env = environment(terms)))
-  variables <- match(rownames(attr(fewer, "factors")), rownames(factors))
-  attr(fewer, "predvars") <- attr(terms, "predvars")[c(1L, variables + 1L)]
-  fewer
+  recipe
 }
 
 # The list of columns that `terms` stand for in a model frame. Plain terms are not copied.

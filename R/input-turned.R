@@ -27,9 +27,8 @@ orient_source <- function(source, variables, id, arg, call, quiet = FALSE) {
   naming <- if (unnamed) naming_column(source, other)
   positions <- setdiff(which(source$numeric), labels)
   table <- source$table(positions)
-  counts <- function(column) is_counter(table_column(table, column), table$row_names)
   suspects <- if (table$columns == length(positions)) counter_suspects(table$names, NULL)
-  counters <- Filter(counts, suspects)
+  counters <- find_counters(table, suspects)
   if (!quiet) {
     announce_aside(source$names[setdiff(other, naming)], table$names[counters])
   }

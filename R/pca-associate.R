@@ -96,5 +96,6 @@ only_labels <- function(columns) {
   )
   indexes <- index_columns(names(columns))
   counts <- function(column) is_variable(column) && is_counter(as.double(column))
-  replace(labels, indexes, labels[indexes] | vapply(columns[indexes], counts, NA))
+  replace(labels, indexes, labels[indexes] | vapply(columns[indexes], counts, NA)) |
+    are_written_indices(names(columns))
 }

@@ -10,7 +10,7 @@
 #' * Factor, text and date columns. The fit keeps them, to colour and label plots.
 #' * A column that only counts the rows and is named like an index, such as the `X` that
 #'   [write.csv()] adds, `...1`, `id` or `row_id`. Name it in `select` to fit it all the same.
-#'   Once rows have been filtered out it may no longer count them: list it in `id` then.
+#'   After filtering rows, an `X` or `id` may no longer count them: list it in `id` then.
 #' * Columns and rows without any value. An empty row keeps its place, with `NA` scores.
 #'
 #' A text column that is mostly numbers is an error, because it usually means that a file was

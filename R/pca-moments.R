@@ -58,7 +58,7 @@ pca_moments <- function(x, ..., weights = NULL, missing = "error") {
     )
   }
   check_choice(missing, c("error", "omit"), "missing", call)
-  check_weights(weights, call)
+  check_weights(with_names_in_quotes(weights, call), call)
   options <- c(input_options(..., call = call), list(weights = weights, missing = missing))
   moments <- summarise_data(data_and_formula(x, options, call), options, call)
   announce_aside(moments$aside$other, advice = moments$aside$advice)

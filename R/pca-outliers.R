@@ -149,12 +149,8 @@ judge_rows <- function(found, laws, level, call) {
   has_q <- !is.na(laws$q$limit(level))
   tests <- if (has_q) laws$q$tests else 1
   deciding <- lapply(laws[c("t2", "q")], function(law) law$limit(level^(1 / tests)))
-  least <- tail_chances(laws$t2, found$t2, found, call)
-  if (has_q) {
-    least <- pmin.int(least, tail_chances(laws$q, found$q, found, call))
-  }
-  # The chance that either test is as extreme (Sidak, 1967). Too few cells leave a row only one.
-  p_value <- -expm1((1 + (tests - 1) * ((found$coverage %||% 1) > 0)) * log1p(-least))
+  # Too few cells leave a row only one test.
+  tests <- 1 + (tests - 1) * ((found$coverage %||% 1) > 0)
   q_limit <- column(laws$q$limit(level, found))
   all_limit <- if (is.null(found$mahalanobis)) NA_real_ else sqrt(laws$all$limit(level, found))
   list(
@@ -163,7 +159,7 @@ judge_rows <- function(found, laws, level, call) {
       q = if (has_q) found$q else q_limit,
       q_limit = q_limit,
       mahalanobis_limit = column(all_limit),
-      p_value = nan_to_na(p_value)
+      p_value = p_values(laws[c("t2", if (has_q) "q")], found, tests, call)
     ),
     deciding = deciding
   )

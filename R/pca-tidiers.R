@@ -163,12 +163,17 @@ scores_of_data <- function(fit, data, call) {
   if (moved) project_rows(fit, table, call = call)$scores else fit$x
 }
 
-# Filling and NIPALS give their own rows other scores than new ones, so they also keep the latter.
+# Filling and NIPALS give their own incomplete rows other scores than new ones. Those rows can only
+# be compared if the fit also keeps the latter.
 rows_moved <- function(fit, table, call) {
-  own <- fit$details$projected$scores %||% fit$x
+  projected <- fit$details$projected$scores
+  own <- projected %||% fit$x
   fit$rotation <- leading_columns(fit$rotation, ncol(own))
-  first <- project_rows(fit, table, call = call)$scores[, 1L]
-  any(abs(first - own[, 1L]) > 1e-6 * fit$sdev[1L], na.rm = TRUE)
+  apart <- abs(project_rows(fit, table, call = call)$scores[, 1L] - own[, 1L]) > 1e-6 * fit$sdev[1L]
+  if (is.null(projected) && isTRUE(fit$details$missing$method %in% c("mean", "nipals"))) {
+    apart <- apart[count_gaps(table, call)$by_row == 0]
+  }
+  any(apart, na.rm = TRUE)
 }
 
 # A list of columns. Sparse data and PLINK files have none, since they would have to be made dense.

@@ -12,7 +12,8 @@ read_ledger <- function(moments) {
   low <- ledger["low", ]
   counts <- ledger["consecutive", ] == 1 & low == trunc(low) & ledger["high", ] - low >= 2
   numbered <- moments$names %in% moments$numbered & moments$rows > 2
-  counters <- which(moments$names %in% moments$indices & (counts | numbered))
+  counts <- counts | numbered | are_written_indices(moments$names)
+  counters <- which(moments$names %in% moments$indices & counts)
   empty <- setdiff(which(empty_in(moments) & moments$counted > 0), counters)
   kept <- setdiff(seq_along(moments$means), c(counters, empty))
   empty_rows <- moments$blank - max(0, ledger["lone", kept])

@@ -60,7 +60,13 @@ test_that("the tails of many rows are those of a few", {
   x <- c(NA, 0, Inf, withr::with_seed(1, rexp(3e4, 0.1)))
   skewed <- box_law(list(mean = 3, sd = 50))
   for (law in list(t2_law(1, 1e5, FALSE, TRUE), t2_law(4, 8, TRUE, TRUE), skewed)) {
-    expect_lt(max(abs(tail_chances(law, x, NULL, NULL) - law$tail(x))[-1]), 1e-9)
+    expect_lt(max(abs(p_values(list(t2 = law), list(t2 = x), 1, NULL) - law$tail(x))[-1]), 1e-9)
+    for (q in list(skewed, bound_law(20))) {
+      found <- p_values(list(t2 = law, q = q), list(t2 = x, q = rev(x)), 1.5, NULL)
+      expected <- 1 - (1 - pmin(law$tail(x), q$tail(rev(x))))^1.5
+      expect_identical(which(is.na(found)), c(1L, length(x)))
+      expect_lt(max(abs(found - expected), na.rm = TRUE), 1e-9)
+    }
   }
 })
 

@@ -22,6 +22,35 @@ test_that("supplementary columns are kept, are not fitted, and do not label the 
   expect_equal(pca_groups(fit, "cyl"), pca_groups(fit, mtcars$cyl))
 })
 
+test_that("row numbers that a program wrote are set aside after rows are filtered out", {
+  x <- data.frame(n = 1:50, USArrests)[USArrests$Murder > 5, ]
+  rownames(x) <- NULL
+  expected <- pca_fit(x[-1])$sdev
+  for (name in c("...1", "Unnamed: 0", "row_id")) {
+    names(x)[1] <- name
+    expect_message(fit <- pca_fit(x), "only counts the rows")
+    expect_equal(fit$sdev, expected)
+    expect_equal(suppressMessages(pca_fit(pca_moments(x)))$sdev, expected)
+  }
+  names(x) <- paste0("...", 1:5)
+  expect_length(pca_fit(x)$sdev, 5)
+})
+
+test_that("new rows need none of the columns that a formula's dot set aside", {
+  x <- data.frame(X = 1:150, empty = NA_real_, iris)
+  fit <- suppressMessages(pca_fit(~ log(Petal.Width):Sepal.Width + ., x))
+  expect_equal(predict(fit, iris[1:4]), fit$x)
+  model <- suppressMessages(pca_regress(Sepal.Length ~ . + factor(Species), x, 3))
+  expect_equal(predict(model, iris), fitted(model))
+})
+
+test_that("a column's name without quotes is an error that says so", {
+  expect_error(pca_fit(mtcars, select = c(disp, hp)), '"disp"', class = "ferropca_error")
+  expect_error(pca_fit(~., mtcars, weights = wt), '"wt"', class = "ferropca_error")
+  expect_error(pca_regress(mpg ~ ., mtcars, 2, id = gear), '"gear"', class = "ferropca_error")
+  expect_error(pca_fit(mtcars, id = stop("other")), "^other$")
+})
+
 test_that("a row counter is set aside, unless it is asked for", {
   expected <- pca_fit(USArrests)$sdev
   counted <- data.frame(X = 1:50, USArrests, row.names = NULL)

@@ -94,3 +94,16 @@ test_that("augment() gives incomplete data the fit's own scores", {
   rotated <- pca_rotate(pca_fit(airquality, scale = TRUE, missing = "mean"), 2)
   expect_equal(generics::augment(rotated, airquality)$.fittedRC1, unname(rotated$scores[, 1]))
 })
+
+test_that("augment() keeps the scores of a fit that did not record how its rows project", {
+  air <- airquality[1:4]
+  for (missing in c("mean", "nipals")) {
+    fit <- pca_fit(air, 2, scale = TRUE, missing = missing)
+    # As in format 1.
+    fit$details$projected <- NULL
+    expect_equal(augment.ferropca(fit, air)$.fittedPC1, unname(fit$x[, 1]))
+    turned <- as_frame(lapply(air, rev))
+    expected <- suppressMessages(predict(fit, turned))[, 1]
+    expect_equal(augment.ferropca(fit, turned)$.fittedPC1, unname(expected))
+  }
+})

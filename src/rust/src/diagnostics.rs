@@ -2,7 +2,7 @@
 
 use extendr_api::prelude::*;
 use ferropca_core::data::{Sample, Standardised};
-use ferropca_core::diagnostics::distances::{self, Residuals, RowDistances, Scored};
+use ferropca_core::diagnostics::distances::{self, Curve, Residuals, RowDistances, Scored};
 use ferropca_core::diagnostics::groups::describe_groups;
 use ferropca_core::diagnostics::tables::{self, RowTable};
 use ferropca_core::linalg::View;
@@ -52,15 +52,24 @@ fn engine_distances(rows: List, sdev: Robj, k: i32, mahalanobis: bool, session: 
     })
 }
 
-// A function of `values`, from a `table` of it at even steps of the logarithm from `first` to `last`.
+// Each row's least over `columns` of `values`, which may have a `table` of a function to take them
+// through, at even steps of the logarithm between its `ends`.
 #[extendr]
-fn engine_interpolate(values: Robj, table: Robj, first: f64, last: f64, session: List) -> Robj {
+fn engine_least_of_curves(columns: List, session: List) -> Robj {
     respond(|| {
-        let (values, table, runner) = (doubles(&values)?, doubles(&table)?, Runner::new(&session));
-        let [mut found] = long_columns(&runner, values.len())?;
+        let runner = Runner::new(&session);
+        let lists = columns.values().filter_map(|column| column.as_list());
+        let fields: Vec<_> = lists.map(|column| Fields::new(&column)).collect();
+        let mut columns = Vec::new();
+        for column in &fields {
+            let curve = column.doubles("table")?.zip(column.doubles("ends")?);
+            let curve = curve.map(|(table, ends)| Curve::new(table, ends[0], ends[1]));
+            columns.push((doubles(column.get("values")?)?, curve));
+        }
+        let [mut found] = long_columns(&runner, columns[0].0.len())?;
         let target = found.values();
-        runner.run(100.0 * values.len() as f64, |context| {
-            distances::interpolate(context, (table, first, last), values, target)
+        runner.run(200.0 * target.len() as f64, |context| {
+            distances::least_of_curves(context, &columns, target)
         })?;
         Ok(found.into_vector())
     })
@@ -179,6 +188,6 @@ extendr_module! {
     fn engine_describe_variables;
     fn engine_distances;
     fn engine_explain;
-    fn engine_interpolate;
+    fn engine_least_of_curves;
     fn engine_residual_moments;
 }

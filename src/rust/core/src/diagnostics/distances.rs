@@ -82,33 +82,55 @@ pub fn distances(
     Ok(())
 }
 
-/// Writes a smooth function of each value, by cubics through a `table` of it at even steps of the
-/// logarithm from `first` to `last`. It is NaN at the table's ends and beyond them.
-pub fn interpolate(
-    context: Context,
-    (table, first, last): (&[f64], f64, f64),
-    values: &[f64],
-    target: &mut [f64],
-) -> Result<()> {
-    let steps = (table.len() - 1) as f64 / (last - first);
-    let at = |value: f64| {
-        let place = (value.ln() - first) * steps - 1.0;
-        let (cell, t) = (place as usize, place - (place as usize) as f64);
-        match table.get(cell..cell.saturating_add(4)) {
+/// A smooth function, as a table of it at even steps of the logarithm.
+pub struct Curve<'a> {
+    table: &'a [f64],
+    first: f64,
+    steps_per_unit: f64,
+}
+
+impl<'a> Curve<'a> {
+    /// `first` and `last` are the logarithms at the table's ends.
+    pub fn new(table: &'a [f64], first: f64, last: f64) -> Self {
+        Self { table, first, steps_per_unit: (table.len() - 1) as f64 / (last - first) }
+    }
+
+    /// By the cubic through the four nearest entries. NaN at the table's ends and beyond them.
+    fn at(&self, value: f64) -> f64 {
+        let place = (value.ln() - self.first) * self.steps_per_unit - 1.0;
+        let (cell, t) = (place as u32 as usize, place - f64::from(place as u32));
+        match self.table.get(cell..cell.saturating_add(4)) {
             Some(&[a, b, c, d]) if place >= 0.0 => {
-                b + t
-                    * (c - b
-                        + (t - 1.0) / 6.0
-                            * ((2.0 - t) * (a - 2.0 * b + c) + (t + 1.0) * (b - 2.0 * c + d)))
+                let bend = (2.0 - t) * (a - 2.0 * b + c) + (t + 1.0) * (b - 2.0 * c + d);
+                b + t * (c - b + (t - 1.0) * (1.0 / 6.0) * bend)
             }
             _ => f64::NAN,
         }
-    };
-    let tasks = context.split(values.len(), CACHED_ROWS, 256 * CACHED_ROWS);
+    }
+}
+
+/// Writes each row's least value in these `columns`, each taken through its curve if it has one.
+/// It is NaN if any of them is.
+pub fn least_of_curves(
+    context: Context,
+    columns: &[(&[f64], Option<Curve>)],
+    target: &mut [f64],
+) -> Result<()> {
+    let tasks = context.split(target.len(), CACHED_ROWS, 256 * CACHED_ROWS);
     context.map(
         split_slice(target, &tasks).into_iter().zip(tasks),
         |context, (target, rows)| {
-            update(target, &values[rows], |_, value| at(value));
+            target.fill(f64::INFINITY);
+            for (values, curve) in columns {
+                update(target, &values[rows.clone()], |least, value| {
+                    let value = curve.as_ref().map_or(value, |curve| curve.at(value));
+                    if least.is_nan() || value.is_nan() {
+                        f64::NAN
+                    } else {
+                        least.min(value)
+                    }
+                });
+            }
             context.checkpoint()
         },
     )?;

@@ -168,10 +168,13 @@ impl WithSimd for PanelJob<'_> {
                         sums[part].copy_from_slice(&self.target[cells]);
                     }
                 }
-                if self.absolute {
-                    add_terms::<S, true>(simd, own, strip, other, self.factors, &mut sums);
-                } else {
-                    add_terms::<S, false>(simd, own, strip, other, self.factors, &mut sums);
+                let (lines, sums) = ((own, strip, other, self.factors), &mut sums);
+                // The sums of three vectors would not stay in 16 registers.
+                match (self.absolute, S::REGISTER_COUNT > 16) {
+                    (true, true) => add_terms::<S, true, 3>(simd, lines, sums),
+                    (true, false) => add_terms::<S, true, 2>(simd, lines, sums),
+                    (false, true) => add_terms::<S, false, 3>(simd, lines, sums),
+                    (false, false) => add_terms::<S, false, 2>(simd, lines, sums),
                 }
                 for _ in 0..self.roots {
                     sums.as_flattened_mut().iter_mut().for_each(|sum| *sum = sum.sqrt());
@@ -192,18 +195,14 @@ impl WithSimd for PanelJob<'_> {
 
 /// Adds column by column and without fused operations, so the sums have the bits of a plain loop.
 #[inline(always)]
-fn add_terms<S: Simd, const ABSOLUTE: bool>(
+fn add_terms<S: Simd, const ABSOLUTE: bool, const VECTORS: usize>(
     simd: S,
-    own: &[PanelColumn],
-    strip: usize,
-    other: &[PanelColumn],
-    factors: &[f64],
+    (own, strip, other, factors): (&[PanelColumn], usize, &[PanelColumn], &[f64]),
     sums: &mut [PanelColumn; STRIP],
 ) {
-    for group in (0..PANEL / S::F64_LANES).step_by(3) {
-        let vectors = |line: &PanelColumn| -> [S::f64s; 3] {
-            let whole = S::as_simd_f64s(line).0;
-            [whole[group], whole[group + 1], whole[group + 2]]
+    for group in (0..PANEL / S::F64_LANES).step_by(VECTORS) {
+        let vectors = |line: &PanelColumn| -> [S::f64s; VECTORS] {
+            std::array::from_fn(|i| S::as_simd_f64s(line).0[group + i])
         };
         let mut totals =
             [vectors(&sums[0]), vectors(&sums[1]), vectors(&sums[2]), vectors(&sums[3])];
@@ -219,7 +218,7 @@ fn add_terms<S: Simd, const ABSOLUTE: bool>(
             }
         }
         for (line, totals) in sums.iter_mut().zip(totals) {
-            S::as_mut_simd_f64s(line).0[group..group + 3].copy_from_slice(&totals);
+            S::as_mut_simd_f64s(line).0[group..group + VECTORS].copy_from_slice(&totals);
         }
     }
 }
