@@ -44,7 +44,12 @@ read_input <- function(x, options, call, model = FALSE, categories = FALSE) {
   input <- describe_input_rows(input, source, roles, options, call)
   input <- keep_top(input, options$top, call)
   input$turned <- source$turned
-  input$blueprint <- draw_blueprint(input, without_terms(found$recipe, input$unused), source, options)
+  input$blueprint <- draw_blueprint(
+    input,
+    without_terms(found$recipe, input$unused),
+    source,
+    options
+  )
   input$named <- length(found$named) > 0L
   if (model) with_response(input, formula, source, call) else input
 }

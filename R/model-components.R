@@ -169,9 +169,13 @@ model_record <- function(input, options) {
 # of components that may be nearly tied, so iteration is kept for data too large for the exact
 # solver.
 component_options <- function(table, k, preprocessing, call) {
-  options <- fit_options(center = preprocessing$center, scale = preprocessing$scale, call = call)
   exact <- is.null(k) || min(table$rows, table$columns) <= max(1000, 6 * k)
-  options[c("k", "solver", "scores")] <- list(k, if (exact) "exact", TRUE)
+  replace(model_options(k, preprocessing, call), "solver", list(if (exact) "exact"))
+}
+
+model_options <- function(k, preprocessing, call) {
+  options <- fit_options(center = preprocessing$center, scale = preprocessing$scale, call = call)
+  options[c("k", "scores")] <- list(k, TRUE)
   # The model goes on to use every column of the table.
   options$constant <- "error"
   options$missing <- if (fills_gaps(preprocessing)) preprocessing$missing else "error"

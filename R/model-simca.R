@@ -53,7 +53,7 @@ fit_class <- function(data, rows, name, k, options, call) {
     )
   }
   fit <- withCallingHandlers(
-    with_rows(fit_input(data, class_options(k, options, call), call), rows),
+    with_rows(fit_input(data, model_options(k, options, call), call), rows),
     ferropca_constant = refuse,
     ferropca_too_few_observed = refuse
   )
@@ -69,21 +69,6 @@ fit_class <- function(data, rows, name, k, options, call) {
     )
   }
   fit
-}
-
-class_options <- function(k, preprocessing, call) {
-  options <- fit_options(
-    k,
-    center = preprocessing$center,
-    scale = preprocessing$scale,
-    missing = if (fills_gaps(preprocessing)) preprocessing$missing else "error",
-    scores = TRUE,
-    call = call
-  )
-  # Rows are judged on every column, so no class may drop one.
-  options$constant <- "error"
-  options$advice <- model_advice
-  options
 }
 
 # The limits of T2 and Q that decide, for a complete row.
@@ -199,7 +184,7 @@ leave_one_out <- function(table, refit, name, k, model, call) {
   rows <- call_engine(
     engine_leave_one_out,
     table,
-    class_options(k, model$details$options, call),
+    model_options(k, model$details$options, call),
     table = c(table, list(levels = name, on_components = TRUE)),
     advice = model_advice,
     call = call

@@ -25,6 +25,7 @@
 #'
 #' @inheritParams pca_variables
 #' @param k A whole number of components to rotate. It may be `NULL` for a fit that kept only some.
+#' @param ... For `predict()`, the options of [predict.ferropca()]. Otherwise it must be empty.
 #' @param method `"varimax"`, `"quartimax"`, `"oblimin"` or `"promax"`.
 #' @param power A number above 1, for promax. Higher powers let the components correlate more.
 #' @param normalise `NULL`, `TRUE` or `FALSE`: whether all variables count alike, however little of
@@ -34,7 +35,6 @@
 #'   components. Look at the rotation first, to see their order.
 #' @param object A result of `pca_rotate()`.
 #' @param newdata `NULL` for the fit's own rows, or rows as for [predict.ferropca()].
-#' @param absent `"error"`, or `"missing"` to treat the variables that `newdata` lacks as missing.
 #' @return A list of class `ferropca_rotation`, with components in order of their variance:
 #'   * `loadings`: the pattern, a matrix of the weights of the components in each variable.
 #'   * `structure`: the covariances of the variables with the components, which for a scaled fit are
@@ -129,8 +129,6 @@ rotated_components <- function(fit, k, call) {
 
 #' @rdname pca_rotate
 #' @export
-predict.ferropca_rotation <- function(object, newdata = NULL, ..., absent = "error") {
-  check_dots_empty(...)
-  check_choice(absent, c("error", "missing"))
-  predict_scores(as_fit(object), newdata, ncol(object$loadings), environment(), absent)
+predict.ferropca_rotation <- function(object, newdata = NULL, ...) {
+  with_user_call(predict.ferropca(as_fit(object), newdata, ...))
 }

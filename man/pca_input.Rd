@@ -41,7 +41,7 @@ variable for each of its columns. These are set aside, with a message:
 \item Factor, text and date columns. The fit keeps them, to colour and label plots.
 \item A column that only counts the rows and is named like an index, such as the \code{X} that
 \code{\link[=write.csv]{write.csv()}} adds, \code{...1}, \code{id} or \code{row_id}. Name it in \code{select} to fit it all the same.
-Once rows have been filtered out it may no longer count them: list it in \code{id} then.
+After filtering rows, an \code{X} or \code{id} may no longer count them: list it in \code{id} then.
 \item Columns and rows without any value. An empty row keeps its place, with \code{NA} scores.
 }
 

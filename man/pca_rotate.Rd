@@ -15,7 +15,7 @@ pca_rotate(
   names = NULL
 )
 
-\method{predict}{ferropca_rotation}(object, newdata = NULL, ..., absent = "error")
+\method{predict}{ferropca_rotation}(object, newdata = NULL, ...)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=pca_fit]{pca_fit()}}, \code{\link[=pca_cov]{pca_cov()}}, \code{\link[=pca_rotate]{pca_rotate()}}, \code{\link[=prcomp]{prcomp()}}, \code{\link[=princomp]{princomp()}},
@@ -23,7 +23,7 @@ pca_rotate(
 
 \item{k}{A whole number of components to rotate. It may be \code{NULL} for a fit that kept only some.}
 
-\item{...}{Must be empty.}
+\item{...}{For \code{predict()}, the options of \code{\link[=predict.ferropca]{predict.ferropca()}}. Otherwise it must be empty.}
 
 \item{method}{\code{"varimax"}, \code{"quartimax"}, \code{"oblimin"} or \code{"promax"}.}
 
@@ -39,8 +39,6 @@ components. Look at the rotation first, to see their order.}
 \item{object}{A result of \code{pca_rotate()}.}
 
 \item{newdata}{\code{NULL} for the fit's own rows, or rows as for \code{\link[=predict.ferropca]{predict.ferropca()}}.}
-
-\item{absent}{\code{"error"}, or \code{"missing"} to treat the variables that \code{newdata} lacks as missing.}
 }
 \value{
 A list of class \code{ferropca_rotation}, with components in order of their variance:

@@ -101,6 +101,24 @@ bench_case(
   needs = "bigsnpr"
 )
 
+# The two files hold different people, so what is checked is that both fits find the populations:
+# the difference is the larger share of the vectors' variance that lies within them.
+within_populations <- function(found, populations = 25) {
+  size <- nrow(found$vectors) / populations
+  1 -
+    sum(rowsum(found$vectors, rep(seq_len(populations), each = size))^2) /
+      size /
+      sum(found$vectors^2)
+}
+bench_case(
+  "50000 x 100000 (1192 MB), 25 populations, k = 20, against a tenth of the rows",
+  function() lapply(c(50000, 5000), write_populations, 1e5, 25),
+  function(stems) fit_bed(20)(stems[[1]]),
+  list("our fit of a tenth" = function(stems) fit_bed(20)(stems[[2]])),
+  function(ours, tenth) max(within_populations(ours), within_populations(tenth)),
+  within = 0.05
+)
+
 # The folder that holds flashpca's hapmap3.bed, .bim and .fam.
 hapmap3 <- file.path(Sys.getenv("FERROPCA_DATA"), "hapmap3")
 if (file.exists(paste0(hapmap3, ".bed"))) {

@@ -65,12 +65,12 @@ bioc_singular <- function(parameter, ...) {
     BiocSingular::runPCA(BiocGenerics::t(genes), 50, BSPARAM = method)
   }
 }
-# The randomised method is what limits the agreement.
+# Both are quicker with their centring deferred. The randomised method limits the agreement.
 cell_case(
   "HDF5, against BiocSingular",
   list(
-    "BiocSingular, randomised" = bioc_singular("RandomParam"),
-    "BiocSingular, cross-product" = bioc_singular("ExactParam", fold = 1)
+    "BiocSingular, randomised" = bioc_singular("RandomParam", deferred = TRUE),
+    "BiocSingular, cross-product" = bioc_singular("ExactParam", deferred = TRUE, fold = 1)
   ),
   c("BiocSingular", "HDF5Array"),
   in_file,

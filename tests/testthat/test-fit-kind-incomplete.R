@@ -267,9 +267,9 @@ test_that("scores can be left out, and signs can be flipped", {
 })
 
 test_that("a new row's gaps take their conditional means", {
-  for (size in list(c(9, 2), c(9, 8), c(9, 9), c(110, 35))) {
+  for (size in list(c(9, 2, 0.3), c(9, 8, 0.3), c(9, 9, 0.3), c(110, 35, 0.3), c(140, 12, 0.01))) {
     x <- factor_data(200, size[1])
-    rows <- with_gaps(factor_data(300, size[1]), 0.3)
+    rows <- with_gaps(factor_data(300, size[1]), size[3])
     k <- size[2]
     fit <- pca_fit(x, k, scale = TRUE)
     spectrum <- eigen(cor(x))

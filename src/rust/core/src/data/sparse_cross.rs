@@ -70,7 +70,7 @@ pub(super) fn quick_cross_product(
     memory::reserve(context, 1.5 * (short as f64).powi(2))?;
     let mut ranks = vec![0; short];
     order.iter().enumerate().for_each(|(rank, &line)| ranks[line] = rank);
-    let (roots, codes) = (weights.map(|weights| weights.roots()), table.missing_codes());
+    let roots = weights.map(|weights| weights.roots());
     let root = |row: usize| roots.map_or(1.0, |roots| roots[row]);
     // Fills the bands with some lines of `S`, and gives their part of `S'l`.
     let load = |bands: &mut Bands, part: Range<usize>| {
@@ -86,7 +86,7 @@ pub(super) fn quick_cross_product(
         entries.for_each(table, rows, columns, |row, column, value| {
             let ((line, across), root) = (oriented(row, column), root(row));
             let map = &data.transforms[column];
-            let is_gap = gaps == Gaps::FillWithMean && (value.is_nan() || codes.contains(&value));
+            let is_gap = gaps == Gaps::FillWithMean && table.is_gap(value);
             let value = if is_gap { map.fill } else { value };
             let value = if root > 0.0 { value * map.factor * root } else { 0.0 };
             bands.place(line - first, ranks[across], value);

@@ -185,8 +185,7 @@ impl Reader<'_> {
                     .fold(zeros, |all, chunk| all.merge(ColumnSummary::of(chunk, None))),
             );
         }
-        let decoded =
-            |value: &f64| if table.missing_codes().contains(value) { f64::NAN } else { *value };
+        let decoded = |value: &f64| if table.is_gap(*value) { f64::NAN } else { *value };
         let cells = values.iter().map(decoded).zip(rows.iter().map(|&row| row as usize));
         Some(zeros.merge(summarise_counted(
             self.sample,

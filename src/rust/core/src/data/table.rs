@@ -195,6 +195,12 @@ impl<'a> Table<'a> {
         self.missing_codes
     }
 
+    /// Whether a value, as it is stored, is a missing one.
+    #[inline]
+    pub fn is_gap(&self, value: f64) -> bool {
+        value.is_nan() || self.missing_codes.contains(&value)
+    }
+
     /// Whether the cells are stored as a sparse matrix, whatever its zeros mean.
     pub fn is_sparse(&self) -> bool {
         matches!(self.cells, Cells::Sparse(_))

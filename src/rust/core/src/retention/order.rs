@@ -76,7 +76,7 @@ fn keys(
         let sparse = table.sparse_count().is_some();
         let values = if sparse { stored } else { table.read(column, 0..sums.len(), &mut scratch) };
         let cells = values.iter().enumerate().map(|(i, &value)| {
-            let value = if table.missing_codes().contains(&value) { f64::NAN } else { value };
+            let value = if table.is_gap(value) { f64::NAN } else { value };
             (if sparse { places[i] as usize } else { i }, code(value).wrapping_sub(zero))
         });
         let add = |sum: u64, (row, cell): (usize, u64)| {

@@ -176,7 +176,7 @@ fn sparse_copy(
         let (old_rows, old_values) = table.stored(j);
         entries.clear();
         for (&row, &value) in old_rows.iter().zip(old_values).filter(|(_, &value)| value != 0.0) {
-            let value = if table.missing_codes().contains(&value) { f64::NAN } else { value };
+            let value = if table.is_gap(value) { f64::NAN } else { value };
             entries.extend(place_of[row as usize].map(|place| (place, value)));
         }
         entries.sort_unstable_by_key(|&(place, _)| place);

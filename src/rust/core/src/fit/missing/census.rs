@@ -109,6 +109,6 @@ pub fn stored_gaps<'a>(
     let (rows, values) = table.stored(column);
     let position = |end: usize| rows.partition_point(|&row| (row as usize) < end);
     (position(range.start)..position(range.end))
-        .filter(|&at| values[at].is_nan() || table.missing_codes().contains(&values[at]))
+        .filter(|&at| table.is_gap(values[at]))
         .map(|at| rows[at] as usize)
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::context::chunks;
 use crate::data::{Standardised, Table};
-use crate::linalg::vector::{dot, sum, update, vectorised};
+use crate::linalg::vector::{dot, sum, transform, update, vectorised};
 use crate::linalg::{
     column, column_mut, multiply, Buffer, Reborrow, ReborrowMut, Update, View, ViewMut,
 };
@@ -21,6 +21,9 @@ const CELLS: usize = 24 << 10;
 const LISTED: usize = 1 << 18;
 /// Products of two columns that are multiplied by the mask at once.
 const PAIRS_AT_ONCE: usize = 64;
+/// With this many of them, and this many cells to each gap, it is quicker to go by the gaps.
+const MANY_PAIRS: usize = 24;
+const CELLS_TO_A_GAP: usize = 32;
 
 /// The most rows that a panel should have.
 pub fn panel_rows(table: &Table) -> usize {
@@ -115,13 +118,17 @@ impl Panel {
             let (first, width) = (tile.columns.start, tile.columns.len());
             let how = if first == 0 { Update::Replace } else { Update::Add };
             multiply(context, products.rb_mut(), how, tile.values, factor.subrows(first, width));
+            let gaps = if pairs.len() >= MANY_PAIRS { few_gaps(tile.mask) } else { None };
             for group in chunks(0..pairs.len(), PAIRS_AT_ONCE) {
                 let mut block = buffer.shaped(width, group.len());
                 for (slot, &pair) in pairs[group.clone()].iter().enumerate() {
                     multiply_pair(column_mut(block.rb_mut(), slot), pair, tile.columns.clone());
                 }
                 let target = masked.rb_mut().subcols_mut(group.start, group.len());
-                multiply(context, target, how, tile.mask, block.rb());
+                match &gaps {
+                    Some(gaps) => multiply_by_gaps(target, how, gaps, block.rb()),
+                    None => multiply(context, target, how, tile.mask, block.rb()),
+                }
             }
             if let Some(squares) = &mut squares {
                 (0..width).for_each(|j| update(squares, column(tile.values, j), |s, z| s + z * z));
@@ -243,7 +250,7 @@ impl Panel {
         squares.clear();
         squares.resize(rows.len(), 0.0);
         for (j, map) in data.transforms.iter().enumerate() {
-            let split = |raw: f64| match raw.is_nan() || table.missing_codes().contains(&raw) {
+            let split = |raw: f64| match table.is_gap(raw) {
                 true => (0.0, 0.0),
                 false => (map.apply(raw), 1.0),
             };
@@ -274,6 +281,33 @@ impl Panel {
         }
         let usual = dot(&values.usual, &values.usual);
         update(squares, roots, |square, root| weighted(square + usual, root * root));
+    }
+}
+
+/// The row and column of each zero of a mask, if they are few.
+fn few_gaps(mask: View) -> Option<Vec<(usize, usize)>> {
+    let (rows, columns) = mask.shape();
+    let mut gaps = Vec::new();
+    for j in (0..columns).filter(|&j| sum(column(mask, j)) < rows as f64) {
+        let cells = column(mask, j).iter().enumerate();
+        gaps.extend(cells.filter(|(_, &seen)| seen == 0.0).map(|(row, _)| (row, j)));
+        if gaps.len() * CELLS_TO_A_GAP > rows * columns {
+            return None;
+        }
+    }
+    Some(gaps)
+}
+
+/// The product of a mask that has these `gaps` and `factor`.
+fn multiply_by_gaps(mut target: ViewMut, how: Update, gaps: &[(usize, usize)], factor: View) {
+    for h in 0..factor.ncols() {
+        let (sums, factor) = (column_mut(target.rb_mut(), h), column(factor, h));
+        let total = sum(factor);
+        match how {
+            Update::Replace => sums.fill(total),
+            _ => transform(sums, |sum| sum + total),
+        }
+        gaps.iter().for_each(|&(row, j)| sums[row] -= factor[j]);
     }
 }
 
