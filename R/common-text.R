@@ -52,7 +52,9 @@ shorten_names <- function(names, width) {
     ends <- substring(names[alike], shared_length(names[alike]) + 1L)
     ends <- shorten_names(ends, max(width - lead - 3L, 12L))
     kept <- pmax(lead, width - 3L - max(nchar(ends)))
-    cut <- paste0(trimws(substr(names[alike], 1L, kept), "right"), "...", ends)
+    # The start is cut between words, if it has several.
+    start <- sub("(\\S) +\\S*$", "\\1", substr(names[alike], 1L, kept + 1L))
+    cut <- paste0(substr(start, 1L, kept), "...", ends)
     short[alike] <- ifelse(long[alike], cut, names[alike])
   }
   ifelse(is_repeated(short), names, short)

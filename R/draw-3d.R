@@ -59,7 +59,10 @@ pca_plot_3d <- function(
     view <- add_arrows(view, fit, components, rep(1, 3L), if (is.null(variables)) arrows, variables)
   }
   widget <- plotly::plot_ly()
-  for (trace in c(row_traces(view, components), arrow_traces(view$arrows))) {
+  for (trace in c(
+    row_traces(view, display_text(labels_of_components(fit))[components]),
+    arrow_traces(view$arrows)
+  )) {
     widget <- do.call(plotly::add_trace, c(list(widget, type = "scatter3d"), trace))
   }
   widget <- do.call(plotly::layout, c(list(widget), layout_3d(view, axis_titles(fit, components))))
@@ -68,12 +71,8 @@ pca_plot_3d <- function(
 
 # plotly reads some HTML in its text, links among it.
 plotly_text <- function(x) {
-  gsub(
-    ">",
-    "&gt;",
-    gsub("<", "&lt;", gsub("&", "&amp;", x, fixed = TRUE), fixed = TRUE),
-    fixed = TRUE
-  )
+  x <- gsub("&", "&amp;", x, fixed = TRUE)
+  gsub(">", "&gt;", gsub("<", "&lt;", x, fixed = TRUE), fixed = TRUE)
 }
 
 # Of plotly's eight symbols, the others mark added rows and missing groups.
@@ -87,15 +86,15 @@ shapes_note <- function(view) {
   }
 }
 
-row_traces <- function(view, components) {
+row_traces <- function(view, names) {
   points <- view$points
   values <- points$colour
-  template <- paste0("<b>%s</b>%s", paste0("<br>PC", components, ": %.3g", collapse = ""))
+  score <- function(name, axis) sprintf("<br>%s: %.3g", plotly_text(name), points[[axis]])
   group <- if (!is.null(values)) {
     paste0("<br>", plotly_text(paste0(view$colour$title, ": ", as.character(values))))
   }
-  label <- plotly_text(points$label)
-  points$hover <- sprintf(template, label, group %||% "", points$x, points$y, points$z)
+  scores <- do.call(paste0, unname(Map(score, names, score_axes(3L))))
+  points$hover <- paste0("<b>", plotly_text(points$label), "</b>", group, scores)
   own <- points$role == "Fitted rows"
   style <- point_style(sum(own))
   trace <- function(rows, name, marker) {
@@ -184,7 +183,7 @@ layout_3d <- function(view, titles) {
   spans <- vapply(ranges, function(range) max(diff(range), 0.5 * longest), 0)
   axis <- function(i) {
     list(
-      title = list(text = titles[i]),
+      title = list(text = plotly_text(titles[i])),
       range = mean(ranges[[i]]) + c(-0.5, 0.5) * spans[[i]],
       gridcolor = "#DDE1E6",
       zerolinecolor = plot_colours[["guide"]],

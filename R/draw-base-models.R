@@ -152,12 +152,17 @@ plot.ferropca_classify <- function(x, ..., classes = NULL) {
   view <- classes_view(x, classes, environment())
   points <- view$points
   if (view$log) {
-    frame <- list(x = range(points$x, 0.5, 2), y = range(points$y, 0.5, 2), type = "n", log = "xy")
+    frame <- list(
+      x = exp(legend_room(log(c(points$x, 0.5, 2)), rows_key(view))),
+      y = range(points$y, 0.5, 2),
+      type = "n",
+      log = "xy"
+    )
     labels <- list(xlab = view$titles[1L], ylab = view$titles[2L], las = 1)
     draw_with(graphics::plot.default, c(frame, labels), ...)
     graphics::abline(h = 1, v = 1, lty = 2, col = plot_colours[["muted"]])
   } else {
-    base_frame(points$x, points$y, view$titles, view$plane, ...)
+    base_frame(legend_room(points$x, rows_key(view)), points$y, view$titles, view$plane, ...)
   }
   wrong <- points[which(points$wrong), c("x", "y")]
   graphics::points(wrong, cex = point_style(nrow(points))$size / 1.1, col = plot_colours[["ink"]])

@@ -52,7 +52,7 @@ base_rows <- function(view, ...) {
     }
     if (!is.null(value)) rep_len(value, max(points$row, 1L))[points$row]
   }
-  colours <- per_row(given[["col"]]) %||% colours
+  colours <- per_row(given[["col"]]) %||% faded(colours, (view$fade %||% 1)^2)
   size <- per_row(given[["cex"]]) %||% (style$size / 2.8)
   shapes <- per_row(given[["pch"]]) %||% role_shapes[points$role]
   if (!is.null(view$shape)) {
@@ -63,16 +63,20 @@ base_rows <- function(view, ...) {
     shapes[!mapped_rows(points, "shape")] <- NA
   }
   graphics::points(points$x, points$y, pch = shapes, col = colours, bg = "white", cex = size)
-  keyed <- length(key$labels) <= most_groups && is.null(given[["col"]] %||% view$colour$palette)
-  key <- rows_key(view, if (keyed) key, roles = is.null(given[["pch"]]))
+  key <- rows_key(view, ...)
   if (length(key$labels) > 0L) {
     base_legend(points, key)
   }
 }
 
-# One legend for the colours' `key`, the shapes, and the roles of added rows.
-rows_key <- function(view, key, roles) {
+# One legend for the colours, the shapes, and the roles of added rows, unless `...` overrides them.
+rows_key <- function(view, ...) {
   points <- view$points
+  given <- names(Filter(Negate(is.null), list(...)))
+  keyed <- nlevels(points$colour) <= most_groups &&
+    is.null(view$colour$palette) &&
+    !"col" %in% given
+  key <- if (keyed) colour_key(points[["colour"]], NULL)
   lacking <- function(aesthetic) anyNA(points[[aesthetic]][mapped_rows(points, aesthetic)])
   entries <- function(labels, swatches, shapes) {
     if (length(labels) > 0L) data.frame(labels, swatches, shapes, row.names = NULL)
@@ -94,31 +98,40 @@ rows_key <- function(view, key, roles) {
       table <- rbind(table, entries(paste0(view$shape$title, ": ", labels), ink, shapes))
     }
   }
-  added <- if (roles) intersect(names(role_shapes)[-1L], points$role)
+  added <- if (!"pch" %in% given) intersect(names(role_shapes)[-1L], points$role)
   c(rbind(table, entries(added, ink, role_shapes[added])), list(title = title))
 }
 
 # Draws the legend in the corner where it covers the fewest points, and returns its box.
 base_legend <- function(points, key) {
-  legend <- function(corner, plot) {
+  legend <- function(corner, plot, clear = FALSE) {
     box <- graphics::legend(
       corner,
       legend = key$labels,
       col = key$swatches,
       title = key$title,
       pch = key$shapes %||% 16,
-      cex = if (length(key$labels) > 8L) 0.65 else 0.8,
-      bty = "n",
+      cex = legend_size(key),
+      # Where it hides no points, it hides the guide lines.
+      bty = if (clear) "o" else "n",
+      bg = "white",
+      box.col = NA,
       inset = 0.01,
-      ncol = ceiling(length(key$labels) / 16),
+      ncol = legend_columns(key),
       plot = plot
     )$rect
     c(box$left, box$left + box$w, box$top - box$h, box$top)
   }
   corners <- c("topright", "topleft", "bottomright", "bottomleft")
   boxes <- t(vapply(corners, legend, numeric(4L), plot = FALSE))
-  covered <- rowSums(overlaps(boxes, point_boxes(points$x, points$y, 0)))
-  legend(corners[which.min(covered)], TRUE)
+  # `legend()` gives its box in logarithms on a log axis.
+  at <- Map(
+    function(x, log) if (log) log10(x) else x,
+    points[c("x", "y")],
+    graphics::par("xlog", "ylog")
+  )
+  covered <- rowSums(overlaps(boxes, point_boxes(at$x, at$y, 0)))
+  legend(corners[which.min(covered)], TRUE, min(covered) == 0)
 }
 
 base_arrows <- function(arrows, colour, head = 0.08, width = 1.4) {
@@ -138,4 +151,29 @@ base_arrows <- function(arrows, colour, head = 0.08, width = 1.4) {
       lwd = width
     )
   }
+}
+
+legend_size <- function(key) {
+  if (length(key$labels) > 8L) 0.65 else 0.8
+}
+
+legend_columns <- function(key) {
+  ceiling(length(key$labels) / 16)
+}
+
+# The range of `x`, widened so that a legend too large for a corner has a strip of its own.
+legend_room <- function(x, key) {
+  ends <- range(x)
+  if (length(key$labels) <= 5L) {
+    return(ends)
+  }
+  width <- max(graphics::strwidth(key$labels, "inches", legend_size(key))) + 0.3
+  share <- min(legend_columns(key) * width / graphics::par("pin")[1L], 0.5)
+  ends + c(0, diff(ends) * share / (1 - share))
+}
+
+# Not every device has transparency.
+faded <- function(colours, alpha) {
+  clear <- alpha < 1 && isTRUE(grDevices::dev.capabilities()$semiTransparency)
+  if (clear) grDevices::adjustcolor(colours, alpha) else colours
 }

@@ -4,17 +4,16 @@
 #' total variance. For ggplot2 versions with more options, see [pca_plot_scores()] and its family.
 #'
 #' @details
-#' `screeplot()` and `biplot()` take the arguments that they take for a [prcomp()] fit. Labels never
-#' overlap. The biplot of a fit without scores shows the variables alone,
-#' and that of one component shows the rows along a line.
+#' `screeplot()` and `biplot()` take the same arguments as for a [prcomp()] fit. The biplot of a fit
+#' without scores shows only the variables.
 #'
 #' @param x A fit from [pca_fit()] or [pca_cov()].
 #' @param which `"scree"`, `"scores"`, `"loadings"` or `"biplot"`.
 #' @param npcs `NULL` for up to ten components, or a whole number of them.
 #' @param type `"barplot"` or `"lines"`.
 #' @param choices `NULL` for the first two components, or one or two component numbers.
-#' @param scale A number from 0 to 1: the power of the standard deviations that is moved from the
-#'   rows to the arrows. 0 keeps distances between rows, and 1 correlations between variables.
+#' @param scale A number from 0 to 1. With 0, distances between rows are true; with 1, the angles
+#'   between arrows show the correlations.
 #' @param pc.biplot `TRUE` to give the rows unit variance, or `FALSE` for a unit sum of squares, as
 #'   in [biplot.prcomp()].
 #' @param xlabs,ylabs `NULL`, or labels for each of the rows and of the variables.
@@ -169,7 +168,13 @@ base_scores <- function(
   )
   plane <- length(components) == 2L
   extent <- view_extent(view)
-  base_frame(extent$x, extent$y, c(if (!plane) "Row", axis_titles(fit, components)), plane, ...)
+  base_frame(
+    legend_room(extent$x, rows_key(view, ...)),
+    extent$y,
+    c(if (!plane) "Row", axis_titles(fit, components)),
+    plane,
+    ...
+  )
   legend <- base_rows(view, ...)
   base_labels(label_table(view$points), legend)
   base_notes(view$notes)
@@ -211,7 +216,7 @@ base_biplot <- function(view, titles, ink, cex, ...) {
   plane <- length(titles) == 2L
   arrows <- if (plane) view$arrows else stack_arrows(view$arrows, view$reach)
   extent <- view_extent(view)
-  x <- c(extent$x, 0, 1.25 * arrows$x)
+  x <- legend_room(c(extent$x, 0, 1.25 * arrows$x), rows_key(view))
   y <- c(extent$y, if (plane) 0 else -0.2 * view$reach, 1.1 * arrows$y)
   given <- list(...)
   frame <- list(x = x, y = y, titles = c(titles, ""), equal = plane, yaxt = if (plane) "s" else "n")
@@ -231,7 +236,7 @@ base_biplot <- function(view, titles, ink, cex, ...) {
   legend <- base_rows(view, pch = given[["pch"]])
   if (!isFALSE(given[["var.axes"]])) {
     head <- given[["arrow.len"]] %||% 0.08
-    if (nrow(view$all) > 500L) {
+    if (view$fade < 1) {
       base_arrows(arrows, "white", head, width = 3.5)
     }
     base_arrows(arrows, ink, head)

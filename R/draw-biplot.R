@@ -1,10 +1,11 @@
 #' Biplot
 #'
-#' The rows as points and the variables as arrows, on the same two components. A row lies far along
-#' an arrow if it is high on that variable.
+#' Shows the rows as points and the variables as arrows. A row that lies far along an arrow is high
+#' on that variable. Arrows that point the same way are variables that rise together.
 #'
 #' @details
-#' The scalings share out each component's standard deviation `s` between rows and variables:
+#' One picture cannot be true both to the distances between rows and to the correlations between
+#' variables, so `scaling` chooses. Here `s` is a component's standard deviation:
 #'
 #' | `scaling` | Rows | Arrows | What is true |
 #' |---|---|---|---|
@@ -12,13 +13,13 @@
 #' | `"correlation"` | scores / `s` | loadings * `s` | angles and lengths of arrows |
 #' | `"symmetric"` | scores / `sqrt(s)` | loadings * `sqrt(s)` | a compromise |
 #'
-#' In each, a row times an arrow is the fitted value, centred and scaled. All arrows are then
-#' stretched by one factor to fill the plot; the top and right axes are theirs.
+#' The arrows are then stretched to fill the plot. Read their values from the top and right axes.
 #'
 #' @inheritParams pca_plot_scores
 #' @param scaling `"distance"`, `"correlation"` or `"symmetric"`.
-#' @param top A whole number: the most variables to draw, those with the most variance on these
-#'   components first. By default (`NULL`) all of up to 30 variables, and otherwise 15.
+#' @param top A whole number: the most variables to draw. The components take turns to pick their
+#'   largest loadings. By default (`NULL`) all of up to 30 variables, ten evenly spaced ones of a
+#'   spectrum, and otherwise 15.
 #' @param variables `NULL`, or the names or numbers of the variables to draw, instead of `top`.
 #' @return A ggplot object, whose data is as for [pca_plot_scores()].
 #' @examplesIf rlang::is_installed("ggplot2")
@@ -74,14 +75,16 @@ pca_plot_biplot <- function(
   own_axis <- ggplot2::sec_axis(multiply_by(1 / view$stretch))
   room <- arrow_room(view$arrows, view$reach)
   extent <- view_extent(view)
-  rows_plot(view, zero_lines()) +
-    (if (nrow(view$all) > 500L) arrow_layer(view$arrows, "white", linewidth = 1.3)) +
-    arrow_layer(view$arrows, ink) +
-    label_layer(label_table(view$points, view$arrows), ink) +
+  width <- if (nrow(view$arrows) > 15L) 0.35 else 0.5
+  arrows <- list(
+    if (view$fade < 1) arrow_layer(view$arrows, "white", linewidth = width + 0.8),
+    arrow_layer(view$arrows, ink, linewidth = width)
+  )
+  rows_plot(view, zero_lines(), arrows) +
     equal_aspect(c(extent$x, 0, room$x, label_room(view)), c(extent$y, 0, room$y)) +
     ggplot2::scale_x_continuous(sec.axis = own_axis) +
     ggplot2::scale_y_continuous(sec.axis = own_axis) +
-    plot_titles(titles[1L], titles[2L], view$notes) +
+    plot_titles(titles[1L], titles[2L], c("Top and right axes: the arrows.", view$notes)) +
     ggplot2::theme(
       axis.text.x.top = ggplot2::element_text(colour = ink),
       axis.text.y.right = ggplot2::element_text(colour = ink)

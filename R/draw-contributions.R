@@ -1,8 +1,8 @@
 #' Contribution plot
 #'
-#' The variables or rows that make up most of some components. Over several components, each counts
-#' in proportion to its variance, and the bars are divided among them. The dashed line is what each
-#' would contribute if all were alike.
+#' Shows which variables or rows make up most of some components. A bar that passes the dashed line
+#' contributes more than the average. Over several components, each counts in proportion to its
+#' variance.
 #'
 #' @inheritParams pca_plot_scree
 #' @param components `NULL` for the first two components, or up to eight component numbers.

@@ -1,29 +1,63 @@
 # Draws labels where `place_labels()` puts them, in ggplot2 and in base graphics.
 
 # The ggplot2 layer of a `label_table()`. Arrows' labels are bold, in the colour `strong`.
-label_layer <- function(table, strong = plot_colours[["accent"]], stat = "identity") {
-  count <- sum(nzchar(table$label))
-  if (count == 0L) {
-    return(NULL)
-  }
+label_layer <- function(table, strong = plot_colours[["ink"]]) {
   table$side <- table$angle
-  group <- if (!is.character(stat)) ".group"
-  geom <- ggplot2::ggproto(
+  text_layer(table, list(side = "side"), "identity", sum(nzchar(table$label)), strong)
+}
+
+# The names of rows, groups and arrows are one layer, so that they avoid each other. Each facet has
+# its own rows and groups, and all of the arrows.
+rows_label_layer <- function(view) {
+  rows <- view$points
+  arrows <- view$arrows
+  strong <- arrow_colour(view)
+  if (nrow(rows) == 0L) {
+    return(label_layer(label_table(arrows = arrows), strong))
+  }
+  rows$label <- if (is.null(rows$named)) "" else replace(rows$label, !rows$named, "")
+  rows$.member <- if (names_its_groups(view)) as.character(rows$colour) else NA_character_
+  count <- sum(nzchar(rows$label), NROW(arrows), !is.na(unique(rows$.member)))
+  text_layer(rows, list(member = ".member", group = 1L), label_stat(arrows), count, strong)
+}
+
+label_stat <- function(arrows) {
+  force(arrows)
+  compute <- function(data, scales) {
+    if (!is.null(arrows)) {
+      arrows[c("x", "y")] <- list(scales$x$transform(arrows$x), scales$y$transform(arrows$y))
+    }
+    table <- panel_labels(data, arrows)
+    names(table)[names(table) == "angle"] <- "side"
+    table
+  }
+  ggplot2::ggproto(
     NULL,
-    ggplot2::GeomText,
-    optional_aes = "side",
-    draw_panel = draw_label_panel
+    ggplot2::Stat,
+    optional_aes = "member",
+    dropped_aes = "member",
+    compute_group = compute
   )
-  ggplot2::layer(
-    geom = geom,
-    stat = stat,
-    position = "identity",
-    data = table,
-    mapping = map_columns(x = "x", y = "y", label = "label", side = "side", group = group),
-    params = list(size = if (count > 30L) 2.6 else 3, strong = strong, na.rm = TRUE),
-    inherit.aes = FALSE,
-    show.legend = FALSE
-  )
+}
+
+text_layer <- function(table, mapping, stat, count, strong) {
+  if (count > 0L) {
+    ggplot2::layer(
+      geom = ggplot2::ggproto(
+        NULL,
+        ggplot2::GeomText,
+        optional_aes = "side",
+        draw_panel = draw_label_panel
+      ),
+      stat = stat,
+      position = "identity",
+      data = table,
+      mapping = do.call(map_columns, c(list(x = "x", y = "y", label = "label"), mapping)),
+      params = list(size = if (count > 25L) 2.6 else 3, strong = strong, na.rm = TRUE),
+      inherit.aes = FALSE,
+      show.legend = FALSE
+    )
+  }
 }
 
 draw_label_panel <- function(data, panel_params, coord, strong) {
@@ -47,7 +81,7 @@ label_grobs <- function(data, strong) {
     return(grid::nullGrob())
   }
   bold <- !is.na(labels$side)
-  points <- labels$size * ggplot2::.pt * ifelse(bold, 1.1, 1)
+  points <- labels$size * ggplot2::.pt * ifelse(bold & sum(bold) <= 15L, 1.1, 1)
   font <- function(rows, ...) {
     grid::gpar(
       fontsize = points[rows],
@@ -77,7 +111,7 @@ label_grobs <- function(data, strong) {
   y <- if (length(shown) > 0L) inches(placed$y[shown])
   grid::grobTree(
     if (length(shown) > 0L) {
-      backing <- grid::gpar(col = NA, fill = "#FFFFFF99")
+      backing <- grid::gpar(col = NA, fill = "#FFFFFFB3")
       grid::rectGrob(x, y, inches(labels$width[shown]), inches(labels$height[shown]), gp = backing)
     },
     if (length(led) > 0L) {
@@ -111,7 +145,7 @@ base_labels <- function(table, taken = NULL, strong = NULL, cex = 0.75) {
   table$y <- graphics::grconvertY(table$y, to = "inches")
   labels <- table[named, ]
   bold <- !is.na(labels$angle)
-  sizes <- cex * ifelse(bold | nrow(labels) <= 30L, 1, 0.85)
+  sizes <- cex * ifelse(nrow(labels) <= 25L | bold & sum(bold) <= 15L, 1, 0.8)
   measure <- function(font) graphics::strwidth(labels$label, "inches", font = font)
   labels$width <- sizes * ifelse(bold, measure(2L), measure(1L))
   labels$height <- sizes * 1.45 * graphics::strheight("M", "inches")
@@ -125,9 +159,7 @@ base_labels <- function(table, taken = NULL, strong = NULL, cex = 0.75) {
   if (any(bold)) {
     at <- placed[bold, ]
     corners <- list(x(at$x - half$x), y(at$y - half$y), x(at$x + half$x), y(at$y + half$y))
-    # Not every device has transparency.
-    clear <- isTRUE(grDevices::dev.capabilities()$semiTransparency)
-    do.call(graphics::rect, c(corners, col = if (clear) "#FFFFFFCC" else "white", border = NA))
+    do.call(graphics::rect, c(corners, col = faded("white", 0.8), border = NA))
   }
   colours <- ifelse(bold, strong %||% NA, plot_colours[["ink"]])
   graphics::text(

@@ -15,8 +15,7 @@ new_plot <- function(data, ...) {
 }
 
 plot_titles <- function(x, y, notes = NULL, ...) {
-  caption <- if (length(notes) > 0L) paste(strwrap(notes, 85), collapse = "\n")
-  ggplot2::labs(x = x, y = y, caption = caption, ...)
+  ggplot2::labs(x = x, y = y, caption = caption_text(notes), ...)
 }
 
 zero_lines <- function(vertical = TRUE, horizontal = TRUE) {
@@ -27,9 +26,27 @@ zero_lines <- function(vertical = TRUE, horizontal = TRUE) {
   )
 }
 
-# An x axis for narrow panels.
-sparse_axis <- function() {
-  ggplot2::scale_x_continuous(n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE))
+# An axis for small panels.
+sparse_axis <- function(scale = ggplot2::scale_x_continuous) {
+  scale(
+    breaks = few_breaks,
+    labels = plain_labels,
+    guide = ggplot2::guide_axis(check.overlap = TRUE)
+  )
+}
+
+few_breaks <- function(limits) {
+  for (n in 2:6) {
+    breaks <- pretty(limits, n)
+    if (sum(breaks >= limits[1L] & breaks <= limits[2L]) >= 3L) {
+      break
+    }
+  }
+  breaks
+}
+
+plain_labels <- function(breaks) {
+  format_significant(zapsmall(breaks, 12L))
 }
 
 # Panels side by side, by the column `panel`, with titles wrapped to fit.
@@ -37,7 +54,13 @@ side_panels <- function(across, scales = "fixed") {
   labeller <- ggplot2::label_wrap_gen(48L %/% across)
   list(
     ggplot2::facet_wrap("panel", ncol = across, scales = scales, labeller = labeller),
-    ggplot2::theme(panel.spacing.x = ggplot2::unit(0.9, "lines"), strip.clip = "off")
+    ggplot2::theme(
+      panel.spacing.x = ggplot2::unit(0.9, "lines"),
+      strip.clip = "off",
+      strip.text.x = ggplot2::element_text(size = ggplot2::rel(if (across > 3L) 0.85 else 1)),
+      # Lines lead the eye from a name to the far panels.
+      panel.grid.major.y = if (across > 1L) ggplot2::element_line() else ggplot2::element_blank()
+    )
   )
 }
 
@@ -163,7 +186,11 @@ arrow_layer <- function(arrows, colour = plot_colours[["accent"]], ..., linewidt
     map_columns(x = 0, y = "from", xend = "x", yend = "y", colour = mapped),
     arrows[which(visible), ],
     linewidth = linewidth,
-    arrow = ggplot2::arrow(20, ggplot2::unit(6, "pt"), type = "closed"),
+    arrow = ggplot2::arrow(
+      20,
+      ggplot2::unit(if (nrow(arrows) > 15L) 4.5 else 6, "pt"),
+      type = "closed"
+    ),
     inherit.aes = FALSE,
     ...
   )

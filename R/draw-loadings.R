@@ -1,17 +1,20 @@
 #' Loading plot
 #'
-#' How the variables relate to the components.
+#' Shows what the components are made of: how strongly each variable goes with each of them, and in
+#' which direction.
 #'
 #' @details
-#' * `"circle"` draws each variable's correlations with two components. An arrow that reaches the
-#'   circle is fully shown by them. If the fit cannot give correlations, the loadings times the
-#'   standard deviations are drawn, without the circle.
-#' * `"arrows"` draws the loadings themselves on two components.
-#' * `"lines"` draws the loadings along the variables, one panel for each component, as for spectra.
-#'   Names that hold ordered numbers, such as `"900 nm"`, give the axis.
-#' * `"bars"` draws one panel for each component, with its own largest loadings.
-#' * `"levels"`, for a fit with categories, draws each level at the mean scores of its rows.
-#' * `"eta_squared"`, for such a fit, draws how much of each component a whole variable explains.
+#' | `type` | Shows |
+#' |---|---|
+#' | `"circle"` | Correlations with two components. An arrow near the circle is shown well by them. |
+#' | `"arrows"` | The loadings themselves on two components. |
+#' | `"lines"` | Loadings as a spectrum. Names such as `"900 nm"` give the axis. |
+#' | `"bars"` | Each component's largest loadings, in a panel of its own. |
+#' | `"levels"` | For a fit with categories: each level, at the mean scores of its rows. |
+#' | `"eta_squared"` | For such a fit: how much of each component a whole variable explains. |
+#'
+#' If the fit cannot give correlations, `"circle"` draws the loadings times the standard deviations,
+#' and no circle.
 #'
 #' @inheritParams pca_plot_scree
 #' @param components `NULL` for the first two components (three for `"lines"`, and up to 12 for a
@@ -20,10 +23,9 @@
 #' @param type `"circle"`, `"arrows"`, `"lines"`, `"bars"`, `"levels"` or `"eta_squared"`. By
 #'   default (`NULL`) it is `"levels"` for a fit with categories, `"lines"` for 30 or more variables
 #'   whose loadings change smoothly, and otherwise `"circle"` for two unrotated components.
-#' @param top A whole number: the most variables to name, or to give bars in each panel. Arrows go
-#'   to those with the most variance on these components, and the others are dots. By default
-#'   (`NULL`) all of up to 30 variables, and otherwise 15, or 10 in each of many panels. Of
-#'   levels, 30 are named.
+#' @param top A whole number: the most variables to give arrows, or bars in each panel. Those with the
+#'   largest loadings come first, and the others are dots. By default (`NULL`) all of up to 30
+#'   variables, and otherwise 10 to 15. Up to 40 levels are named.
 #' @param variables `NULL`, or the names or numbers of the variables to give arrows or bars, instead
 #'   of `top`.
 #' @param colour `NULL`, or `"cos2"` to colour the circle's arrows by how well it shows them.
@@ -83,7 +85,7 @@ pca_plot_loadings <- function(
     arrows = draw_circle(arrows_view(fit, components, top, variables, call)),
     lines = ,
     bars = draw_profile(loadings_profile(fit, components, axis, top, variables, call), "Loading"),
-    draw_categories(categories_view(fit, components, type, top %||% 30L, call))
+    draw_categories(categories_view(fit, components, type, top %||% 40L, call))
   )
 }
 
@@ -98,7 +100,7 @@ draw_circle <- function(view) {
     ggplot2::geom_path(data = outline, colour = plot_colours[["guide"]], ...)
   }
   breaks <- if (view$circle) seq(-1, 1, by = 0.5) else ggplot2::waiver()
-  bounds <- c(-1.05, 1.05) * reach
+  bounds <- if (view$circle) c(-1.05, 1.05) else 0
   main <- if (is.null(variables$colour)) plot_colours[["main"]]
   new_plot(variables, x = "x", y = "y") +
     zero_lines() +
@@ -107,8 +109,8 @@ draw_circle <- function(view) {
     arrow_layer(arrows[!arrows$supplementary, ], main) +
     (if (any(arrows$supplementary)) arrow_layer(arrows[arrows$supplementary, ], linetype = "22")) +
     (if (is.null(main)) list(colour_scale(variables$colour), ggplot2::labs(colour = "cos2"))) +
-    label_layer(label_table(arrows = arrows), plot_colours[["ink"]]) +
-    equal_aspect(c(bounds, room$x), c(bounds, room$y)) +
+    label_layer(label_table(arrows = arrows)) +
+    equal_aspect(c(bounds, variables$x, room$x), c(bounds, variables$y, room$y)) +
     ggplot2::scale_x_continuous(breaks = breaks) +
     ggplot2::scale_y_continuous(breaks = breaks) +
     plot_titles(view$titles[1L], view$titles[2L], view$notes)
@@ -137,7 +139,7 @@ draw_categories <- function(view) {
     zero_lines() +
     background_variables(points[!points$named, ]) +
     ggplot2::geom_point(data = named, colour = plot_colours[["main"]], shape = 17, size = 2.3) +
-    label_layer(label_table(named), plot_colours[["ink"]]) +
-    equal_aspect(c(points$x, view$ends), c(points$y, view$ends)) +
+    label_layer(label_table(named)) +
+    equal_aspect(c(points$x, view$ends, label_room(view)), c(points$y, view$ends)) +
     plot_titles(view$titles[1L], view$titles[2L], view$notes)
 }

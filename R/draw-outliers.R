@@ -78,6 +78,7 @@ pca_plot_outliers <- function(
 draw_outliers <- function(view) {
   points <- view$points
   style <- point_style(length(unique(points$row)))
+  sizes <- c(style$size, point_style(sum(points$outlier))$size)
   statuses <- c("FALSE", "TRUE")
   faint <- plot_colours[["faint"]]
   new_plot(points, x = "x", y = "y") +
@@ -91,12 +92,12 @@ draw_outliers <- function(view) {
     limit_line(mapping = map_columns(yintercept = "y"), data = view$limits) +
     (if (view$plane) limit_line(xintercept = view$t2_limit)) +
     ggplot2::geom_point(
-      map_columns(colour = "outlier", shape = "outlier"),
-      size = style$size,
-      alpha = style$alpha,
+      map_columns(colour = "outlier", shape = "outlier", size = "outlier"),
+      alpha = max(style$alpha, 0.7),
       stroke = 0.2,
       show.legend = FALSE
     ) +
+    ggplot2::scale_size_manual(values = stats::setNames(sizes, statuses)) +
     label_layer(label_table(points)) +
     ggplot2::scale_colour_manual(values = stats::setNames(group_palette[1:2], statuses)) +
     ggplot2::scale_shape_manual(values = stats::setNames(c(19, 17), statuses)) +

@@ -82,9 +82,8 @@ draw_pairs <- function(view) {
   )
   title <- ggplot2::element_text(face = "plain", hjust = 0.5, size = if (many) 8 else 10)
   rows_plot(view, below) +
-    label_layer(label_table(view$points)) +
     sparse_axis() +
-    ggplot2::scale_y_continuous(n.breaks = 4, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    sparse_axis(ggplot2::scale_y_continuous) +
     ggplot2::facet_grid(
       "up ~ across",
       scales = "free",

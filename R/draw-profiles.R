@@ -17,6 +17,8 @@ draw_lines <- function(view, title, comparable) {
       ggplot2::geom_line(colour = main, linewidth = if (count > 2000L) 0.3 else 0.6)
     }) +
     (if (count < 30L) ggplot2::geom_point(colour = main)) +
+    ggplot2::scale_x_continuous(n.breaks = 8) +
+    ggplot2::scale_y_continuous(labels = plain_labels) +
     ggplot2::facet_wrap(
       "panel",
       ncol = if (nlevels(view$table$panel) > 4L) 2L else 1L,

@@ -1,6 +1,6 @@
 # The ggplot2 layers of a `rows_view()`, which every plot of rows shares.
 
-# The plot of a `rows_view()`, with layers `below` and `above` the rows.
+# The plot of a `rows_view()`, with layers `below` and `above` the rows, and its labels on top.
 rows_plot <- function(view, below, above = NULL) {
   points <- view$points
   values <- points[["colour"]]
@@ -12,7 +12,7 @@ rows_plot <- function(view, below, above = NULL) {
     (if (!is.null(view$cells)) density_layers(view$cells)) +
     below +
     ellipse_tint(view) +
-    point_layers(points, view$colour$fixed, shaped = !is.null(view$shape)) +
+    point_layers(points, view$colour$fixed, !is.null(view$shape), view$fade %||% 1) +
     above +
     ellipse_outlines(view) +
     centroid_layers(view) +
@@ -22,7 +22,7 @@ rows_plot <- function(view, below, above = NULL) {
       list(scale, ggplot2::labs(colour = view$colour$title))
     }) +
     shape_scale(view) +
-    (if (is.null(palette) && is.null(view$panels %||% view$branches)) group_name_layer(points))
+    rows_label_layer(view)
 }
 
 # A layer of what `summarise()` makes of each group's rows in each panel, so facets get their own.
@@ -119,10 +119,6 @@ mean_place <- function(rows) {
   as_frame(lapply(rows[c("x", "y")], stats::weighted.mean, rows$weight))
 }
 
-median_place <- function(rows) {
-  as_frame(lapply(rows[c("x", "y")], stats::median))
-}
-
 centroid_layers <- function(view) {
   if (isTRUE(view$centroids)) {
     disc <- function(mapping, ...) {
@@ -137,7 +133,7 @@ centroid_layers <- function(view) {
 }
 
 # No layer fixes the shape of fitted rows, so that the user's `aes(shape = )` applies.
-point_layers <- function(points, fixed, shaped = FALSE) {
+point_layers <- function(points, fixed, shaped, fade) {
   layer <- function(rows, colour, mapping, ...) {
     mapping <- do.call(map_columns, c(list(colour = if (is.null(colour)) "colour"), mapping))
     style <- c(list(...), if (!is.null(colour)) list(colour = colour))
@@ -154,7 +150,7 @@ point_layers <- function(points, fixed, shaped = FALSE) {
       fixed,
       shapes,
       size = style$size,
-      alpha = style$alpha,
+      alpha = fade * style$alpha,
       stroke = stroke,
       show.legend = keys
     )
@@ -216,18 +212,4 @@ shape_scale <- function(view) {
     ),
     ggplot2::labs(shape = view$shape$title)
   )
-}
-
-# Many colours are hard to tell apart, so each group is also named where it lies, if there is room.
-group_name_layer <- function(points) {
-  groups <- points[["colour"]]
-  count <- nlevels(groups)
-  wordy <- count <= most_groups && sum(nchar(levels(groups))) > 200L
-  if (count <= length(group_palette) || count > 60L || wordy) {
-    return(NULL)
-  }
-  points$label <- as.character(groups)
-  points$.group <- as.integer(groups)
-  points$angle <- pi / 2
-  label_layer(frame_rows(points, !is.na(groups)), plot_colours[["ink"]], group_stat(median_place))
 }

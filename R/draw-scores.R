@@ -1,16 +1,24 @@
 #' Score plot
 #'
-#' The rows on two components, at equal aspect, so that distances on the page are true. With one
-#' component, the scores are drawn against the row number.
+#' Shows the rows on two components. Rows that lie close together are alike. Both axes have the same
+#' scale, so distances on the page are true. With one component, the scores are drawn by row number.
 #'
 #' @details
-#' More than `max_points` rows are drawn as a density. If they are coloured, an even sample is drawn
-#' instead, which keeps small groups and the rows farthest out. Ellipses use every row that shaped
-#' the fit, with its weight. The caption says what was left out; `+ ggplot2::labs(caption = NULL)`
-#' removes it.
+#' More than `max_points` rows are drawn as shading. If they are coloured, an even sample is drawn
+#' instead, which keeps small groups and the rows farthest out. Ellipses and centroids always use
+#' all of the fitted rows.
 #'
-#' Labels are placed as the plot is drawn, and never overlap. If a small plot has no room for some,
-#' a note in its corner counts them. Long names are shortened to the parts that tell them apart.
+#' Labels never overlap. If a small plot has no room for some, a note in its corner counts them.
+#' Long names are shortened to the parts that tell them apart.
+#'
+#' The caption says what was left out. The result is an ordinary ggplot, so you can change it:
+#'
+#' | To | Add |
+#' |---|---|
+#' | remove the caption | `+ ggplot2::labs(caption = NULL)` |
+#' | choose the groups' colours | `+ ggplot2::scale_colour_manual(values = c("red", "blue"))` |
+#' | give each batch a panel | `+ ggplot2::facet_wrap(~batch)` |
+#' | enlarge the text | `+ theme_ferropca(base_size = 14)` |
 #'
 #' @inheritParams pca_plot_scree
 #' @param components `NULL` for the first two components, or one or two component numbers.
@@ -24,14 +32,15 @@
 #' @param shape `NULL`, or up to 19 groups to draw with different symbols: the name of a set-aside
 #'   column, or a vector. Give the same groups as `colour` for a figure that works in greyscale.
 #' @param label What names the rows: the name of a set-aside column, a vector, `TRUE` for the row
-#'   names or numbers, or `FALSE`. By default, the row names of up to 1000 rows, or the numbers of
-#'   up to 60 rows without names.
+#'   names or numbers, or `FALSE`. By default, up to 60 rows are all named or numbered. Of up to 1000
+#'   rows that have names and no groups, the ten farthest out are named.
 #' @param centroids `TRUE` or `FALSE`: whether to mark the mean of each group.
 #' @param aspect `"equal"`, or `"free"` to stretch each axis to fill the plot.
-#' @param ellipse `FALSE`; `TRUE` for the ellipse that holds `level` of a normal distribution fitted
-#'   to each group; or `"mean"` for the confidence region of each group's mean. A group needs three
-#'   rows; a message names those that have too few. The groups are those of `colour`, where a few
-#'   whole numbers count as codes. Each facet gets the ellipses of its own rows.
+#' @param ellipse Which ellipse to draw for each group of `colour`, in each facet. A group needs three
+#'   rows. Colours that are a few whole numbers count as groups.
+#'   * `FALSE`: none.
+#'   * `TRUE`: where a share `level` of the group's rows lie, if they are normally distributed.
+#'   * `"mean"`: the confidence region of the group's mean, which shrinks as the group grows.
 #' @param t2 `TRUE` or `FALSE`: whether to draw the limit of Hotelling's T2 on the plotted
 #'   components. With `newdata` it is the limit for new rows.
 #' @param level A number in (0, 1): the level of the ellipses.
@@ -108,7 +117,6 @@ draw_scores <- function(view, titles, aspect = "equal") {
   titles <- c(if (!plane) "Row", titles)
   extent <- view_extent(view)
   rows_plot(view, zero_lines(vertical = plane)) +
-    label_layer(label_table(view$points)) +
     (if (!plane) row_axis()) +
     (if (plane && aspect == "equal") equal_aspect(c(extent$x, label_room(view)), extent$y)) +
     plot_titles(titles[1L], titles[2L], view$notes)

@@ -1,7 +1,7 @@
 #' Scree plot
 #'
-#' Each component's share of the total variance, also when the fit has only a few components. The
-#' right-hand axis gives the variances themselves.
+#' Shows each component's share of the total variance, to help you choose how many to keep. Look for
+#' the elbow, after which the shares level off. The right-hand axis gives the variances themselves.
 #'
 #' @param fit A fit from [pca_fit()], [pca_cov()], [prcomp()], [princomp()] or their twins.
 #' @param k `NULL`, or a whole number of components to show. By default all of up to 12, and
@@ -10,8 +10,8 @@
 #' @param type One or more of `"bar"`, `"line"` and `"cumulative"`.
 #' @param kaiser `TRUE` or `FALSE`: whether to draw Kaiser's line, the mean variance. For scaled
 #'   data that is 1.
-#' @param retain `NULL`; a result of [pca_retain()], whose recommendation and parallel analysis
-#'   threshold (for scaled data) are drawn in; or a whole number of components to mark as kept.
+#' @param retain `NULL`; a whole number of components to mark as kept; or a result of [pca_retain()],
+#'   to mark its choice and, for scaled data, the noise level from parallel analysis.
 #' @param log `TRUE` or `FALSE`: whether to use a log scale. It shows the small components when the
 #'   first dwarfs them, as in spectra. It needs the `type` `"line"`.
 #' @return A ggplot object. Its data has the columns of [pca_variance()].
@@ -89,7 +89,12 @@ draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
       breaks = if (shown <= 20L) seq_len(shown) else c(1, setdiff(whole_breaks(c(1, shown)), 0))
     ) +
     (if (view$log) {
-      ggplot2::scale_y_log10(labels = labels, expand = ggplot2::expansion(0.08), sec.axis = axis)
+      ggplot2::scale_y_log10(
+        n.breaks = 8,
+        labels = labels,
+        expand = ggplot2::expansion(0.08),
+        sec.axis = axis
+      )
     } else {
       ggplot2::scale_y_continuous(
         labels = labels,
@@ -100,7 +105,11 @@ draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
       )
     }) +
     ggplot2::coord_cartesian(clip = "off") +
-    plot_titles("Component", paste0(title, if (view$log) " (log scale)"), view$notes) +
+    plot_titles(
+      "Component",
+      paste0(title, if (view$log) " (log scale)"),
+      c(if (individual && cumulative) "Rising line: the cumulative share.", view$notes)
+    ) +
     legend_on_top(panel.grid.major.x = ggplot2::element_blank())
 }
 

@@ -55,7 +55,18 @@ draw_tree <- function(view) {
   below <- list(
     cluster_boxes(view$boxes),
     branches(mixed, colour = plot_colours[["muted"]]),
-    if (!all(mixed)) branches(!mixed)
+    if (!all(mixed)) branches(!mixed),
+    if (!is.null(view$strip)) {
+      edges <- map_columns(
+        xmin = quote(x - 0.5),
+        xmax = quote(x + 0.5),
+        ymin = view$strip,
+        ymax = 0,
+        colour = "colour",
+        fill = quote(ggplot2::after_scale(colour))
+      )
+      ggplot2::geom_rect(edges, linetype = "blank", show.legend = FALSE)
+    }
   )
   rows_plot(view, below) +
     ggplot2::scale_x_continuous(

@@ -134,10 +134,8 @@ association_view <- function(table, top, call) {
     cells = frame_rows(cells, which(!is.na(cells$position) & !is.na(cells$column))),
     labels = display_text(table$variable[match(rev(chosen), variable)]),
     notes = c(
-      paste0(
-        "R\u00b2 is the share of a component's variance that a variable accounts for.",
-        if (length(drawn) <= 10L) " *: adjusted p < 0.05."
-      ),
+      "R\u00b2: the share of a component's variance that a variable accounts for.",
+      if (length(drawn) <= 10L) "Stars: adjusted p < 0.05.",
       sample_note(length(chosen), length(strength), "variable"),
       sample_note(length(drawn), length(components), "component")
     )

@@ -20,9 +20,11 @@ add_arrows <- function(view, fit, components, units, top, variables = NULL, call
   view$reach <- max(abs(tips) * view$stretch, vapply(view$all[axes], function(x) max(abs(x)), 0))
   view$arrows <- data.frame(
     variable = leading$positions,
-    label = arrow_labels(fit, leading$positions),
+    label = crowd_labels(labels_of_variables(fit), leading$positions),
     matrix(tips * view$stretch, ncol = length(axes), dimnames = list(NULL, axes))
   )
+  # Many points fade, so that the arrows can be read over them.
+  view$fade <- if (nrow(view$all) > 500L) 0.6 else 1
   view$notes <- c(view$notes, leading$note)
   view
 }
@@ -34,16 +36,6 @@ typical_reach <- function(x) {
 # Arrows in a colour would seem to belong to a coloured group, and be lost on a density.
 arrow_colour <- function(view) {
   plot_colours[[if (is.null(view$points$colour) && is.null(view$cells)) "accent" else "ink"]]
-}
-
-# Many long names would bury the rows of a biplot.
-arrow_labels <- function(fit, positions) {
-  labels <- variable_labels(fit, positions)
-  if (length(labels) <= 8L || mean(nchar(labels)) <= 24L) {
-    return(labels)
-  }
-  names <- labels_of_variables(fit)
-  display_text(names[positions], 16L, names)
 }
 
 # With one component there is no second axis, so the arrows lie one above another.

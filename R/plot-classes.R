@@ -19,6 +19,10 @@ classes_view <- function(model, classes, call) {
     wrong = !simca & as.integer(model$observed[rows]) != as.integer(model$fitted$class[rows])
   )
   view$colour <- list(title = "Class")
+  if (nlevels(groups) <= length(group_shapes)) {
+    view$shape <- view$colour
+    view$points$shape <- view$points$colour
+  }
   view$notes <- c(view$notes, sample_note(length(rows), length(groups)), colour_notes(view))
   view
 }

@@ -76,3 +76,27 @@ components_note <- function(fit, components) {
 left_out_note <- function(count, noun, why) {
   if (count > 0L) paste0("Left out: ", count_of(count, noun), " ", why, ".")
 }
+
+# As `labels_at()`, but shorter if many long names would bury the plot. The `named` ones are drawn.
+crowd_labels <- function(labels, positions, named = TRUE) {
+  text <- labels_at(labels, positions)
+  drawn <- text[named]
+  if (length(drawn) > 4L && mean(nchar(drawn)) > 24L) {
+    text[named] <- display_text(labels[positions[named]], 20L, labels)
+  }
+  text
+}
+
+# Sentences share a line where they fit on it whole.
+caption_text <- function(notes, width = 85L) {
+  lines <- character()
+  for (note in strwrap(notes, width)) {
+    last <- length(lines)
+    if (last > 0L && nchar(lines[last]) + nchar(note) < width) {
+      lines[last] <- paste(lines[last], note)
+    } else {
+      lines[last + 1L] <- note
+    }
+  }
+  if (length(lines) > 0L) paste(lines, collapse = "\n")
+}

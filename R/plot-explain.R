@@ -19,7 +19,7 @@ explain_view <- function(fit, newdata, row, k, top, along, along_code, call) {
   parts <- roots * abs(roots) * sign(model$scale)
   view <- profile_view(fit, parts, titles, "part", top, along, along_code, call)
   view$notes <- c(
-    paste0("Row ", name, ", on ", count_of(k, "component"), "."),
+    paste0("Row ", trimws(name), ", on ", count_of(k, "component"), "."),
     "Positive: the variable is high. Negative: it is low.",
     view$notes,
     if (anyNA(residuals)) paste0("This row lacks ", count_of(sum(is.na(residuals)), "value"), ".")

@@ -143,7 +143,7 @@ add_t2_limit <- function(view, fit, components, level, new, call) {
   view$notes <- c(
     view$notes,
     paste0(
-      "Dashed: the ",
+      "Dashed line: ",
       format_level(level),
       " limit of Hotelling's T\u00b2",
       if (new) " for new rows",

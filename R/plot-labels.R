@@ -44,16 +44,19 @@ label_options <- function(label, obstacles, region, taken) {
   boxes <- cbind(x - half[1L], x + half[1L], y - half[2L], y + half[2L])
   near <- abs(obstacles$x - label$x) < 0.9 + label$width & abs(obstacles$y - label$y) < 1
   near <- utils::head(which(near & (obstacles$x != label$x | obstacles$y != label$y)), 2000L)
-  within <- function(radius) {
+  within <- function(radius, near) {
     sqrt(rowSums(overlaps(boxes, point_boxes(obstacles$x[near], obstacles$y[near], radius))))
   }
   cost <- 16 *
     distance +
     if (directed) {
-      within(0.025) + 1.2 * abs(turns)
+      # At the tip of another arrow, it would be read as that one's name.
+      within(0.025, near) +
+        3 * within(0.05, near[nzchar(obstacles$label)[near] %in% TRUE]) +
+        1.2 * abs(turns)
     } else {
       # A label that only touches another point could still be taken for its name.
-      6 * within(0.025) + within(0.06) + abs(sin(2 * turns)) / 3 + abs(turns) / 20
+      6 * within(0.025, near) + within(0.06, near) + abs(sin(2 * turns)) / 3 + abs(turns) / 20
     }
   usable <- boxes[, 1L] >= region[1L] &
     boxes[, 2L] <= region[2L] &
@@ -151,4 +154,24 @@ label_table <- function(points = NULL, arrows = NULL) {
     angle = ifelse(along == 1, atan2(arrows$y - from, arrows$x), NA)
   )
   rbind(shafts, table[names(shafts)])
+}
+
+# Many colours are hard to tell apart, so each group is also named where it lies, if there is room.
+names_its_groups <- function(view) {
+  groups <- levels(view$points[["colour"]])
+  count <- length(groups)
+  wordy <- count <= most_groups && sum(nchar(groups)) > 200L
+  elsewhere <- !is.null(view$colour$palette %||% view$panels %||% view$branches)
+  count > length(group_palette) && count <= 60L && !wordy && !elsewhere
+}
+
+# The `label_table()` of one panel's `rows`, with the name of each one's group, if any, in `member`.
+panel_labels <- function(rows, arrows) {
+  rows$named <- nzchar(rows$label)
+  table <- label_table(rows, arrows)[c("x", "y", "label", "angle")]
+  if (all(is.na(rows$member))) {
+    return(table)
+  }
+  middles <- lapply(rows[c("x", "y")], tapply, rows$member, stats::median)
+  rbind(table, data.frame(middles, label = names(middles$x), angle = pi / 2, row.names = NULL))
 }

@@ -23,7 +23,7 @@ arrows_view <- function(fit, components, top, variables, call) {
   list(
     variables = new_frame(
       variable = positions,
-      label = variable_labels(fit),
+      label = crowd_labels(labels_of_variables(fit), positions, leading$positions),
       x = unname(fit$rotation[, components[1L]]),
       y = unname(fit$rotation[, components[2L]]),
       named = positions %in% leading$positions,
@@ -56,7 +56,7 @@ circle_view <- function(fit, components, top, chosen, supplementary, colour, cal
   leading <- leading_variables(fit, components, top, "Arrows show", chosen, call)
   variables <- new_frame(
     variable = positions,
-    label = display_text(table$variable[first]),
+    label = crowd_labels(table$variable[first], positions, leading$positions),
     x = places[first],
     y = places[table$component == components[2L]],
     named = positions %in% leading$positions | positions > count,
@@ -105,7 +105,7 @@ coordinates_view <- function(fit, components, top, variables, call) {
   tips <- scale_columns(leading$loadings, fit$sdev[components])
   arrows <- new_frame(
     variable = leading$positions,
-    label = variable_labels(fit, leading$positions),
+    label = crowd_labels(labels_of_variables(fit), leading$positions),
     x = tips[, 1L]
   )
   list(
@@ -147,5 +147,13 @@ categories_view <- function(fit, components, type, top, call) {
     sprintf("Names show the %s of %s that contribute most.", format_count(top), total)
   }
   titles <- paste0(if (!levels) "Eta squared with ", axis_titles(fit, components))
-  list(points = points, ends = if (levels) 0 else 0:1, titles = titles, notes = note)
+  if (levels && !all(is_level)) {
+    note <- c(note, paste0("Not shown: the ", count_of(sum(!is_level), "numeric variable"), "."))
+  }
+  list(
+    points = points,
+    ends = if (levels) 0 else 0:1,
+    titles = titles,
+    notes = c(if (levels) "Each level is at the mean of its rows.", note)
+  )
 }

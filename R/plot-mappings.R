@@ -12,7 +12,7 @@ row_values <- function(subjects, x, arg, call) {
   rows <- subjects$rows
   if (rlang::is_string(x) && x %in% names(aside)) {
     x <- aside[[x]]
-  } else if (rlang::is_string(x) && rows > 1L) {
+  } else if (rlang::is_string(x) && rows > 1L && "aside" %in% names(subjects)) {
     abort_ferropca(
       c(
         "{.arg {arg}} names {quote_names(x)}, which is not a column that the fit set aside.",
@@ -27,7 +27,8 @@ row_values <- function(subjects, x, arg, call) {
   }
   usable <- is.atomic(x) && !is.complex(x) && !is.raw(x) && length(x) == NROW(x)
   if (!usable || length(x) != rows && is.null(names_in_common(names(x), subjects))) {
-    expected <- paste("a column's name, or a vector of", count_of(rows, "value"))
+    named <- if ("aside" %in% names(subjects)) "a column's name, or "
+    expected <- paste0(named, "a vector of ", count_of(rows, "value"))
     abort_argument(x, expected, arg, call)
   }
   x <- by_row(x, subjects, arg, call)
@@ -131,6 +132,9 @@ expression_title <- function(expression, otherwise = "Colour") {
   if (rlang::is_call(expression, c("factor", "as.factor", "ordered"), n = 1L)) {
     expression <- expression[[2L]]
   }
+  if (rlang::is_call(expression, "[") && rlang::is_call(expression[[2L]], "$")) {
+    expression <- expression[[2L]]
+  }
   if (rlang::is_call(expression, "$")) {
     expression <- expression[[3L]]
   }
@@ -154,12 +158,14 @@ natural_grouping <- function(subjects) {
 }
 
 # The `text` of the rows' labels, NULL for their numbers, and the `most` to draw.
-resolve_labels <- function(subjects, label, max_labels, call) {
+resolve_labels <- function(subjects, label, max_labels, call, grouped = FALSE) {
   names <- subjects$row_names
   rows <- subjects$rows
   check_count(max_labels, min = 0, null = TRUE, arg = "max_labels", call = call)
-  # Numbers help in a small table, and names until there are too many for any to be known.
-  unhelpful <- is.null(label) && is.null(max_labels) && rows > if (is.null(names)) 60L else 1000L
+  # Numbers help in a small table, and names until there are too many for any to be known. Among
+  # groups, the rows farthest out are only the edge of one group.
+  most <- if (is.null(names) || grouped) 60L else 1000L
+  unhelpful <- is.null(label) && is.null(max_labels) && rows > most
   if (isFALSE(label) || unhelpful) {
     return(list(text = names, most = 0L))
   }

@@ -82,7 +82,7 @@ outlier_view <- function(found, type, labels, along, max_points) {
       x = x[drawn],
       y = found[[columns[i]]][drawn],
       outlier = flagged,
-      label = labels_at(labels$text, drawn),
+      label = crowd_labels(labels$text, drawn, drawn %in% named),
       named = flagged & drawn %in% named,
       distance = rep(unname(panels[i]), length(drawn))
     )

@@ -2,17 +2,6 @@
 #
 # A view has a `table` of `variable`, `label`, `panel` and the values, in the column `value`.
 
-# Neighbouring channels of a spectrum have nearly the same loadings.
-has_smooth_loadings <- function(fit) {
-  loadings <- leading_columns(fit$rotation, min(ncol(fit$rotation), 2L))
-  # A questionnaire's rotated loadings come in even runs too, one for each trait.
-  if (nrow(loadings) < (if (is_rotated(fit)) 150L else 30L) || ncol(loadings) == 0L) {
-    return(FALSE)
-  }
-  spread <- sum(scale(loadings, scale = FALSE)^2)
-  sum(diff(loadings)^2) < 0.3 * spread
-}
-
 # The `values` and `title` of the axis along the variables.
 variable_axis <- function(fit, along = NULL, code = NULL, call = caller_env()) {
   count <- nrow(fit$rotation)
@@ -30,7 +19,8 @@ variable_axis <- function(fit, along = NULL, code = NULL, call = caller_env()) {
     unit <- unique(sub(pattern, "\\3", names))
     if (all(diff(values) > 0) || all(diff(values) < 0)) {
       known <- length(unit) == 1L && nzchar(unit)
-      title <- if (known) paste0("Variable (", display_text(unit), ")") else "Variable"
+      name <- if (identical(unit, "nm")) "Wavelength" else "Variable"
+      title <- if (known) paste0(name, " (", display_text(unit), ")") else name
       return(list(values = values, title = title))
     }
   }

@@ -44,7 +44,7 @@ rows_view <- function(
   }
   shape <- resolve_shape(subjects, shape, shape_code, call)
   label <- column_or_value(subjects, label, label_code)
-  labels <- resolve_labels(subjects, label, max_labels, call)
+  labels <- resolve_labels(subjects, label, max_labels, call, is.factor(colour$values))
   all <- score_positions(if (fitted) fit$x else new, components, units)
   all$colour <- colour$values
   all$shape <- shape$values
@@ -142,7 +142,7 @@ choose_rows <- function(all, labels, max_points, density, equal, noun = "row") {
     named
   }
   points <- frame_rows(all, drawn)
-  points$label <- labels_at(labels$text, points$row)
+  points$label <- crowd_labels(labels$text, points$row, drawn %in% named)
   points$named <- drawn %in% named
   notes <- c(
     if (!is.null(cells)) paste0("Shading shows the density of all ", count_of(count, noun), "."),

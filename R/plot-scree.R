@@ -20,7 +20,13 @@ scree_view <- function(fit, k, default = 10L, call = caller_env(), log = FALSE) 
       format_count(shown),
       " of ",
       count_of(length(fit$sdev), "component"),
-      if (shares) paste(", with", format_share(table$cumulative[shown]), "of the variance"),
+      if (shares) {
+        paste(
+          ", with",
+          sub("100.0%", "over 99.9%", format_share(table$cumulative[shown]), fixed = TRUE),
+          "of the variance"
+        )
+      },
       "."
     )
   }

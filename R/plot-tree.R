@@ -93,11 +93,14 @@ tree_view <- function(tree, colour, colour_code, shape, shape_code, groups, labe
     }
   )
   view$labels <- if (named) points$label[tree$order]
-  method <- c(tree$dist.method, if (!is.null(tree$method)) paste(tree$method, "linkage"))
+  # Many symbols would hide each other, so a strip of colours stands in for them.
+  if (count > 150L && is.null(view$shape)) {
+    view$fade <- 0
+    view$strip <- if (!is.null(values)) -0.04 * max(nodes$y)
+  }
   view$notes <- c(
-    if (length(method) == 2L) {
-      paste0("Distance: ", sub("_", " ", method[1L]), ", with ", method[2L], ".")
-    },
+    sprintf("Distance: %s.", sub("_", " ", tree$dist.method, fixed = TRUE)),
+    sprintf("Linkage: %s.", tree$method),
     if (!is.null(cut)) paste0("Boxes: the tree cut into ", count_of(groups, "cluster"), "."),
     if (!named && is.null(label)) paste("The", format_count(count), "leaves are too many to name."),
     colour_notes(view)

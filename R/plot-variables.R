@@ -1,7 +1,6 @@
 # Which variables a plot shows.
 
-# The chosen `variables`, or else the `top` ones by their variance on these components, with a
-# `note` if there are more.
+# The chosen `variables`, or else the `top` ones, with a `note` if there are more.
 leading_variables <- function(
   fit,
   components,
@@ -15,11 +14,17 @@ leading_variables <- function(
   check_count(top, null = TRUE, arg = "top", call = call)
   positions <- chosen_variables(fit, variables, top, call)
   template <- "%s %s of %s, as chosen."
-  if (is.null(positions)) {
-    sdev <- fit$sdev[components]
-    weights <- if (max(sdev) > 0) (sdev / max(sdev))^2 else sdev + 1
-    positions <- sort(largest(drop(loadings^2 %*% weights), top %||% default_top(count)))
-    template <- "%s the %s of %s that contribute most."
+  if (is.null(positions) && is.null(top) && count > 30L && has_smooth_loadings(fit)) {
+    # A spectrum's largest loadings are neighbours on one peak.
+    positions <- as.integer(round(seq(1, count, length.out = 10L)))
+    template <- "%s %s of %s, evenly spaced."
+  } else if (is.null(positions)) {
+    # The components take turns, or the first would hide what the second shows.
+    top <- min(top %||% default_top(count), count)
+    varied <- which(components <= max(real_components(fit), min(components)))
+    turns <- lapply(varied, function(j) largest(abs(loadings[, j]), top))
+    positions <- sort(utils::head(unique(c(do.call(rbind, turns))), top))
+    template <- "%s the %s of %s with the largest loadings."
   }
   note <- if (length(positions) < count) {
     sprintf(template, verb, format_count(length(positions)), count_of(count, "variable"))
@@ -53,4 +58,15 @@ chosen_variables <- function(fit, variables, top, call) {
     )
   }
   which(known %in% variables)
+}
+
+# Neighbouring channels of a spectrum have nearly the same loadings.
+has_smooth_loadings <- function(fit) {
+  loadings <- leading_columns(fit$rotation, min(ncol(fit$rotation), 2L))
+  # A questionnaire's rotated loadings come in even runs too, one for each trait.
+  if (nrow(loadings) < (if (is_rotated(fit)) 150L else 30L) || ncol(loadings) == 0L) {
+    return(FALSE)
+  }
+  spread <- sum(scale(loadings, scale = FALSE)^2)
+  sum(diff(loadings)^2) < 0.3 * spread
 }

@@ -32,8 +32,9 @@ pca_plot_biplot(
 
 \item{scaling}{\code{"distance"}, \code{"correlation"} or \code{"symmetric"}.}
 
-\item{top}{A whole number: the most variables to draw, those with the most variance on these
-components first. By default (\code{NULL}) all of up to 30 variables, and otherwise 15.}
+\item{top}{A whole number: the most variables to draw. The components take turns to pick their
+largest loadings. By default (\code{NULL}) all of up to 30 variables, ten evenly spaced ones of a
+spectrum, and otherwise 15.}
 
 \item{variables}{\code{NULL}, or the names or numbers of the variables to draw, instead of \code{top}.}
 
@@ -51,13 +52,16 @@ if they are codes for groups.
 column, or a vector. Give the same groups as \code{colour} for a figure that works in greyscale.}
 
 \item{label}{What names the rows: the name of a set-aside column, a vector, \code{TRUE} for the row
-names or numbers, or \code{FALSE}. By default, the row names of up to 1000 rows, or the numbers of
-up to 60 rows without names.}
+names or numbers, or \code{FALSE}. By default, up to 60 rows are all named or numbered. Of up to 1000
+rows that have names and no groups, the ten farthest out are named.}
 
-\item{ellipse}{\code{FALSE}; \code{TRUE} for the ellipse that holds \code{level} of a normal distribution fitted
-to each group; or \code{"mean"} for the confidence region of each group's mean. A group needs three
-rows; a message names those that have too few. The groups are those of \code{colour}, where a few
-whole numbers count as codes. Each facet gets the ellipses of its own rows.}
+\item{ellipse}{Which ellipse to draw for each group of \code{colour}, in each facet. A group needs three
+rows. Colours that are a few whole numbers count as groups.
+\itemize{
+\item \code{FALSE}: none.
+\item \code{TRUE}: where a share \code{level} of the group's rows lie, if they are normally distributed.
+\item \code{"mean"}: the confidence region of the group's mean, which shrinks as the group grows.
+}}
 
 \item{centroids}{\code{TRUE} or \code{FALSE}: whether to mark the mean of each group.}
 
@@ -75,11 +79,12 @@ all of up to 60 rows, and otherwise 10, or 40 if \code{label} is given. No more 
 A ggplot object, whose data is as for \code{\link[=pca_plot_scores]{pca_plot_scores()}}.
 }
 \description{
-The rows as points and the variables as arrows, on the same two components. A row lies far along
-an arrow if it is high on that variable.
+Shows the rows as points and the variables as arrows. A row that lies far along an arrow is high
+on that variable. Arrows that point the same way are variables that rise together.
 }
 \details{
-The scalings share out each component's standard deviation \code{s} between rows and variables:\tabular{llll}{
+One picture cannot be true both to the distances between rows and to the correlations between
+variables, so \code{scaling} chooses. Here \code{s} is a component's standard deviation:\tabular{llll}{
    \code{scaling} \tab Rows \tab Arrows \tab What is true \cr
    \code{"distance"} \tab scores \tab loadings \tab distances between rows \cr
    \code{"correlation"} \tab scores / \code{s} \tab loadings * \code{s} \tab angles and lengths of arrows \cr
@@ -87,8 +92,7 @@ The scalings share out each component's standard deviation \code{s} between rows
 }
 
 
-In each, a row times an arrow is the fitted value, centred and scaled. All arrows are then
-stretched by one factor to fill the plot; the top and right axes are theirs.
+The arrows are then stretched to fill the plot. Read their values from the top and right axes.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}

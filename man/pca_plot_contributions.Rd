@@ -31,9 +31,9 @@ A ggplot object. Its data has the position \code{index} and its \code{label}, \c
 \code{contribution}, in percent of the components together.
 }
 \description{
-The variables or rows that make up most of some components. Over several components, each counts
-in proportion to its variance, and the bars are divided among them. The dashed line is what each
-would contribute if all were alike.
+Shows which variables or rows make up most of some components. A bar that passes the dashed line
+contributes more than the average. Over several components, each counts in proportion to its
+variance.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}

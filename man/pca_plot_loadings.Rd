@@ -29,10 +29,9 @@ otherwise.}
 default (\code{NULL}) it is \code{"levels"} for a fit with categories, \code{"lines"} for 30 or more variables
 whose loadings change smoothly, and otherwise \code{"circle"} for two unrotated components.}
 
-\item{top}{A whole number: the most variables to name, or to give bars in each panel. Arrows go
-to those with the most variance on these components, and the others are dots. By default
-(\code{NULL}) all of up to 30 variables, and otherwise 15, or 10 in each of many panels. Of
-levels, 30 are named.}
+\item{top}{A whole number: the most variables to give arrows, or bars in each panel. Those with the
+largest loadings come first, and the others are dots. By default (\code{NULL}) all of up to 30
+variables, and otherwise 10 to 15. Up to 40 levels are named.}
 
 \item{variables}{\code{NULL}, or the names or numbers of the variables to give arrows or bars, instead
 of \code{top}.}
@@ -49,20 +48,23 @@ A ggplot object. Its data has the position \code{variable} and its \code{label},
 on a plane, and otherwise \code{component} and \code{loading}.
 }
 \description{
-How the variables relate to the components.
+Shows what the components are made of: how strongly each variable goes with each of them, and in
+which direction.
 }
 \details{
-\itemize{
-\item \code{"circle"} draws each variable's correlations with two components. An arrow that reaches the
-circle is fully shown by them. If the fit cannot give correlations, the loadings times the
-standard deviations are drawn, without the circle.
-\item \code{"arrows"} draws the loadings themselves on two components.
-\item \code{"lines"} draws the loadings along the variables, one panel for each component, as for spectra.
-Names that hold ordered numbers, such as \code{"900 nm"}, give the axis.
-\item \code{"bars"} draws one panel for each component, with its own largest loadings.
-\item \code{"levels"}, for a fit with categories, draws each level at the mean scores of its rows.
-\item \code{"eta_squared"}, for such a fit, draws how much of each component a whole variable explains.
+\tabular{ll}{
+   \code{type} \tab Shows \cr
+   \code{"circle"} \tab Correlations with two components. An arrow near the circle is shown well by them. \cr
+   \code{"arrows"} \tab The loadings themselves on two components. \cr
+   \code{"lines"} \tab Loadings as a spectrum. Names such as \code{"900 nm"} give the axis. \cr
+   \code{"bars"} \tab Each component's largest loadings, in a panel of its own. \cr
+   \code{"levels"} \tab For a fit with categories: each level, at the mean scores of its rows. \cr
+   \code{"eta_squared"} \tab For such a fit: how much of each component a whole variable explains. \cr
 }
+
+
+If the fit cannot give correlations, \code{"circle"} draws the loadings times the standard deviations,
+and no circle.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}

@@ -43,10 +43,13 @@ column, or a vector. Give the same groups as \code{colour} for a figure that wor
 \item{label}{\code{FALSE}, or what names the rows: \code{TRUE} for their names or numbers, the name of a
 set-aside column, or a vector.}
 
-\item{ellipse}{\code{FALSE}; \code{TRUE} for the ellipse that holds \code{level} of a normal distribution fitted
-to each group; or \code{"mean"} for the confidence region of each group's mean. A group needs three
-rows; a message names those that have too few. The groups are those of \code{colour}, where a few
-whole numbers count as codes. Each facet gets the ellipses of its own rows.}
+\item{ellipse}{Which ellipse to draw for each group of \code{colour}, in each facet. A group needs three
+rows. Colours that are a few whole numbers count as groups.
+\itemize{
+\item \code{FALSE}: none.
+\item \code{TRUE}: where a share \code{level} of the group's rows lie, if they are normally distributed.
+\item \code{"mean"}: the confidence region of the group's mean, which shrinks as the group grows.
+}}
 
 \item{centroids}{\code{TRUE} or \code{FALSE}: whether to mark the mean of each group.}
 

@@ -43,13 +43,16 @@ if they are codes for groups.
 column, or a vector. Give the same groups as \code{colour} for a figure that works in greyscale.}
 
 \item{label}{What names the rows: the name of a set-aside column, a vector, \code{TRUE} for the row
-names or numbers, or \code{FALSE}. By default, the row names of up to 1000 rows, or the numbers of
-up to 60 rows without names.}
+names or numbers, or \code{FALSE}. By default, up to 60 rows are all named or numbered. Of up to 1000
+rows that have names and no groups, the ten farthest out are named.}
 
-\item{ellipse}{\code{FALSE}; \code{TRUE} for the ellipse that holds \code{level} of a normal distribution fitted
-to each group; or \code{"mean"} for the confidence region of each group's mean. A group needs three
-rows; a message names those that have too few. The groups are those of \code{colour}, where a few
-whole numbers count as codes. Each facet gets the ellipses of its own rows.}
+\item{ellipse}{Which ellipse to draw for each group of \code{colour}, in each facet. A group needs three
+rows. Colours that are a few whole numbers count as groups.
+\itemize{
+\item \code{FALSE}: none.
+\item \code{TRUE}: where a share \code{level} of the group's rows lie, if they are normally distributed.
+\item \code{"mean"}: the confidence region of the group's mean, which shrinks as the group grows.
+}}
 
 \item{centroids}{\code{TRUE} or \code{FALSE}: whether to mark the mean of each group.}
 
@@ -73,17 +76,24 @@ A ggplot object. Its data has \code{row}, \code{label}, the scores \code{x} and 
 set-aside columns, so that you can facet by them.
 }
 \description{
-The rows on two components, at equal aspect, so that distances on the page are true. With one
-component, the scores are drawn against the row number.
+Shows the rows on two components. Rows that lie close together are alike. Both axes have the same
+scale, so distances on the page are true. With one component, the scores are drawn by row number.
 }
 \details{
-More than \code{max_points} rows are drawn as a density. If they are coloured, an even sample is drawn
-instead, which keeps small groups and the rows farthest out. Ellipses use every row that shaped
-the fit, with its weight. The caption says what was left out; \code{+ ggplot2::labs(caption = NULL)}
-removes it.
+More than \code{max_points} rows are drawn as shading. If they are coloured, an even sample is drawn
+instead, which keeps small groups and the rows farthest out. Ellipses and centroids always use
+all of the fitted rows.
 
-Labels are placed as the plot is drawn, and never overlap. If a small plot has no room for some,
-a note in its corner counts them. Long names are shortened to the parts that tell them apart.
+Labels never overlap. If a small plot has no room for some, a note in its corner counts them.
+Long names are shortened to the parts that tell them apart.
+
+The caption says what was left out. The result is an ordinary ggplot, so you can change it:\tabular{ll}{
+   To \tab Add \cr
+   remove the caption \tab \code{+ ggplot2::labs(caption = NULL)} \cr
+   choose the groups' colours \tab \code{+ ggplot2::scale_colour_manual(values = c("red", "blue"))} \cr
+   give each batch a panel \tab \code{+ ggplot2::facet_wrap(~batch)} \cr
+   enlarge the text \tab \code{+ theme_ferropca(base_size = 14)} \cr
+}
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}

@@ -27,8 +27,8 @@ otherwise ten (20 on a log scale), or enough to show the choice of \code{retain}
 \item{kaiser}{\code{TRUE} or \code{FALSE}: whether to draw Kaiser's line, the mean variance. For scaled
 data that is 1.}
 
-\item{retain}{\code{NULL}; a result of \code{\link[=pca_retain]{pca_retain()}}, whose recommendation and parallel analysis
-threshold (for scaled data) are drawn in; or a whole number of components to mark as kept.}
+\item{retain}{\code{NULL}; a whole number of components to mark as kept; or a result of \code{\link[=pca_retain]{pca_retain()}},
+to mark its choice and, for scaled data, the noise level from parallel analysis.}
 
 \item{log}{\code{TRUE} or \code{FALSE}: whether to use a log scale. It shows the small components when the
 first dwarfs them, as in spectra. It needs the \code{type} \code{"line"}.}
@@ -37,8 +37,8 @@ first dwarfs them, as in spectra. It needs the \code{type} \code{"line"}.}
 A ggplot object. Its data has the columns of \code{\link[=pca_variance]{pca_variance()}}.
 }
 \description{
-Each component's share of the total variance, also when the fit has only a few components. The
-right-hand axis gives the variances themselves.
+Shows each component's share of the total variance, to help you choose how many to keep. Look for
+the elbow, after which the shares level off. The right-hand axis gives the variances themselves.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}

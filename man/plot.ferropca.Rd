@@ -42,8 +42,8 @@ Others, such as \code{main}, \code{xlim} and \code{asp = NA}, go to \code{\link[
 
 \item{choices}{\code{NULL} for the first two components, or one or two component numbers.}
 
-\item{scale}{A number from 0 to 1: the power of the standard deviations that is moved from the
-rows to the arrows. 0 keeps distances between rows, and 1 correlations between variables.}
+\item{scale}{A number from 0 to 1. With 0, distances between rows are true; with 1, the angles
+between arrows show the correlations.}
 
 \item{pc.biplot}{\code{TRUE} to give the rows unit variance, or \code{FALSE} for a unit sum of squares, as
 in \code{\link[=biplot.prcomp]{biplot.prcomp()}}.}
@@ -68,9 +68,8 @@ These work on every fit, and need no other package. Axes carry each component's 
 total variance. For ggplot2 versions with more options, see \code{\link[=pca_plot_scores]{pca_plot_scores()}} and its family.
 }
 \details{
-\code{screeplot()} and \code{biplot()} take the arguments that they take for a \code{\link[=prcomp]{prcomp()}} fit. Labels never
-overlap. The biplot of a fit without scores shows the variables alone,
-and that of one component shows the rows along a line.
+\code{screeplot()} and \code{biplot()} take the same arguments as for a \code{\link[=prcomp]{prcomp()}} fit. The biplot of a fit
+without scores shows only the variables.
 }
 \examples{
 fit <- pca_fit(iris, k = 3, scale = TRUE)

@@ -162,3 +162,104 @@ bench_case(
   fit_difference,
   needs = c("ggplot2", "factoextra", "rmarkdown")
 )
+
+# The peers below are the least that a user could write for the same picture.
+plain_case <- function(name, data, ours, peer, difference) {
+  peers <- list("ggplot2, plain" = function(data) to_png(peer(data)))
+  bench_case(name, data, function(data) to_png(ours(data)), peers, difference, needs = "ggplot2")
+}
+
+plain_plot <- function(table, geom, ...) {
+  ggplot2::ggplot(table, ggplot2::aes(.data$x, .data$y)) + geom + list(...)
+}
+
+# Ours may draw only some of the peer's values.
+not_among <- function(column) {
+  function(ours, peer) mean(!signif(ours$data[[column]], 6) %in% signif(peer$data$y, 6))
+}
+
+lapply(c(203, 100003), function(rows) {
+  plain_case(
+    sprintf("Pairs of 4 components, %d rows", rows),
+    function() pca_fit(low_rank(rows, 11)),
+    pca_plot_pairs,
+    function(fit) {
+      pairs <- combn(4, 2)
+      table <- data.frame(x = c(fit$x[, pairs[1, ]]), y = c(fit$x[, pairs[2, ]]))
+      table[c("across", "up")] <- list(rep(pairs[1, ], each = rows), rep(pairs[2, ], each = rows))
+      plain_plot(table, ggplot2::geom_point(), ggplot2::facet_grid(up ~ across, scales = "free"))
+    },
+    not_among("y")
+  )
+  plain_case(
+    sprintf("T2 and Q along %d times", rows),
+    function() pca_fit(low_rank(rows, 11)),
+    function(fit) pca_plot_outliers(fit, 5, along = seq_len(rows)),
+    function(fit) {
+      y <- c(fit$x[, 1:5]^2 %*% fit$sdev[1:5]^-2, rowSums(fit$x[, -(1:5)]^2))
+      table <- data.frame(x = seq_len(rows), y = unname(y), panel = rep(1:2, each = rows))
+      plain_plot(table, ggplot2::geom_point(), ggplot2::facet_wrap(~panel, 2, scales = "free_y"))
+    },
+    not_among("y")
+  )
+})
+
+lapply(c(53, 5003), function(leaves) {
+  bench_case(
+    sprintf("Tree of %d leaves, in 4 clusters", leaves),
+    function() pca_cluster(low_rank(leaves, 11)),
+    function(tree) to_png(pca_plot_tree(tree, groups = 4))$data$cluster,
+    list(factoextra = function(tree) {
+      to_png(factoextra::fviz_dend(tree, k = 4, show_labels = leaves < 70))
+      cutree(tree, 4)
+    }),
+    function(ours, peer) mean(ours != peer),
+    needs = c("ggplot2", "factoextra")
+  )
+})
+
+lapply(c(601, 100003), function(columns) {
+  spectra <- function() {
+    x <- low_rank(53, columns)
+    list(
+      x = x,
+      fit = pca_fit(x, 3),
+      model = pca_regress(y ~ x, list2DF(list(y = sin(1:53))), k = 3)
+    )
+  }
+  line <- function(y) {
+    plain_plot(data.frame(x = seq_len(columns), y = unname(y)), ggplot2::geom_line())
+  }
+  plain_case(
+    sprintf("One row explained, along %d variables", columns),
+    spectra,
+    function(data) pca_plot_explain(data$fit, data$x, 7, along = seq_len(columns)),
+    function(data) {
+      parts <- pca_explain(data$fit, data$x[7, , drop = FALSE])
+      table <- data.frame(
+        x = seq_len(columns),
+        y = c(parts$t2, parts$q),
+        panel = rep(1:2, each = columns)
+      )
+      plain_plot(table, ggplot2::geom_line(), ggplot2::facet_wrap(~panel, 2, scales = "free_y"))
+    },
+    function(ours, peer) relative_difference(max(abs(ours$data$part)), max(peer$data$y))
+  )
+  plain_case(
+    sprintf("Coefficients of %d variables", columns),
+    spectra,
+    function(data) ggplot2::autoplot(data$model, "coefficients", along = seq_len(columns)),
+    function(data) line(coef(data$model)[-1]),
+    not_among("coefficient")
+  )
+})
+
+ggplot_case(
+  "Log scree of 10 components",
+  c(1003, 10),
+  function(fit) pca_plot_scree(fit, log = TRUE),
+  function(fit) {
+    suppressMessages(factoextra::fviz_eig(fit, geom = "line") + ggplot2::scale_y_log10())
+  },
+  function(ours, peer) list(100 * ours$height, peer$eig)
+)

@@ -129,3 +129,10 @@ test_that("the confusion plot names every class as itself", {
     rep(1:14, each = 2)
   )
 })
+
+test_that("a large legend has a strip beside the points", {
+  local_device()
+  groups <- paste("The group of treatment", rep(1:14, 10))
+  points <- plot(pca_fit(random_matrix(140, 2)), which = "scores", colour = groups, asp = NA)
+  expect_gt(par("usr")[2] - max(points$x), strwidth(groups[14], cex = 0.65))
+})

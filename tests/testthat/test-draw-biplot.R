@@ -50,3 +50,22 @@ test_that("up to 30 variables are all drawn, or those that are chosen", {
   expect_ferropca_error(pca_plot_biplot(fit, variables = "w"), "`w`")
   expect_ferropca_error(pca_plot_biplot(fit, variables = 1, top = 1), "not both")
 })
+
+test_that("a dominant component does not hide the other's variables, nor one peak a spectrum", {
+  scores <- random_matrix(30, 2)
+  x <- cbind(outer(9 * scores[, 1], rep(c(1, -1), 20)), outer(scores[, 2], c(1, -1, 1)))
+  colnames(x) <- paste0("v", 1:43)
+  labels <- drawn_labels(pca_plot_biplot(pca_fit(x, 2), label = FALSE))
+  expect_true(all(c("v41", "v42", "v43") %in% labels))
+  labels <- drawn_labels(pca_plot_biplot(pca_fit(volcano, 2)))
+  expect_equal(labels[c(1, 2, 10)], c("V1", "V8", "V61"))
+})
+
+test_that("a facet names its own rows and all the arrows, also on a reversed axis", {
+  fit <- quiet_fit(cbind(USArrests, region = state.region))
+  plot <- pca_plot_biplot(fit) + ggplot2::facet_wrap(~region)
+  plot <- suppressMessages(plot + ggplot2::scale_x_reverse())
+  labels <- subset(drawn(plot, "GeomText")[[1]], PANEL == 2 & nzchar(label))
+  expect_equal(labels$label, c(names(USArrests), state.name[state.region == "South"]))
+  expect_equal(labels$x[1:4], subset(drawn(plot, "GeomSegment")[[1]], PANEL == 2)$xend)
+})

@@ -41,7 +41,7 @@ test_that("spectra are drawn as lines along the numbers in their names", {
   lines <- drawn(plot, "GeomLine")[[1]]
   expect_equal(lines$x, rep(wavelengths, 3))
   expect_equal(lines$y, as.vector(fit$rotation))
-  expect_equal(plot$labels$x, "Variable (nm)")
+  expect_equal(plot$labels$x, "Wavelength (nm)")
   expect_equal(pca_plot_loadings(fit, 1, along = 1e7 / wavelengths)$data$x, 1e7 / wavelengths)
   expect_draws(plot)
 })

@@ -96,3 +96,15 @@ test_that("a few rows are numbered, thousands are not named, and the aspect can 
   rownames(x) <- paste0("cell", 1:2000)
   expect_length(drawn_labels(pca_plot_scores(pca_fit(x))), 0)
 })
+
+test_that("many groups are named where they lie, in one layer with the rows' names", {
+  x <- random_matrix(120, 2)
+  rownames(x) <- paste0("row", 1:120)
+  fit <- pca_fit(x)
+  groups <- rep(LETTERS[1:12], 10)
+  expect_equal(drawn_labels(pca_plot_scores(fit, colour = groups)), LETTERS[1:12])
+  layers <- drawn(pca_plot_scores(fit, colour = groups, max_labels = 2), "GeomText")
+  expect_length(layers, 1)
+  expect_equal(sum(nzchar(layers[[1]]$label)), 14)
+  expect_equal(layers[[1]]$x[layers[[1]]$label == "B"], median(fit$x[groups == "B", 1]))
+})
