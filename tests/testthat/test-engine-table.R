@@ -80,3 +80,16 @@ test_that("a block that the engine refuses ends a small job with that cause", {
   blocks$table$supply <- function(rows, columns) as_table(x[c(rows, 1L), columns, drop = FALSE])
   expect_ferropca_error(pca_fit(blocks, 2), "wrong size")
 })
+
+test_that("no block is asked for after one has failed", {
+  x <- replace(skewed_counts(40, 9), 4, NA)
+  fit <- function(fail_at) {
+    asked <- 0
+    read <- function(block) if ((asked <<- asked + 1) >= fail_at) rlang::abort("The disk is gone.")
+    try(pca_fit(in_blocks(x, 130, read), 2, missing = "nipals"), silent = TRUE)
+    asked
+  }
+  for (fail_at in unique(round(seq(1, fit(Inf), length.out = 12)))) {
+    expect_identical(fit(fail_at), fail_at)
+  }
+})

@@ -52,6 +52,7 @@ impl Inbox {
 pub struct Errands {
     inbox: Arc<Inbox>,
     home: ThreadId,
+    monitor: Arc<Monitor>,
 }
 
 impl Errands {
@@ -60,8 +61,10 @@ impl Errands {
         &self,
         errand: impl FnOnce() -> Outcome<T> + Send + 'static,
     ) -> ferropca_core::Result<T> {
+        Context::new(1, &self.monitor).checkpoint()?;
         if thread::current().id() == self.home {
             return errand().map_err(|failure| {
+                self.monitor.cancel();
                 self.inbox.send(Some(Box::new(move || Err(failure))));
                 Error::Interrupted
             });
@@ -90,7 +93,8 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(session: &List) -> Self {
-        let errands = Errands { inbox: Arc::default(), home: thread::current().id() };
+        let home = thread::current().id();
+        let errands = Errands { inbox: Arc::default(), home, monitor: Arc::default() };
         Self { session: Fields::new(session), started: Instant::now(), errands }
     }
 
@@ -104,7 +108,7 @@ impl Runner {
         work: f64,
         job: impl FnOnce(Context) -> std::result::Result<T, E> + Send,
     ) -> Outcome<T> {
-        let (monitor, inbox) = (&Monitor::default(), &*self.errands.inbox);
+        let (monitor, inbox) = (&*self.errands.monitor, &*self.errands.inbox);
         let guarded = move |context: Context| {
             linalg::prepare_threads(context);
             memory::reserve(context, 0.0)?;
