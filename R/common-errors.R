@@ -2,6 +2,10 @@
 
 # `message` is a cli template. Text from users must enter through `{}`, never be pasted in.
 abort_ferropca <- function(message, ..., class = NULL, call = caller_env(), env = caller_env()) {
+  # A lack of memory is still that when it is the cause of another error.
+  if (inherits(list(...)$parent, "ferropca_memory")) {
+    class <- c(class, "ferropca_memory")
+  }
   cli::cli_abort(message, ..., class = c(class, "ferropca_error"), call = call, .envir = env)
 }
 

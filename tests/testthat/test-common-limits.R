@@ -43,3 +43,15 @@ test_that("a fallback is for the code's own errors, and not for limits", {
   timed_out <- simpleError(gettext("reached elapsed time limit", domain = "R"))
   expect_error(try_or(rlang::abort("Wrapped.", parent = timed_out), fallback), "Wrapped")
 })
+
+test_that("a lack of memory in a fold keeps its class", {
+  local_mocked_bindings(
+    fold_scores = function(...) abort_ferropca("No room.", class = "ferropca_memory")
+  )
+  expect_error(
+    pca_regress(Temp ~ ., airquality, missing = "mean", folds = 3),
+    "without the fold",
+    class = "ferropca_memory",
+    inherit = FALSE
+  )
+})
