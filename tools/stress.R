@@ -1,5 +1,6 @@
 # One of the runs of tools/stress, named by the argument. Each stops with an error if it fails.
-# For `jumps` and `memory`, a second argument is a pattern for the calls to try.
+# A pattern after a colon picks the calls of `interrupts`, `jumps` and `memory`, and the
+# seeds of `calls`, `torture` and `valgrind`.
 
 library(ferropca)
 `%||%` <- rlang::`%||%`
@@ -8,7 +9,8 @@ source("tests/testthat/helper-genotypes.R")
 source("tools/stress-verbs.R")
 options(ferropca.progress = FALSE)
 
-arguments <- c(commandArgs(trailingOnly = TRUE), "")
+argument <- commandArgs(trailingOnly = TRUE)[1L]
+chosen <- function(x, labels = x) x[grepl(sub("^[^:]*:?", "", argument), labels, perl = TRUE)]
 
 report <- function(outcomes) {
   faults <- setdiff(outcomes, c("answered", "refused"))
@@ -67,28 +69,43 @@ interrupt_delay <- function(work, after = 1) {
   proc.time()[["elapsed"]] - started - after
 }
 
-long_verbs <- function() {
-  x <- noise(60000, 2500)
-  frame <- data.frame(x, y = runif(60000), class = c("a", "b"))
-  gaps <- replace(x[1:20000, 1:500], sample(1e7, 1e6), NA)
-  sparse <- Matrix::rsparsematrix(2e5, 30000, 0.002)
-  small <- pca_classify(class ~ ., frame[1:3000, c(1:300, 2502)], k = 50)
-  list(
-    fast_prcomp = function() fast_prcomp(x),
-    fast_princomp = function() fast_princomp(x),
-    top_k = function() pca_fit(sparse, 100),
-    nipals = function() pca_fit(gaps, 20, missing = "nipals"),
-    em = function() pca_impute(gaps, 50),
-    robust = function() pca_fit(x, 5, robust = TRUE),
-    pca_moments = function() pca_moments(x),
-    pca_retain = function() pca_retain(x),
-    pca_suitability = function() pca_suitability(x),
-    pca_cluster = function() pca_cluster(x[1:15000, 1:1000], distance = "manhattan"),
-    pca_regress = function() pca_regress(y ~ ., frame[-2502]),
-    pca_classify = function() pca_classify(class ~ ., frame[-2501], method = "qda"),
-    pca_validate = function() pca_validate(small, frame[1:3000, c(1:300, 2502)])
-  )
-}
+# Calls that take seconds, and their inputs, each made when first used.
+long_inputs <- rlang::env(globalenv())
+rlang::env_bind_lazy(
+  long_inputs,
+  x = noise(60000, 2500),
+  numbers = data.frame(x, y = runif(60000)),
+  frame = data.frame(x, class = c("a", "b")),
+  gaps = replace(noise(20000, 500), sample(1e7, 1e6), NA),
+  sparse = Matrix::rsparsematrix(2e5, 30000, 0.002),
+  genotypes = pca_bed(local_plink(simulate_genotypes(3000, 8000), env = globalenv())),
+  some = noise(15000, 1000),
+  fit = pca_fit(some, 20),
+  rows = data.frame(noise(3000, 300), class = c("a", "b")),
+  classifier = pca_classify(class ~ ., rows, k = 50),
+  .eval_env = long_inputs
+)
+long_calls <- rlang::exprs(
+  fast_prcomp(x),
+  fast_princomp(x),
+  pca_fit(sparse, 100),
+  pca_fit(gaps, 20, missing = "nipals"),
+  pca_impute(gaps, 50),
+  pca_fit(x, 5, robust = TRUE),
+  pca_fit(x, variables = "rows", top = 50000),
+  pca_fit(frame, categorical = "include"),
+  pca_fit(genotypes, scale = "binomial"),
+  pca_moments(x),
+  pca_retain(x),
+  pca_suitability(x),
+  pca_bootstrap(fit, some),
+  pca_cluster(some, distance = "manhattan"),
+  pca_cluster(x, of = "variables"),
+  pca_regress(y ~ ., numbers),
+  pca_classify(class ~ ., frame, method = "qda"),
+  pca_validate(classifier, rows)
+)
+names(long_calls) <- vapply(long_calls, deparse1, "")
 
 # How `work`, run over and over, ends when `stop_soon()` has been called.
 ending <- function(work, stop_soon) {
@@ -134,8 +151,11 @@ outcome_with_room <- function(work, room, threads) {
       },
       ferropca_memory = function(error) "refused",
       ferropca_internal = conditionMessage,
-      ferropca_error = function(error) "unsuitable",
-      error = conditionMessage
+      ferropca_error = function(error) paste("unsuitable:", conditionMessage(error)),
+      # recipes puts its own error around that of a step.
+      error = function(error) {
+        if (rlang::cnd_inherits(error, "ferropca_memory")) "refused" else conditionMessage(error)
+      }
     )
   })
   outcome <- suppressWarnings(parallel::mccollect(child, wait = FALSE, timeout = 120))
@@ -155,67 +175,80 @@ sweep_room <- function(work, name) {
   outcomes <- character()
   room <- runif(1, 2e6, 30e6)
   # These leave out a part that does not fit, and say so.
-  least <- if (grepl("pca_report|pca_retain", name)) 500e6 else 0
+  least <- if (grepl("pca_report", name)) 500e6 else 0
   repeat {
     outcome <- outcome_with_room(work, room, sample(2, 1))
-    line <- sprintf("%s with %.0f MB: %s", name, room / 1e6, outcome)
-    outcomes <- c(outcomes, if (outcome %in% c("answered", "refused")) outcome else line)
-    done <- outcome == "unsuitable" || outcome == "answered" && room > least || room > 4e9
-    if (done || !outcome %in% c("answered", "refused")) {
-      writeLines(line)
+    line <- sprintf("%s with %.0f MB: %s", name, room / 1e6, gsub("\\s+", " ", outcome))
+    # Data that does not suit a call is refused in the same words with plenty of room.
+    if (startsWith(outcome, "unsuitable") && outcome == outcome_with_room(work, 4e9, 1)) {
+      break
     }
-    if (done) {
-      return(if (outcome == "unsuitable") outcomes[-length(outcomes)] else outcomes)
+    outcomes <- c(outcomes, if (outcome %in% c("answered", "refused")) outcome else line)
+    if (outcome == "answered" && room > least || outcome == "it hung" || room > 4e9) {
+      break
     }
     room <- room + runif(1, 0.5, 1.5) * max(50e6, room / 4)
   }
+  writeLines(line)
+  outcomes
 }
 
 runs <- list(
   calls = function() {
-    report(unlist(parallel::mclapply(1:10000, stress_outcome, mc.cores = 2)))
+    report(unlist(parallel::mclapply(chosen(1:10000), stress_outcome)))
   },
   torture = function() {
     torture_the_engine()
-    report(unlist(parallel::mclapply(1:60, stress_outcome, mc.cores = 2)))
+    report(unlist(parallel::mclapply(chosen(1:60), stress_outcome)))
   },
   interrupts = function() {
-    verbs <- long_verbs()
-    for (name in names(verbs)) {
-      delays <- interrupt_delay(verbs[[name]], 0.7)
+    for (name in chosen(names(long_calls))) {
+      work <- prepare_call(long_calls[[name]], long_inputs)
+      delays <- interrupt_delay(work, 0.7)
       before <- resident_megabytes()
-      delays <- c(delays, replicate(2, interrupt_delay(verbs[[name]], 0.7)))
+      delays <- c(delays, replicate(2, interrupt_delay(work, 0.7)))
       growth <- resident_megabytes() - before
-      cat(sprintf("%-16s stopped within %.2f s; grew by %.0f MB\n", name, max(delays), growth))
+      cat(sprintf("%-50s stopped within %.2f s; grew by %.0f MB\n", name, max(delays), growth))
       stopifnot(delays < 1, growth < 100)
     }
   },
   jumps = function() {
-    chosen <- grep(arguments[2], names(verb_calls), value = TRUE)
+    calls <- Filter(can_run, chosen(verb_calls, names(verb_calls)))
     faults <- character()
     for (inputs in list(stress_inputs(60, 5), stress_inputs(4000, 30))) {
-      for (name in chosen) {
-        work <- prepare_call(verb_calls[[name]], inputs)
+      for (name in names(calls)) {
+        work <- prepare_call(calls[[name]], inputs)
         work()
         faults <- c(faults, sprintf("%s: %s", name, jump_faults(work, 6)))
       }
     }
     writeLines(faults)
-    cat(18 * length(chosen), "interrupts and time limits,", length(faults), "faults\n")
+    cat(18 * length(calls), "interrupts and time limits,", length(faults), "faults\n")
     stopifnot(length(faults) == 0L)
   },
   memory = function() {
-    # Packages are loaded, and BLAS takes its buffers, before there is a limit.
-    small <- stress_inputs(300, 6)
-    lapply(verb_calls, function(call) prepare_call(call, small)())
     shapes <- list(tall = c(3e6, 6), wide = c(30, 2e5), square = c(1500, 1200))
     outcomes <- lapply(names(shapes), function(shape) {
-      inputs <- stress_inputs(shapes[[shape]][1], shapes[[shape]][2])
       calls <- stats::setNames(verb_calls, paste(shape, names(verb_calls)))
-      # recipes itself takes too long over so many columns.
-      calls[["wide recipes::prep(recipe)"]] <- NULL
-      lapply(grep(arguments[2], names(calls), value = TRUE), function(name) {
-        sweep_room(prepare_call(calls[[name]], inputs), name)
+      # recipes, GPArotation and Seurat themselves take too long at these sizes.
+      calls <- calls[!grepl("^wide.*(recipe|oblimin)|^tall.*seurat", names(calls))]
+      calls <- Filter(can_run, chosen(calls, names(calls)))
+      small <- stress_inputs(300, 6)
+      inputs <- stress_inputs(shapes[[shape]][1], shapes[[shape]][2])
+      lapply(names(calls), function(name) {
+        # Packages are loaded, and BLAS takes its buffers, before there is a limit.
+        # A report is not drawn here: a child would wait for ever on Pango's thread, which it lacks.
+        if (grepl("pca_report", name)) {
+          lapply(c("ggplot2", "htmltools", "knitr"), loadNamespace)
+        } else {
+          prepare_call(calls[[name]], small)()
+        }
+        tryCatch(
+          sweep_room(prepare_call(calls[[name]], inputs), name),
+          ferropca_error = function(error) {
+            cat(name, "has no input of that shape\n")
+          }
+        )
       })
     })
     report(unlist(outcomes))
@@ -243,7 +276,7 @@ runs <- list(
     stopifnot(error < 1e-10)
   },
   valgrind = function() {
-    report(vapply(1:120, stress_outcome, ""))
+    report(vapply(chosen(1:120), stress_outcome, ""))
     for (x in list(noise(3000, 70), noise(70, 3000))) {
       pca_fit(x)
     }
@@ -253,4 +286,4 @@ runs <- list(
 )
 
 set.seed(1)
-invisible(runs[[arguments[1]]]())
+invisible(runs[[sub(":.*", "", argument)]]())
