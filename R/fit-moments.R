@@ -101,7 +101,8 @@ check_rows_left <- function(moments, found, k, call) {
     emptiest <- if (known) emptiest_column(moments$names, found$gaps, before)
     fix <- "Leave out the emptiest columns, or fit the data in memory with
       {.code missing = \"em\"}."
-    check_omission(before, moments$n, k, emptiest, fix, call)
+    # A source may hide its files, and with them one that lacks a column.
+    check_omission(before, moments$n, k, emptiest, fix, call, always = TRUE)
   } else if (moments$n == 0) {
     abort_ferropca(
       "{.arg x} has no rows{if (moments$weighted) ' of positive weight' else ''}.",

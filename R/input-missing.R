@@ -46,8 +46,8 @@ abort_no_values <- function(arg, call) {
 }
 
 # Refuses to go on with `left` of `before` rows if they can't hold `k` components, and speaks up if
-# they are under half. `detail` is finished text, and `fix` a template.
-check_omission <- function(before, left, k, detail, fix, call) {
+# they are under half, or `always`. `detail` is finished text, and `fix` a template.
+check_omission <- function(before, left, k, detail, fix, call, always = FALSE) {
   needed <- min(k + 1, before)
   loss <- "{.code missing = \"omit\"} leaves out {format_count(before - left)} of
     {count_of(before, 'row')}"
@@ -62,6 +62,8 @@ check_omission <- function(before, left, k, detail, fix, call) {
   }
   if (left < before / 2) {
     inform_ferropca(c(paste0(loss, "."), notes))
+  } else if (always) {
+    inform_ferropca(paste(c(paste0(loss, "."), notes[names(notes) == "x"]), collapse = " "))
   }
 }
 

@@ -20,10 +20,6 @@ arrow_leaves <- function(x) {
   unlist(lapply(parts, arrow_leaves), recursive = FALSE)
 }
 
-hides_files <- function(x) {
-  !all(vapply(arrow_leaves(x), inherits, NA, c("FileSystemDataset", "ArrowTabular")))
-}
-
 # A list with each leaf as `source`, and what `survey_files()` finds of it if it has files. The
 # columns `needed` are the source's, and `whole` is as in a plan.
 survey_source <- function(source, query, needed, whole, call) {

@@ -10,11 +10,7 @@ read_moments.ArrowObject <- function(x, options, call) {
   walk <- function(visit) {
     walk_arrow(x, plan, function(piece) visit(unclass_columns(piece, classed)), call)
   }
-  moments <- summarise_pieces(walk, plan, call)
-  if (hides_files(x)) {
-    check_runs(moments, call)
-  }
-  moments
+  summarise_pieces(walk, plan, call)
 }
 
 #' @export

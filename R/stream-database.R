@@ -5,11 +5,7 @@ read_moments.tbl_lazy <- function(x, options, call) {
   # nolint: object_name_linter.
   source <- open_database(x, "x", call)
   plan <- plan_stream(source$header, options, call)
-  moments <- summarise_pieces(function(visit) source$walk(source, plan, visit, call), plan, call)
-  if (isTRUE(source$hides_files)) {
-    check_runs(moments, call)
-  }
-  moments
+  summarise_pieces(function(visit) source$walk(source, plan, visit, call), plan, call)
 }
 
 # A lazy table, as `number_sql()` describes it, for use until `env` exits. It also has a

@@ -13,6 +13,7 @@
 #   weighted, id, na_codes, classes, unused, variables   what a fit records of the data
 
 moments_format <- 2L
+ledger_rows <- c("gaps", "first_gap", "lone", "low", "high", "checksum", "consecutive")
 
 # Dispatches on what holds the rows. `options` is as `fit_options()` returns it.
 read_moments <- function(x, options, call) {
@@ -140,12 +141,11 @@ has_numbers <- function(x, sizes) {
 
 is_sound_summary <- function(x) {
   columns <- length(x$means)
-  ledger <- empty_moments(list(columns = columns))$ledger
   sizes <- c(n = 1, weight = 1, concentration = 1, dispersion = 1, rows = 1, counted = 1, blank = 1)
   sizes <- c(sizes, means = columns, remainders = columns, factor = NROW(x$factor) * columns)
-  has_numbers(x, c(sizes, ledger = length(ledger))) &&
+  has_numbers(x, c(sizes, ledger = length(ledger_rows) * columns)) &&
     is.matrix(x$factor) &&
-    identical(rownames(x$ledger), rownames(ledger)) &&
+    identical(rownames(x$ledger), ledger_rows) &&
     rlang::is_bool(x$strict) &&
     length(x$names) %in% c(0L, columns)
 }

@@ -1,52 +1,117 @@
-# The files behind a Spark table, as far as Spark's public interface shows them.
+# The files behind a Spark table. `Dataset.inputFiles` shows none once a table is cached, and does
+# not say which are read, so they are taken from the plan that Spark would run without its cache.
 
-# Fails if the omitted rows may be those of a file that lacks a variable.
+# Fails if the missing values of a variable may be those of a file that lacks a column.
 check_spark_files <- function(source, moments, call) {
-  columns <- gappy_columns(moments)
-  if (length(columns) == 0L) {
+  gappy <- moments$names[moments$ledger["gaps", ] > 0 & !empty_in(moments)]
+  if (length(gappy) == 0L) {
     return(invisible())
   }
-  files <- with_source_errors(spark_files(source$frame), "Can't check the files of {.arg x}.", call)
-  # Spark ignores the case of a name.
-  has <- vapply(
-    files,
-    function(stored) tolower(moments$names) %in% tolower(stored),
-    logical(length(moments$names))
+  scans <- with_source_errors(
+    {
+      frame <- select_expressions(source$frame, source$columns[match(gappy, source$names)])
+      lapply(file_scans(frame), survey_scan)
+    },
+    c(
+      "Can't check that every file of {.arg x} has {quote_names(names)}.",
+      i = "To go on without the check, leave out the incomplete rows with {.fn dplyr::filter}."
+    ),
+    call,
+    list2env(list(names = gappy))
   )
-  has <- matrix(has, length(moments$names))
-  for (column in columns) {
-    # A file that shares no variable with those that have this one is of another table in a join.
-    related <- rowSums(has[, has[column, ], drop = FALSE]) > 0
-    lacking <- which(!has[column, ] & colSums(has[related, , drop = FALSE]) > 0)
-    if (length(lacking) > 0L) {
-      problem <- cli::format_inline("lacks {quote_names(moments$names, column)}")
-      abort_unlike_files(names(files)[lacking[1L]], names(files)[has[column, ]][1L], problem, call)
+  for (lacks in scans) {
+    for (path in names(Filter(length, lacks))) {
+      column <- lacks[[path]][1L]
+      others <- names(Filter(function(absent) !column %in% absent, lacks))
+      problem <- cli::format_inline("lacks {quote_names(column)}")
+      abort_unlike_files(path, c(others, "the table")[1L], problem, call)
     }
   }
-  # The rest were computed or renamed, or are in files that could not be compared.
-  check_runs(moments, call, columns[rowSums(has)[columns] == 0 | !all(colSums(has) > 0)])
 }
 
-# The columns of each file, by its path. A cached table shows no files, and only Parquet and ORC
-# files state their columns.
-spark_files <- function(frame) {
-  connection <- sparklyr::spark_connection(frame)
-  session <- sparklyr::spark_session(connection)
-  settings <- sparklyr::invoke(sparklyr::spark_context(connection), "hadoopConfiguration")
-  columns_of <- function(uri) {
-    path <- sparklyr::invoke_new(connection, "java.net.URI", uri)
-    path <- sparklyr::invoke_new(connection, "org.apache.hadoop.fs.Path", path)
-    file <- sparklyr::invoke(sparklyr::invoke(path, "getFileSystem", settings), "open", path)
-    on.exit(sparklyr::invoke(file, "close"))
-    magic <- intToUtf8(pmax(vapply(1:3, function(byte) sparklyr::invoke(file, "read"), 0), 1))
-    format <- unname(c(PAR = "parquet", ORC = "orc")[magic])
-    if (!is.na(format)) {
-      reader <- sparklyr::invoke(sparklyr::invoke(session, "read"), "format", format)
-      # Spark reads a path as a pattern.
-      pattern <- gsub("([][{}*?\\\\])", "\\\\\\1", sparklyr::invoke(path, "toString"))
-      unlist(sparklyr::invoke(sparklyr::invoke(reader, "load", pattern), "columns"))
+# Calls each method on the result of the last, within the JVM. One with arguments is a list.
+invoke_each <- function(object, ...) {
+  rlang::exec(sparklyr::invoke, object, "%>%", !!!lapply(list(...), as.list))
+}
+
+# The items of the Scala sequence that those methods give. What sparklyr makes of a whole one
+# depends on the version of Scala.
+scala_items <- function(object, ...) {
+  lapply(seq_len(invoke_each(object, ..., "size")) - 1L, function(item) {
+    invoke_each(object, ..., list("apply", item))
+  })
+}
+
+java_class <- function(object, ...) {
+  invoke_each(object, ..., "getClass", "getSimpleName")
+}
+
+# The steps that would read files, if nothing were cached.
+file_scans <- function(frame) {
+  state <- invoke_each(frame, "sparkSession", "sessionState")
+  query <- invoke_each(frame, "queryExecution", "analyzed")
+  query <- invoke_each(state, "optimizer", list("execute", query))
+  plan <- invoke_each(state, "planner", list("plan", query), "next")
+  Filter(
+    function(leaf) java_class(leaf) == "FileSourceScanExec",
+    scala_items(plan, "collectLeaves")
+  )
+}
+
+# For each file of a scan, by its path, the columns that are read from it and that it lacks.
+survey_scan <- function(scan) {
+  # In other formats, such as JSON, leaving a column out is a way to store nulls.
+  formats <- c(ParquetFileFormat = "parquet", OrcFileFormat = "orc", CSVFileFormat = "csv")
+  format <- unname(formats[java_class(scan, "relation", "fileFormat")])
+  field_names <- function(...) as.character(unlist(invoke_each(..., "fieldNames")))
+  declared <- field_names(scan, "relation", "dataSchema")
+  needed <- setdiff(intersect(field_names(scan, "requiredSchema"), declared), never_null(scan))
+  if (is.na(format) || length(needed) == 0L) {
+    return(list())
+  }
+  reader <- scan_reader(scan, format)
+  lapply(rlang::set_names(scan_paths(scan)), function(path) {
+    # Spark reads a path as a pattern.
+    pattern <- gsub("([][{}*?\\\\])", "\\\\\\1", path)
+    stored <- field_names(reader, list("load", pattern), "schema")
+    # The columns of text are matched by position, and a file with none has no rows.
+    if (format == "csv") {
+      stored <- if (length(stored) > 0L) utils::head(declared, length(stored)) else declared
+    }
+    # Spark ignores the case of a name.
+    needed[!tolower(needed) %in% tolower(stored)]
+  })
+}
+
+# The columns whose nulls the query itself filters out.
+never_null <- function(scan) {
+  filters <- Filter(
+    function(test) java_class(test) == "IsNotNull",
+    scala_items(scan, "dataFilters")
+  )
+  filters <- Filter(function(test) java_class(test, "child") == "AttributeReference", filters)
+  vapply(filters, invoke_each, "", "child", "name")
+}
+
+scan_paths <- function(scan) {
+  parts <- scala_items(scan, "inputRDD", "filePartitions")
+  files <- unlist(lapply(parts, sparklyr::invoke, "files"), recursive = FALSE)
+  uris <- unique(vapply(files, invoke_each, "", "filePath", "toString"))
+  new <- function(...) sparklyr::invoke_new(sparklyr::spark_connection(scan), ...)
+  decode <- function(uri) {
+    sparklyr::invoke(new("org.apache.hadoop.fs.Path", new("java.net.URI", uri)), "toString")
+  }
+  vapply(uris, decode, "", USE.NAMES = FALSE)
+}
+
+# A reader of single files, with the scan's options, such as its separator.
+scan_reader <- function(scan, format) {
+  reader <- invoke_each(scan, "relation", "sparkSession", "read", list("format", format))
+  for (name in unlist(scala_items(scan, "relation", "options", "keysIterator", "toList"))) {
+    if (!tolower(name) %in% c("path", "paths", "basepath", "inferschema")) {
+      value <- invoke_each(scan, "relation", "options", list("apply", name))
+      sparklyr::invoke(reader, "option", name, value)
     }
   }
-  uris <- as.character(unlist(sparklyr::invoke(frame, "inputFiles")))
-  stats::setNames(lapply(uris, columns_of), vapply(uris, utils::URLdecode, ""))
+  reader
 }

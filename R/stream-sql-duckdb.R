@@ -12,7 +12,6 @@ describe_duckdb <- function(source) {
     casts = "CAST(%s AS DOUBLE)",
     single = types == "FLOAT",
     types = types,
-    hides_files = duckdb_reads_arrow(source),
     walk = walk_duckdb
   )
 }
@@ -55,10 +54,4 @@ last_row_id <- function(source) {
   query <- paste("SELECT CAST(max(rowid) AS DOUBLE) FROM", source$table)
   last <- try_or(DBI::dbGetQuery(source$connection, query)[[1L]], function(error) NULL)
   if (isTRUE(last < 2^50)) last
-}
-
-# Whether the rows may come from Arrow data, whose files DuckDB does not show.
-duckdb_reads_arrow <- function(source) {
-  views <- duckdb::duckdb_list_arrow(source$connection)
-  any(vapply(views, grepl, NA, source$from, fixed = TRUE))
 }

@@ -1,6 +1,7 @@
 # SQLite. A value has a type and a column has none, and the driver reads text among numbers as zero.
 
-sqlite_is_number <- "typeof(%1$s) IN ('integer', 'real')"
+# Numbers sort before all text, which is quicker to test than `typeof()`. The plus stops a conversion.
+sqlite_is_number <- "+%1$s < ''"
 
 describe_sqlite <- function(source) {
   header <- driver_header(source)

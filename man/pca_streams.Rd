@@ -37,15 +37,14 @@ column, a code in \code{na_codes} matches the nearest number that the column can
 the data cannot be read, the result is an error and never a fit of the rest.
 }
 \section{Files that lack a column}{
-Arrow and Spark read a column that one file lacks as nulls. That is an error, also with
-\code{missing = "omit"}, which would otherwise drop the whole file.
+Arrow and Spark read a column that one file lacks as nulls, so \code{missing = "omit"} would drop the
+whole file. The files of an Arrow dataset are therefore compared, and so are the Parquet, ORC and
+CSV files of a Spark table, cached or not. A file that lacks a column in use is an error.
 
-The files of Arrow datasets are compared, and so are the Parquet and ORC files of a Spark table.
-Other sources do not show their files: an Arrow scanner or reader, a DuckDB view of Arrow data,
-and a Spark table that is cached or in another format. For those, \code{missing = "omit"} refuses a
-column that is missing in 20 or more rows in a row, unless so much of it is missing that this
-could be chance. That test is our own, and misses a shorter file or rows that were shuffled. If
-the values really are missing, leave their rows out with \code{dplyr::filter(x, !is.na(column))}.
+Other sources do not show their files: an Arrow scanner or reader, a DuckDB view of Arrow data, or
+a checkpoint in Spark. So a fit of data read in batches always says how many rows
+\code{missing = "omit"} left out, and which column lacks the most. If that is more than you expect, fit
+the dataset itself to have its files checked.
 }
 
 \section{Arrow}{

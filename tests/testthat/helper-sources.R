@@ -14,15 +14,26 @@ source_rows <- function(n = 120) {
   x
 }
 
-# The fit and the messages are those of the same rows in memory. Returns the fit.
+# The messages are those of the same rows in memory, except that a summary always says how many rows
+# it omits. Both arguments are as from `evaluate_promise()`.
+expect_same_messages <- function(streamed, in_memory) {
+  omitted <- in_memory$result$details$missing$rows
+  others <- function(messages) messages[!grepl("leaves out", messages)]
+  said <- setdiff(streamed$messages, others(streamed$messages))
+  testthat::expect_length(said, length(omitted))
+  if (!is.null(omitted)) {
+    testthat::expect_match(said, paste("leaves out", format(omitted, big.mark = ","), "of"))
+  }
+  testthat::expect_identical(others(streamed$messages), others(in_memory$messages))
+  testthat::expect_identical(streamed$warnings, in_memory$warnings)
+}
+
+# Returns the fit, which is that of the same rows in memory.
 expect_one_answer <- function(table, x, ...) {
   streamed <- testthat::evaluate_promise(pca_fit(table, ...))
   in_memory <- testthat::evaluate_promise(pca_fit(x, ...))
   expect_as_in_memory(streamed$result, in_memory$result)
-  testthat::expect_identical(
-    streamed[c("messages", "warnings")],
-    in_memory[c("messages", "warnings")]
-  )
+  expect_same_messages(streamed, in_memory)
   invisible(streamed$result)
 }
 

@@ -73,6 +73,29 @@ local_piece_rows <- function(rows, env = parent.frame()) {
   testthat::local_mocked_bindings(piece_rows = function(columns) rows, .env = env)
 }
 
+free_port <- function() {
+  for (port in 20000L + (Sys.getpid() + 0:99) %% 10000L) {
+    socket <- tryCatch(suppressWarnings(serverSocket(port)), error = function(error) NULL)
+    if (!is.null(socket)) {
+      close(socket)
+      return(port)
+    }
+  }
+  stop("No port is free for Spark.")
+}
+
+# sparklyr's gateway opens its port once to try it, and closes it again. A client that connects in
+# that moment ends with SIGPIPE, so this holds the client back until the gateway is ready.
+await_gateway <- function(log) {
+  deadline <- Sys.time() + 180
+  while (!any(grepl("is waiting for sparklyr client", readLines(log, warn = FALSE)))) {
+    if (Sys.time() > deadline) {
+      stop("Spark did not start:\n", paste(readLines(log, warn = FALSE), collapse = "\n"))
+    }
+    Sys.sleep(0.1)
+  }
+}
+
 # A Spark that listens on loopback only. `tools/setup-spark.sh` installs it.
 local_spark <- function(master = "local[2]", settings = list(), env = parent.frame()) {
   testthat::skip_if(nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_")), "Spark is not run in checks")
@@ -81,7 +104,13 @@ local_spark <- function(master = "local[2]", settings = list(), env = parent.fra
   testthat::skip_if_not(nzchar(home), "Spark is only run by tools/test")
   withr::local_envvar(SPARK_HOME = home, SPARK_LOCAL_IP = "127.0.0.1", .local_envir = env)
   withr::local_dir(withr::local_tempdir(.local_envir = env), .local_envir = env)
+  log <- withr::local_tempfile(lines = "", .local_envir = env)
+  withr::local_envvar(SPARKLYR_LOG_FILE = log, .local_envir = env)
   loopback <- list(
+    # By default sparklyr joins whatever listens on port 8880, such as a Spark that is stopping.
+    sparklyr.gateway.port = free_port(),
+    sparklyr.gateway.routing = FALSE,
+    sparklyr.connect.aftersubmit = function() await_gateway(log),
     spark.driver.host = "127.0.0.1",
     spark.driver.bindAddress = "127.0.0.1",
     sparklyr.connect.enablehivesupport = FALSE,

@@ -18,7 +18,7 @@ in_memory_forms <- list(
 stream_forms <- list(
   arrow = function(d) list(arrow::arrow_table(d), id = "name"),
   duckdb = function(d) {
-    connection <- DBI::dbConnect(duckdb::duckdb())
+    connection <- local_duckdb(parent.frame())
     DBI::dbWriteTable(connection, "t", d)
     list(dplyr::tbl(connection, "t"), id = "name")
   }

@@ -132,7 +132,7 @@ test_that("empty rows, empty columns and counters are judged on all the blocks t
     expect_identical(is.null(found$error), is.null(expected$error))
     if (is.null(expected$error)) {
       expect_as_in_memory(found$result, expected$result)
-      expect_identical(found$messages, expected$messages)
+      expect_same_messages(found, expected)
     }
   }
 })

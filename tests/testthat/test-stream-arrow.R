@@ -137,7 +137,7 @@ test_that("a damaged or different file is an error, even when rows may be omitte
   }
 })
 
-test_that("a file that lacks a column is an error behind any union, join, scanner or reader", {
+test_that("a file that lacks a column is an error behind any union or join", {
   x <- cbind(as.data.frame(random_matrix(100, 3)), key = paste0("k", letters[1:4]))
   fit <- function(x) suppressMessages(pca_fit(x, missing = "omit"))
   open <- function(...) arrow::open_dataset(local_files(list(...), env = teardown_env()))
@@ -148,20 +148,34 @@ test_that("a file that lacks a column is an error behind any union, join, scanne
   keys <- arrow::arrow_table(key = unique(x$key))
   expect_ferropca_error(fit(dplyr::left_join(keys, dataset, by = "key")), "lacks `v2`")
   expect_ferropca_error(fit(dplyr::union_all(open(x), dataset)), "lacks `v2`")
+  # Files that show that they have the column may hold only nulls in it.
+  expect_equal(fit(open(x, transform(x, v2 = NA_real_)))$sdev, fit(x)$sdev)
+})
 
+test_that("a source that hides its files says how many rows it omits, however few or many", {
+  x <- as.data.frame(random_matrix(100, 3))
+  open <- function(...) arrow::open_dataset(local_files(list(...), env = teardown_env()))
   hidden <- list(
     arrow::Scanner$create,
     arrow::as_record_batch_reader,
     function(x) arrow::to_duckdb(x, local_duckdb(teardown_env()))
   )
-  scattered <- transform(x, v2 = replace(v2, 1:100 %% 25 > 0, NA))
+  outage <- transform(x, v2 = replace(v2, 31:70, NA))
   for (hide in hidden) {
-    expect_ferropca_error(fit(hide(dataset)), "`v2` is missing in 100 rows in a row")
-    expect_as_in_memory(fit(hide(dplyr::filter(dataset, !is.na(v2)))), fit(x))
-    expect_as_in_memory(fit(hide(open(scattered))), fit(scattered))
+    for (rows in c(1, 100)) {
+      dataset <- open(x, x[seq_len(rows), -2])
+      expect_ferropca_error(pca_fit(hide(dataset)), "`v2` is missing")
+      said <- sprintf(
+        "leaves out %1$d of %2$d rows.*`v2` lacks the most:\\s+%1$d",
+        rows,
+        100 + rows
+      )
+      expect_message(fit <- pca_fit(hide(dataset), missing = "omit"), said)
+      expect_as_in_memory(fit, pca_fit(dplyr::collect(dataset), missing = "omit"))
+    }
+    expect_one_answer(hide(dplyr::filter(dataset, !is.na(v2))), x, missing = "omit")
+    expect_one_answer(hide(open(outage)), outage, missing = "omit")
   }
-  # Files that show that they have the column may hold only nulls in it.
-  expect_equal(fit(open(x, transform(x, v2 = NA_real_)))$sdev, fit(x)$sdev)
 })
 
 test_that("a query may call a function that is written in R", {

@@ -61,37 +61,52 @@ test_that("a task that fails is an error", {
   expect_ferropca_error(pca_fit(failing), "Spark could not summarise")
 })
 
-test_that("a file that lacks a column is an error, whether or not the table shows its files", {
+test_that("a file that lacks a column is an error, whether or not the table is cached", {
   x <- cbind(hard_frames()$offset, part = rep(1:3, each = 100))
   x$v2[5] <- NA
   x$v3[201:300] <- NA
-  read_files <- function(lacking, format, write, ...) {
-    folder <- withr::local_tempdir(.local_envir = parent.frame())
+  # The second of three files lacks `v6`, and has only its `rows`.
+  read_files <- function(
+    format,
+    write,
+    ...,
+    rows = 101:200,
+    folder = withr::local_tempdir(.local_envir = parent.frame())
+  ) {
+    parts <- list(x[1:100, 1:6], x[rows, 1:5], x[201:300, 1:6])
     for (part in 1:3) {
       place <- file.path(folder, paste0("part=", part))
       dir.create(place)
-      columns <- setdiff(names(x), c("part", if (part == 2L) lacking))
-      write(x[x$part == part, columns], file.path(place, "rows [a]"))
+      write(parts[[part]], file.path(place, "rows [a] 100%"))
     }
     sparklyr::spark_read_source(connection, path = folder, source = format, ...)
   }
-  fit_complete <- function(x) pca_fit(x, id = "part", missing = "omit")
-  table <- read_files("v6", "parquet", arrow::write_parquet, memory = FALSE)
-  expect_error(fit_complete(table), "part=2.*lacks\\s+`v6`", class = "ferropca_schema")
+  fit_complete <- function(x) suppressMessages(pca_fit(x, id = "part", missing = "omit"))
+  refuses <- function(table) {
+    expect_error(fit_complete(table), "part=2.*lacks\\s+`v6`", class = "ferropca_schema")
+  }
+  refuses(read_files("parquet", arrow::write_parquet, memory = FALSE, rows = 101))
+  folder <- withr::local_tempdir()
+  table <- read_files("parquet", arrow::write_parquet, memory = TRUE, folder = folder)
+  refuses(table)
+  refuses(dplyr::transmute(table, part, v1, doubled = 2 * v6))
   # A column that is not read, a file that is not read, and a column of nulls are no faults.
   expect_as_in_memory(fit_complete(dplyr::select(table, -v6)), fit_complete(x[-6]))
-  expect_as_in_memory(fit_complete(dplyr::filter(table, part != 2)), fit_complete(x[-(101:200), ]))
+  for (kept in list(dplyr::filter(table, part != 2), dplyr::filter(table, !is.na(v6)))) {
+    expect_as_in_memory(fit_complete(kept), fit_complete(x[-(101:200), ]))
+  }
 
-  x$v3 <- rev(x$v1)
-  table <- read_files("v6", "parquet", arrow::write_parquet, memory = TRUE)
-  expect_ferropca_error(fit_complete(table), "`v6` is missing in 100 rows in a row")
-  kept <- dplyr::filter(table, !is.na(v6))
-  expect_as_in_memory(fit_complete(kept), fit_complete(x[-(101:200), ]))
+  # The cache outlives the files, which then can't be checked.
+  unlink(file.path(folder, "part=2"), recursive = TRUE)
+  expect_ferropca_error(fit_complete(table), "Can't check that every file")
+  complete <- dplyr::filter(table, !is.na(v2), !is.na(v3), !is.na(v6))
+  expect_as_in_memory(fit_complete(complete), fit_complete(x[c(1:4, 6:100), ]))
+
   types <- stats::setNames(rep("double", 6), paste0("v", 1:6))
-  options <- list(header = "true")
-  write <- arrow::write_csv_arrow
-  table <- read_files("v6", "csv", write, options = options, columns = types, memory = FALSE)
-  expect_ferropca_error(fit_complete(table), "`v6` is missing in 100 rows in a row")
+  write <- function(x, file) utils::write.table(x, file, sep = ";", na = "", row.names = FALSE)
+  table <- read_files("csv", write, options = list(header = "true", sep = ";"), columns = types)
+  refuses(table)
+  expect_identical(fit_complete(dplyr::filter(table, part != 2))$details$n, 99L)
 })
 
 test_that("a wide table is scored in Spark", {

@@ -26,7 +26,7 @@ macro_rules! ledger_rows {
     };
 }
 
-ledger_rows!(gaps, first_gap, lone, opening, closing, longest, low, high, checksum);
+ledger_rows!(gaps, first_gap, lone, low, high, checksum);
 
 pub fn read_moments(summary: &List) -> Outcome<Moments> {
     let fields = Fields::new(summary);

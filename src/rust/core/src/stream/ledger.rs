@@ -28,10 +28,6 @@ pub struct ColumnLedger {
     pub first_gap: f64,
     /// The blank rows in which this column has a value.
     pub lone: f64,
-    /// The first, last and longest unbroken runs of gaps, passing over blank rows.
-    pub opening: f64,
-    pub closing: f64,
-    pub longest: f64,
     /// The range and checksum of a column that may be an index.
     pub low: f64,
     pub high: f64,
@@ -43,9 +39,6 @@ impl ColumnLedger {
         gaps: 0.0,
         first_gap: f64::INFINITY,
         lone: 0.0,
-        opening: 0.0,
-        closing: 0.0,
-        longest: 0.0,
         low: f64::INFINITY,
         high: f64::NEG_INFINITY,
         checksum: 0.0,
@@ -155,14 +148,10 @@ impl Ledger {
 
     /// The ledger of these rows followed by those.
     pub fn merge(&self, later: &Self) -> Self {
-        let (own, theirs) = (self.counted - self.blank, later.counted - later.blank);
         let merge = |(a, b): (&ColumnLedger, &ColumnLedger)| ColumnLedger {
             gaps: a.gaps + b.gaps,
             first_gap: a.first_gap.min(self.rows + b.first_gap),
             lone: a.lone + b.lone,
-            opening: if a.opening == own { own + b.opening } else { a.opening },
-            closing: if b.closing == theirs { theirs + a.closing } else { b.closing },
-            longest: a.longest.max(b.longest).max(a.closing + b.opening),
             low: a.low.min(b.low),
             high: a.high.max(b.high),
             checksum: (a.checksum + b.checksum) % MODULUS,
@@ -177,24 +166,19 @@ impl Ledger {
 }
 
 fn note_gaps(column: &mut ColumnLedger, table: &Table, j: usize, kinds: &[RowKind]) {
-    let (mut scratch, mut filled) = (Vec::new(), 0_u64);
-    let (mut gaps, mut lone, mut run, mut opening, mut longest) = (0_u64, 0_u64, 0, 0, 0);
+    let (mut scratch, mut gaps, mut lone) = (Vec::new(), 0_u64, 0_u64);
     for rows in chunks(0..table.rows(), CHUNK) {
         for (value, row) in table.read(j, rows.clone(), &mut scratch).iter().zip(rows) {
             match (kinds[row], value.is_nan()) {
-                (RowKind::Filled, false) => (filled, run) = (filled + 1, 0),
                 (RowKind::Filled, true) => {
-                    (gaps, run) = (gaps + 1, run + 1);
-                    longest = longest.max(run);
-                    opening += u64::from(filled == 0);
+                    gaps += 1;
                     column.first_gap = column.first_gap.min(row as f64 + 1.0);
                 }
                 (RowKind::Blank, true) => gaps += 1,
                 (RowKind::Blank, false) => lone += 1,
-                (RowKind::Uncounted, _) => {}
+                (RowKind::Filled, false) | (RowKind::Uncounted, _) => {}
             }
         }
     }
     (column.gaps, column.lone) = (gaps as f64, lone as f64);
-    (column.opening, column.closing, column.longest) = (opening as f64, run as f64, longest as f64);
 }
