@@ -30,9 +30,9 @@ use_conda() {
   PATH=$prefix/bin:$PATH
 }
 
-use_debian() {
+need_debian_packages() {
   absent=
-  for package in $(grep -v '^#' tools/debian-packages.txt); do
+  for package in "$@"; do
     dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || absent="$absent $package"
   done
   [ -n "$absent" ] || return 0
@@ -62,7 +62,8 @@ if [ "${FERROPCA_R:-}" = system ]; then
 elif [ -n "$conda_tool" ] && [ "${FERROPCA_R:-}" != debian ]; then
   use_conda "$conda_tool"
 elif command -v apt-get >/dev/null; then
-  use_debian
+  # shellcheck disable=SC2046
+  need_debian_packages $(grep -v '^#' tools/debian-packages.txt)
 elif ! command -v Rscript >/dev/null; then
   echo "R was not found. Install R 4.2 or later, or micromamba, and run this again." >&2
   exit 1
