@@ -30,6 +30,16 @@ clustered_counts <- function(n, p, filled) {
   Matrix::sparseMatrix(cells[, 1], cells[, 2], x = 1 + rpois(nrow(cells), 1), dims = c(n, p))
 }
 
+# The rows and columns of the headline exact fits.
+exact_shapes <- list(
+  c(1e6, 20),
+  c(1e5, 100),
+  c(2e4, 500),
+  c(5000, 1000),
+  c(2000, 2000),
+  c(200, 50000)
+)
+
 # The least that an exact fit with scores does: the cross-product, the eigenproblem and the product
 # that gives the long side's vectors, in two readings of the data.
 exact_work <- function(n, p) {

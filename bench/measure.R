@@ -102,6 +102,14 @@ time_calls <- function(run, input, calls = 1L) {
   list(result = result, seconds = attr(result, "seconds") %||% elapsed)
 }
 
+# The numbers that a program prints after its own time. Its last argument is a file of doubles.
+timed_elsewhere <- function(program, arguments, doubles) {
+  file <- withr::local_tempfile()
+  writeBin(as.vector(doubles), file)
+  printed <- as.numeric(system2(program, c(arguments, file), stdout = TRUE))
+  structure(printed[-1], seconds = printed[1])
+}
+
 `%||%` <- rlang::`%||%`
 
 # The median of up to nine runs, and the rise in resident memory during the first (on Linux).

@@ -9,8 +9,7 @@ twin_case <- function(name, data, work = NULL) {
 
 twin_case("50 x 4 data frame", function() USArrests)
 
-shapes <- list(c(1e6, 20), c(1e5, 100), c(2e4, 500), c(5000, 1000), c(2000, 2000), c(200, 50000))
-lapply(shapes, function(shape) {
+lapply(exact_shapes, function(shape) {
   name <- sprintf("%.0f x %.0f", shape[1], shape[2])
   twin_case(name, function() low_rank(shape[1], shape[2]), exact_work(shape[1], shape[2]))
   bench_case(
