@@ -36,7 +36,7 @@
 #' digits of a result. To use narrower ones, set the environment variable `FERROPCA_SIMD` to
 #' `"baseline"`, `"avx2"` or `"avx512"` before the session's first fit. It has no effect on ARM
 #' processors, nor on the steps that the faer library does: singular value and Cholesky
-#' decompositions, and some large products.
+#' decompositions.
 #'
 #' @examples
 #' old <- options(ferropca.threads = 1)

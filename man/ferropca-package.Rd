@@ -55,7 +55,7 @@ ferropca uses the widest vector instructions that the processor has, and they af
 digits of a result. To use narrower ones, set the environment variable \code{FERROPCA_SIMD} to
 \code{"baseline"}, \code{"avx2"} or \code{"avx512"} before the session's first fit. It has no effect on ARM
 processors, nor on the steps that the faer library does: singular value and Cholesky
-decompositions, and some large products.
+decompositions.
 }
 
 \examples{

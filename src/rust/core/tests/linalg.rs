@@ -112,7 +112,7 @@ fn awkward_matrices(context: Context, order: usize) -> Vec<Matrix> {
 #[test]
 fn eigenpairs_satisfy_their_equation() {
     on_threads(|context| {
-        for order in [1, 2, 3, 8, 16, 17, 33, 64, 105, 210, 450] {
+        for order in [1, 2, 3, 8, 16, 17, 33, 64, 105, 210, 450, 900] {
             for (kind, matrix) in awkward_matrices(context, order).iter().enumerate() {
                 let found = symmetric_eigen(context, matrix.whole()).unwrap();
                 let size = found.values[0].abs().max(found.values[order - 1].abs());

@@ -279,7 +279,7 @@ impl<'a> CodedMatrix<'a> {
                 update(column_mut(total.whole_mut(), j), roots, |sum, root| sum * root * own);
             }
         }
-        mirror_lower(total.whole_mut());
+        mirror_lower(context, total.whole_mut());
         Ok(total)
     }
 }

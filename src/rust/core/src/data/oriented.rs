@@ -8,8 +8,8 @@ use super::{NormalProduct, Passes, Standardised, BLOCK_VALUES};
 use crate::context::chunks;
 use crate::linalg::vector::dot;
 use crate::linalg::{
-    add_cross_product, column, mirror_lower, multiply, split_rows, zeros, Buffer, Matrix, Reborrow,
-    ReborrowMut, Update, View, ViewMut, Whole,
+    add_cross_product, column, longest_block, mirror_lower, multiply, split_rows, zeros_on, Buffer,
+    Matrix, Reborrow, ReborrowMut, Update, View, ViewMut, Whole,
 };
 use crate::{Context, Result};
 
@@ -93,7 +93,7 @@ impl Oriented<'_> {
             (false, false) | (true, true) => 240,
             (false, true) => 480,
         };
-        (BLOCK_VALUES / self.short() / 48 * 48).clamp(shortest, 1920)
+        (BLOCK_VALUES / self.short() / 48 * 48).clamp(shortest, longest_block())
     }
 
     fn block<'b>(
@@ -102,9 +102,12 @@ impl Oriented<'_> {
         part: Range<usize>,
         buffer: &'b mut Buffer,
     ) -> ViewMut<'b> {
+        let (table, next) = (self.data.sample.table, part.end..part.end + part.len());
         if self.is_wide() {
+            table.announce(0..self.short(), next);
             self.data.block(context, 0..self.short(), part, buffer).transpose_mut()
         } else {
+            table.announce(next, 0..self.short());
             self.data.block(context, part, 0..self.short(), buffer)
         }
     }
@@ -136,7 +139,7 @@ impl Oriented<'_> {
         };
         let task = |context: Context, range: Range<usize>| {
             let (mut total, mut buffer, mut scratch) =
-                (zeros(rows, columns), Buffer::default(), Buffer::default());
+                (zeros_on(context, rows, columns), Buffer::default(), Buffer::default());
             for part in chunks(range, block_length) {
                 add(
                     context,
@@ -177,7 +180,7 @@ impl Oriented<'_> {
             add_cross_product(context, total, block)
         };
         let mut total = self.sum_blocks(context, (order, order), self.block_length(order), add)?;
-        mirror_lower(total.whole_mut());
+        mirror_lower(context, total.whole_mut());
         Ok(total)
     }
 
@@ -191,7 +194,7 @@ impl Oriented<'_> {
             add_cross_product(context, total, projected)
         };
         let mut total = self.sum_projected(context, (order, order), basis, add)?;
-        mirror_lower(total.whole_mut());
+        mirror_lower(context, total.whole_mut());
         Ok(total)
     }
 

@@ -6,7 +6,8 @@ use super::{Standardised, Transform, BLOCK_VALUES};
 use crate::context::{chunks, split_slice};
 use crate::linalg::vector::{transform, update};
 use crate::linalg::{
-    column, column_mut, multiply, split_rows, Buffer, Reborrow, ReborrowMut, Update, View, ViewMut,
+    column, column_mut, longest_block, multiply, split_rows, Buffer, Reborrow, ReborrowMut, Update,
+    View, ViewMut,
 };
 use crate::{Context, Result};
 
@@ -157,7 +158,7 @@ struct Tiling {
 impl Tiling {
     fn new(columns: usize, components: usize) -> Self {
         let columns = columns.clamp(1, if components > 128 { 512 } else { 128 });
-        Self { rows: (BLOCK_VALUES / columns / 48 * 48).clamp(480, 1920), columns }
+        Self { rows: (BLOCK_VALUES / columns / 48 * 48).clamp(480, longest_block()), columns }
     }
 }
 
@@ -182,6 +183,12 @@ impl BlockScorer<'_> {
             self.context.checkpoint()?;
             let block =
                 self.data.block(self.context, rows.clone(), columns.clone(), &mut self.buffer);
+            let (down, first) =
+                if columns.end < self.data.columns() { (0, columns.end) } else { (rows.len(), 0) };
+            self.data
+                .sample
+                .table
+                .announce(rows.start + down..rows.end + down, first..first + self.tiling.columns);
             let how = if columns.start == 0 { Update::Replace } else { Update::Add };
             multiply(
                 self.context,

@@ -219,7 +219,7 @@ impl Standardised<'_> {
         columns: Range<usize>,
         buffer: &'b mut Buffer,
     ) -> ViewMut<'b> {
-        let mut block = buffer.shaped(rows.len(), columns.len());
+        let mut block = buffer.shaped_on(context, rows.len(), columns.len());
         self.fill(context, block.rb_mut(), rows.start, columns.start);
         block
     }

@@ -122,16 +122,29 @@ pub(super) fn summarise_columns(context: Context, sample: Sample) -> Result<Vec<
     let per_column =
         sample.table.sparse_count().map_or(rows, |count| count / columns.max(1)).max(16);
     let width = (TASK_VALUES / per_column).max(1);
-    let groups =
-        context.map(context.split(columns, width.div_ceil(4), width), |context, group| {
-            let mut reader =
-                Reader { sample, raw: Vec::new(), values: Vec::new(), weights: Vec::new() };
-            let summaries: Result<Vec<_>> =
-                group.clone().map(|column| reader.column(context, column)).collect();
-            context.advance(group.len())?;
-            summaries
-        })?;
-    Ok(groups.concat())
+    let groups = context.split(columns, width.div_ceil(4), width);
+    // A few long columns would leave threads without work.
+    let height = if sample.table.is_sparse() { rows } else { 2 * TASK_VALUES };
+    let bands = context.sequential().split(rows, 1, height);
+    let tasks = groups.iter().flat_map(|group| bands.iter().map(move |band| (group, band)));
+    let parts = context.map(tasks, |context, (group, band)| {
+        let mut reader =
+            Reader { sample, raw: Vec::new(), values: Vec::new(), weights: Vec::new() };
+        let summaries: Result<Vec<_>> =
+            group.clone().map(|column| reader.column(context, column, band.clone())).collect();
+        context.advance(if band.end == rows { group.len() } else { 0 })?;
+        summaries
+    })?;
+    let mut summaries = vec![ColumnSummary::default(); columns];
+    for (group, parts) in groups.into_iter().zip(parts.chunks(bands.len())) {
+        for part in parts {
+            summaries[group.clone()]
+                .iter_mut()
+                .zip(part)
+                .for_each(|(all, &part)| *all = all.merge(part));
+        }
+    }
+    Ok(summaries)
 }
 
 struct Reader<'a> {
@@ -142,12 +155,18 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn column(&mut self, context: Context, column: usize) -> Result<ColumnSummary> {
+    /// A sparse column is taken whole.
+    fn column(
+        &mut self,
+        context: Context,
+        column: usize,
+        rows: Range<usize>,
+    ) -> Result<ColumnSummary> {
         if let Some(summary) = self.sparse_column(column) {
             return Ok(summary);
         }
         let mut summary = ColumnSummary::default();
-        for rows in chunks(0..self.sample.table.rows(), CHUNK) {
+        for rows in chunks(rows, CHUNK) {
             context.checkpoint()?;
             summary = summary.merge(self.dense_chunk(column, rows));
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Source;
 use crate::context::chunks;
 use crate::linalg::vector::{convert, prefetch, transform};
-use crate::linalg::{column, column_mut, ReborrowMut, View, ViewMut};
+use crate::linalg::{announce, column, column_mut, ReborrowMut, View, ViewMut};
 
 /// How many values ahead of those being read the next are fetched.
 const FETCHED_AHEAD: usize = 384;
@@ -273,6 +273,17 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Has this thread's products fetch a block, as far as the table reaches, before it is read.
+    pub(super) fn announce(&self, rows: Range<usize>, columns: Range<usize>) {
+        let rows = rows.start.min(self.rows)..rows.end.min(self.rows);
+        // Short runs take longer to list than to read.
+        let end = if rows.len() < 64 { 0 } else { columns.end.min(self.columns) };
+        announce((columns.start..end).filter_map(|column| {
+            let run = self.dense(column, rows.clone())?;
+            Some(each_type!(run, run => run.as_ptr() as usize..run.as_ptr_range().end as usize))
+        }));
+    }
+
     /// Part of a column as doubles, with NaN where missing: in place if possible, else in `scratch`.
     pub fn read<'s>(
         &'s self,
@@ -364,7 +375,7 @@ impl<'a> Table<'a> {
         if let Some(values) = self.dense(column, first..end) {
             let upcoming = self.upcoming(column, first..end).unwrap_or(values);
             let upcoming = each_type!(upcoming, values => values.as_ptr().cast());
-            return each_type!(values, values => convert(target, values, upcoming, |value| change(value.widen())));
+            return each_type!(values, values => convert(target, values, upcoming, move |value| change(value.widen())));
         }
         if let Some(source) = self.source() {
             source.read(self.position(column), first, target);

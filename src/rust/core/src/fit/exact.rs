@@ -164,7 +164,7 @@ fn separate(
     multiply(context, later, Update::Subtract, unturned.whole(), angles.whole());
     let mut separated = zeros(rest.ncols(), rest.ncols());
     add_cross_product(context, separated.whole_mut(), rest);
-    mirror_lower(separated.whole_mut());
+    mirror_lower(context, separated.whole_mut());
     Ok(separated)
 }
 

@@ -1,10 +1,17 @@
-//! Register-blocked products of operands that already sit in cache. faer packs its operands first,
-//! which costs more than the product itself when one side is thin.
+//! Register-blocked products of operands that already sit in cache.
 
-use pulp::{Simd, WithSimd};
+use std::mem::MaybeUninit;
 
+use pulp::Simd;
+
+use super::panels::{Panels, Walk, VECTORS};
+use super::upcoming::Upcoming;
 use super::vector::prefetch_address;
 use super::{ReborrowMut, Update, View, ViewMut};
+
+/// The most terms that narrow vectors sum at a time: four columns then fill a quarter of the
+/// first-level cache.
+pub const NARROW_DEPTH: usize = 256;
 
 /// `target` updated with `left * right`.
 pub struct Product<'a> {
@@ -22,15 +29,20 @@ impl Product<'_> {
         self.left.col_stride() == 1 && self.right.row_stride() == 1 && self.left.row_stride() != 1
     }
 
-    pub fn has_outer_form(&self) -> bool {
-        self.left.row_stride() == 1
-    }
-
-    pub fn run(self) {
-        assert!(self.has_inner_form() || self.has_outer_form());
+    /// Runs the product in its outer form on `panels`, which hold `left`, or else in its inner one.
+    #[inline(always)]
+    pub fn run<S: Simd>(mut self, simd: S, panels: Option<&Panels>, upcoming: &mut Upcoming) {
+        assert!(panels.is_some() || self.has_inner_form());
         assert_eq!(self.target.shape(), (self.left.nrows(), self.right.ncols()));
         assert_eq!(self.left.ncols(), self.right.nrows());
-        super::arch().dispatch(self);
+        match (panels, has_many_registers::<S>()) {
+            (Some(panels), _) => self.outer(simd, panels, upcoming),
+            (None, true) if self.first_row.is_none() && self.target.ncols() % 5 != 0 => {
+                self.inner::<S, 6, 4>(simd, upcoming)
+            }
+            (None, true) => self.inner::<S, 5, 5>(simd, upcoming),
+            (None, false) => self.inner::<S, 3, 4>(simd, upcoming),
+        }
     }
 
     #[inline(always)]
@@ -65,7 +77,11 @@ impl Product<'_> {
 
     /// Each cell is a dot product, with vectors along the summed dimension.
     #[inline(always)]
-    fn inner<S: Simd, const ROWS: usize, const COLUMNS: usize>(&mut self, simd: S) {
+    fn inner<S: Simd, const ROWS: usize, const COLUMNS: usize>(
+        &mut self,
+        simd: S,
+        upcoming: &mut Upcoming,
+    ) {
         let (rows, columns) = self.target.shape();
         let depth = self.left.ncols();
         let whole = depth - depth % S::F64_LANES;
@@ -77,9 +93,11 @@ impl Product<'_> {
                 let left: [_; ROWS] =
                     std::array::from_fn(|i| self.left.ptr_at((row + i).min(rows - 1), 0));
                 let mut sums = [[simd.splat_f64s(0.0); ROWS]; COLUMNS];
+                let later = upcoming.take(8 * depth).map_or(left[0], |start| start.cast());
                 // SAFETY: each pointer starts a contiguous line of `depth` values.
                 unsafe {
                     for at in (0..whole).step_by(S::F64_LANES) {
+                        prefetch_address(later.wrapping_add(at));
                         inner_step(simd, &mut sums, &left, &right, at, S::F64_LANES);
                     }
                     if whole < depth {
@@ -99,29 +117,75 @@ impl Product<'_> {
 
     /// A sum of outer products, with vectors down the columns of `left`.
     #[inline(always)]
-    fn outer<S: Simd>(&mut self, simd: S) {
+    fn outer<S: Simd>(&mut self, simd: S, left: &Panels, upcoming: &mut Upcoming) {
         let mut column = 0;
         while column < self.target.ncols() {
             column += match self.target.ncols() - column {
-                8.. if S::REGISTER_COUNT >= 32 => self.outer_panel::<S, 8>(simd, column),
-                4.. => self.outer_panel::<S, 4>(simd, column),
-                2.. => self.outer_panel::<S, 2>(simd, column),
-                _ => self.outer_panel::<S, 1>(simd, column),
+                8.. if has_many_registers::<S>() => {
+                    self.outer_panel::<S, 8>(simd, left, column, upcoming)
+                }
+                4.. => self.outer_panel::<S, 4>(simd, left, column, upcoming),
+                2.. => self.outer_panel::<S, 2>(simd, left, column, upcoming),
+                _ => self.outer_panel::<S, 1>(simd, left, column, upcoming),
             };
         }
     }
 
     #[inline(always)]
-    fn outer_panel<S: Simd, const COLUMNS: usize>(&mut self, simd: S, column: usize) -> usize {
-        let (rows, lanes) = (self.target.nrows(), S::F64_LANES);
-        let mut row = self.top_row(column) / lanes * lanes;
+    fn outer_panel<S: Simd, const COLUMNS: usize>(
+        &mut self,
+        simd: S,
+        left: &Panels,
+        column: usize,
+        upcoming: &mut Upcoming,
+    ) -> usize {
+        let (rows, lanes, depth) = (self.target.nrows(), S::F64_LANES, self.left.ncols());
+        let (mut row, height) = (self.top_row(column) / lanes * lanes, VECTORS * lanes);
+        let (step, across) = (self.right.row_stride(), self.right.col_stride());
+        let mut right = Walk { start: self.right.ptr_at(0, column), step, across };
+        // Rows that lie far apart would take a cache line each, and push each other out.
+        let mut copy = [MaybeUninit::<[f64; COLUMNS]>::uninit(); NARROW_DEPTH];
+        if lanes < 8 && across == 1 && depth <= NARROW_DEPTH && rows >= row + 4 * height {
+            for (k, cells) in copy[..depth].iter_mut().enumerate() {
+                let from = self.right.ptr_at(k, column);
+                prefetch_address(from.wrapping_add(16));
+                // SAFETY: these columns of the row are contiguous, and inside the operand.
+                cells.write(unsafe { from.cast::<[f64; COLUMNS]>().read() });
+            }
+            right = Walk { start: copy.as_ptr().cast(), step: COLUMNS as isize, across };
+        }
         while row < rows {
-            row += match (rows - row) / lanes {
-                3.. => self.outer_tile::<S, 3, COLUMNS>(simd, row, column, lanes),
-                2 => self.outer_tile::<S, 2, COLUMNS>(simd, row, column, lanes),
-                1 => self.outer_tile::<S, 1, COLUMNS>(simd, row, column, lanes),
-                0 => self.outer_tile::<S, 1, COLUMNS>(simd, row, column, rows - row),
-            };
+            let (mut left, together) = left.row::<S>(row);
+            match together.min(rows - row) / lanes {
+                VECTORS.. => {
+                    while row + height <= rows {
+                        upcoming.fetch(8);
+                        row += self.outer_tile::<S, VECTORS, COLUMNS>(
+                            simd,
+                            left,
+                            right,
+                            (row, column),
+                            lanes,
+                        );
+                        left.start = left.start.wrapping_offset(left.across);
+                    }
+                }
+                2 => {
+                    row += self.outer_tile::<S, 2, COLUMNS>(simd, left, right, (row, column), lanes)
+                }
+                1 => {
+                    row += self.outer_tile::<S, 1, COLUMNS>(simd, left, right, (row, column), lanes)
+                }
+                0 => {
+                    row += self.outer_tile::<S, 1, COLUMNS>(
+                        simd,
+                        left,
+                        right,
+                        (row, column),
+                        rows - row,
+                    )
+                }
+            }
         }
         COLUMNS
     }
@@ -131,57 +195,57 @@ impl Product<'_> {
     fn outer_tile<S: Simd, const VECTORS: usize, const COLUMNS: usize>(
         &mut self,
         simd: S,
-        row: usize,
-        column: usize,
+        Walk { start: mut left, step: left_step, .. }: Walk,
+        Walk { start: mut right, step: right_step, across }: Walk,
+        (row, column): (usize, usize),
         lanes: usize,
     ) -> usize {
         let height = VECTORS * lanes;
         let contiguous = self.target.row_stride() == 1;
+        let (corner, stride) =
+            (self.target.rb_mut().ptr_at_mut(row, column), self.target.col_stride());
         if contiguous {
             for j in 0..COLUMNS {
-                for i in 0..VECTORS {
-                    prefetch_address(self.target.as_ref().ptr_at(row + i * lanes, column + j));
+                for i in (0..height).step_by(8) {
+                    prefetch_address(
+                        corner.wrapping_offset(j as isize * stride).wrapping_add(i + lanes - 1),
+                    );
                 }
             }
         }
         let mut sums = [[simd.splat_f64s(0.0); VECTORS]; COLUMNS];
-        let (mut left, mut right) = (self.left.ptr_at(row, 0), self.right.ptr_at(0, column));
-        let (left_step, right_step, across) =
-            (self.left.col_stride(), self.right.row_stride(), self.right.col_stride());
-        // Each step fetches a line from one column of the next panel, if there is one.
+        let depth = self.left.ncols();
         let ahead = if column + COLUMNS < self.target.ncols() { across } else { 0 };
-        for step in 0..self.left.ncols() {
-            prefetch_address(right.wrapping_offset((COLUMNS + step % COLUMNS) as isize * ahead));
+        // Unrolling this loop would push sums out of sixteen registers.
+        for step in 0..depth {
+            // The columns of the next panel, if there is one, take turns to be fetched: by steps if
+            // these are long enough to hide finding whose turn it is, and else by tiles.
+            let turn = if COLUMNS > 4 { step } else { row / height };
+            prefetch_address(right.wrapping_offset((COLUMNS + turn % COLUMNS) as isize * ahead));
             // SAFETY: `outer_panel` keeps the tile inside the target, whose shape `run` checked
-            // against the operands, and the columns of `left` are contiguous.
-            unsafe {
-                let mut vectors = [simd.splat_f64s(0.0); VECTORS];
-                for (i, vector) in vectors.iter_mut().enumerate() {
-                    *vector = load(simd, left.add(i * lanes), lanes);
-                }
-                for (j, sums) in sums.iter_mut().enumerate() {
-                    let factor = simd.splat_f64s(*right.offset(j as isize * across));
-                    for (sum, &vector) in sums.iter_mut().zip(&vectors) {
-                        *sum = simd.mul_add_e_f64s(vector, factor, *sum);
-                    }
-                }
-            }
-            left = left.wrapping_offset(left_step);
-            right = right.wrapping_offset(right_step);
+            // against the operands, and inside rows of `left` that lie together.
+            unsafe { outer_step(simd, &mut sums, (left, lanes), (right, across)) };
+            (left, right) = (left.wrapping_offset(left_step), right.wrapping_offset(right_step));
         }
         if contiguous && lanes == S::F64_LANES {
-            for (j, sums) in sums.into_iter().enumerate() {
-                let cells = self.target.rb_mut().ptr_at_mut(row, column + j).cast::<S::f64s>();
-                for (i, sum) in sums.into_iter().enumerate() {
-                    // SAFETY: these are whole vectors of a contiguous column, inside the target.
-                    unsafe {
-                        let cell = cells.add(i);
-                        cell.write_unaligned(match self.update {
-                            Update::Replace => sum,
-                            Update::Add => simd.add_f64s(cell.read_unaligned(), sum),
-                            Update::Subtract => simd.sub_f64s(cell.read_unaligned(), sum),
-                        });
-                    }
+            // SAFETY: these are whole vectors of contiguous columns, inside the target.
+            unsafe {
+                match self.update {
+                    Update::Replace => write_tile(sums, corner, stride, |_, sum| sum),
+                    Update::Add => write_tile(
+                        sums,
+                        corner,
+                        stride,
+                        #[inline(always)]
+                        |old: *mut S::f64s, sum| simd.add_f64s(old.read_unaligned(), sum),
+                    ),
+                    Update::Subtract => write_tile(
+                        sums,
+                        corner,
+                        stride,
+                        #[inline(always)]
+                        |old: *mut S::f64s, sum| simd.sub_f64s(old.read_unaligned(), sum),
+                    ),
                 }
             }
         } else {
@@ -194,33 +258,10 @@ impl Product<'_> {
     }
 }
 
-impl WithSimd for Product<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        match (self.has_inner_form(), S::REGISTER_COUNT >= 32) {
-            (false, _) => self.outer(simd),
-            (true, true) if self.first_row.is_none() && self.target.ncols() % 5 != 0 => {
-                self.inner::<S, 6, 4>(simd)
-            }
-            (true, true) => self.inner::<S, 5, 5>(simd),
-            (true, false) => self.inner::<S, 3, 4>(simd),
-        }
-    }
-}
-
-/// Whether the vectors are wide enough for the kernels to match faer's on products of any shape.
-pub fn are_widest() -> bool {
-    struct LaneProbe;
-    impl WithSimd for LaneProbe {
-        type Output = usize;
-
-        fn with_simd<S: Simd>(self, _: S) -> usize {
-            S::F64_LANES
-        }
-    }
-    super::arch().dispatch(LaneProbe) >= 8
+/// Whether there are 32 vector registers, not 16. The emulation of eight lanes passes for AVX-512.
+#[inline(always)]
+fn has_many_registers<S: Simd>() -> bool {
+    S::REGISTER_COUNT >= 32 || S::F64_LANES >= 8
 }
 
 /// # Safety
@@ -253,6 +294,46 @@ unsafe fn inner_step<S: Simd, const ROWS: usize, const COLUMNS: usize>(
         let factor = load(simd, start.add(at), count);
         for (sum, &vector) in sums.iter_mut().zip(&vectors) {
             *sum = simd.mul_add_e_f64s(vector, factor, *sum);
+        }
+    }
+}
+
+/// # Safety
+/// `VECTORS * lanes` values must be readable from `left`, and `COLUMNS` that are `across` apart from `right`.
+#[inline(always)]
+unsafe fn outer_step<S: Simd, const VECTORS: usize, const COLUMNS: usize>(
+    simd: S,
+    sums: &mut [[S::f64s; VECTORS]; COLUMNS],
+    (left, lanes): (*const f64, usize),
+    (right, across): (*const f64, isize),
+) {
+    let mut vectors = [simd.splat_f64s(0.0); VECTORS];
+    for (i, vector) in vectors.iter_mut().enumerate() {
+        *vector = load(simd, left.add(i * lanes), lanes);
+    }
+    for (j, sums) in sums.iter_mut().enumerate() {
+        let factor = simd.splat_f64s(*right.offset(j as isize * across));
+        for (sum, &vector) in sums.iter_mut().zip(&vectors) {
+            *sum = simd.mul_add_e_f64s(vector, factor, *sum);
+        }
+    }
+}
+
+/// Replaces each vector of a tile by `change` of its address and its sum.
+///
+/// # Safety
+/// The tile must be writable, with contiguous columns that start `stride` apart from `corner` on.
+#[inline(always)]
+unsafe fn write_tile<T: Copy, const VECTORS: usize, const COLUMNS: usize>(
+    sums: [[T; VECTORS]; COLUMNS],
+    corner: *mut f64,
+    stride: isize,
+    change: impl Fn(*mut T, T) -> T,
+) {
+    for (j, sums) in sums.iter().enumerate() {
+        for (i, &sum) in sums.iter().enumerate() {
+            let cell = corner.offset(j as isize * stride).cast::<T>().add(i);
+            cell.write_unaligned(change(cell, sum));
         }
     }
 }

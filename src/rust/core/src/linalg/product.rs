@@ -1,24 +1,29 @@
-//! Matrix products: cut to fit threads and cache, then handed to a kernel or to faer.
+//! Matrix products: cut to fit threads and cache, then handed to a kernel.
 
 use std::cell::Cell;
+use std::convert::Infallible;
+use std::ops::Range;
 
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::Accum;
+use pulp::{Simd, WithSimd};
 
-use super::kernels::{self, Product};
-use super::{parallelism, zeros, Buffer, Matrix, Reborrow, ReborrowMut, View, ViewMut, Whole};
+use super::kernels::{Product, NARROW_DEPTH};
+use super::panels::Panels;
+use super::upcoming::Upcoming;
+use super::{
+    column, split_rows, zeros, Buffer, Matrix, Reborrow, ReborrowMut, View, ViewMut, Whole,
+};
 use crate::context::chunks;
 use crate::Context;
 
-/// Up to this many rows or columns of a target, the kernels beat faer on any processor.
-const THIN: usize = 256;
-/// Multiplications below which a second thread costs more than it saves.
-const PARALLEL_WORK: usize = 1 << 20;
+/// Multiplications that are worth a thread of their own.
+const TASK_WORK: usize = 1 << 19;
 /// Values of an operand that stay in the second-level cache.
 const CACHED: usize = 64 << 10;
 
-/// Columns of a target from which a row-major left operand is copied to column-major.
+/// Columns of a target from which a row-major left operand is packed in panels.
 const REPACK_FROM: usize = 128;
+/// The same for a column-major one, with vectors narrower than AVX-512's.
+const PACK_FROM: usize = 48;
 
 thread_local! {
     /// Space for that copy. It is kept, because fresh pages cost more than filling them does.
@@ -56,154 +61,213 @@ pub fn add_cross_product(context: Context, mut target: ViewMut, block: View) {
     dispatch(context, job);
 }
 
-/// Copies the lower triangle over the upper one.
-pub fn mirror_lower(mut matrix: ViewMut) {
-    for columns in chunks(0..matrix.ncols(), 16) {
-        for row in columns.start + 1..matrix.nrows() {
-            for column in columns.start..columns.end.min(row) {
-                matrix[(column, row)] = matrix[(row, column)];
-            }
-        }
-    }
-}
-
-fn dispatch(context: Context, job: Product) {
-    let (rows, columns, depth) = (job.target.nrows(), job.target.ncols(), job.left.ncols());
-    let fat = rows.min(columns) > THIN && !kernels::are_widest();
-    if fat || depth == 0 || !(job.has_inner_form() || job.has_outer_form()) {
-        with_faer(context, job);
-    } else if context.threads() > 1 && rows * columns.max(8) * depth > PARALLEL_WORK {
-        in_halves(context, job);
+/// The most rows of a narrow block that leave room in cache for the next block, which is fetched.
+pub fn longest_block() -> usize {
+    if super::instruction_set() == Ok("avx512") {
+        1920
     } else {
-        in_blocks(context, job);
+        960
     }
 }
 
-fn with_faer(context: Context, job: Product) {
-    let (accumulate, sign) = match job.update {
-        Update::Replace => (Accum::Replace, 1.0),
-        Update::Add => (Accum::Add, 1.0),
-        Update::Subtract => (Accum::Add, -1.0),
-    };
-    let full = BlockStructure::Rectangular;
-    let shape = if job.first_row == Some(0) { BlockStructure::TriangularLower } else { full };
-    triangular::matmul(
-        job.target,
-        shape,
-        accumulate,
-        job.left,
-        full,
-        job.right,
-        full,
-        sign,
-        parallelism(context),
+/// Copies the lower triangle over the upper one.
+pub fn mirror_lower(context: Context, mut matrix: ViewMut) {
+    let order = matrix.nrows();
+    if order <= 32 {
+        return (0..order)
+            .for_each(|j| (j + 1..order).for_each(|i| matrix[(j, i)] = matrix[(i, j)]));
+    }
+    let context = if order < 256 { context.sequential() } else { context };
+    let (first, upper, lower, last) = matrix.split_at_mut(order / 2, order / 2);
+    context.join(|context| mirror_lower(context, first), |context| mirror_lower(context, last));
+    let bands: Vec<_> = chunks(0..lower.nrows(), 32).collect();
+    let Ok(_) = context.map(
+        split_rows(upper.transpose_mut(), &bands).into_iter().zip(&bands),
+        |_, (mut band, rows)| {
+            for j in 0..band.ncols() {
+                let cells = &column(lower.rb(), j)[rows.clone()];
+                band.rb_mut()
+                    .col_mut(j)
+                    .iter_mut()
+                    .zip(cells)
+                    .for_each(|(cell, &value)| *cell = value);
+            }
+            Ok::<_, Infallible>(())
+        },
     );
 }
 
-/// Gives each half of the longest dimension to half of the threads.
-fn in_halves(context: Context, job: Product) {
-    let Product { mut target, update, left, right, first_row } = job;
-    let (rows, columns, depth) = (target.nrows(), target.ncols(), left.ncols());
-    let half = |length: usize| (length / 2).next_multiple_of(8).min(length);
-    let run = |first: Product, second: Product| {
-        context.join(|context| dispatch(context, first), |context| dispatch(context, second));
-    };
-    if depth > 2 * rows.max(columns) || first_row.is_some() && rows <= 48 {
-        let mut rest = zeros(rows, columns);
-        let ((left, left_rest), (right, right_rest)) =
-            (left.split_at_col(half(depth)), right.split_at_row(half(depth)));
-        let rest_update = if update == Update::Subtract { update } else { Update::Add };
-        run(
-            Product { target: target.rb_mut(), update, left, right, first_row },
-            Product {
-                target: rest.whole_mut(),
-                update: rest_update,
-                left: left_rest,
-                right: right_rest,
-                first_row,
-            },
-        );
-        target += rest.whole();
-    } else if rows >= columns || first_row.is_some() {
-        // Rows of a triangle grow longer, so equal areas need more of the early ones.
-        let balanced = |first: usize| {
-            ((first.pow(2) + (first + rows).pow(2)) as f64 / 2.0).sqrt() as usize - first
-        };
-        let cut = first_row.map_or(half(rows), |first| balanced(first).next_multiple_of(8));
-        let ((top, bottom), (left, left_bottom)) =
-            (target.split_at_row_mut(cut), left.split_at_row(cut));
-        let needed = first_row.map_or(columns, |first| first + cut);
-        run(
-            Product {
-                target: top.subcols_mut(0, needed),
-                update,
-                left,
-                right: right.subcols(0, needed),
-                first_row,
-            },
-            Product {
-                target: bottom,
-                update,
-                left: left_bottom,
-                right,
-                first_row: first_row.map(|first| first + cut),
-            },
-        );
+fn dispatch(context: Context, mut job: Product) {
+    let (rows, columns, depth) = (job.target.nrows(), job.target.ncols(), job.left.ncols());
+    let parts = (rows * columns.max(8) * depth / TASK_WORK).min(context.threads());
+    if depth == 0 && job.update == Update::Replace {
+        job.target.fill(0.0);
+    }
+    if rows == 0 || columns == 0 || depth == 0 {
+        return;
+    }
+    if parts < 2 {
+        super::arch().dispatch(InBlocks(context, job));
+    } else if depth > 2 * rows.max(columns) || job.first_row.is_some() && rows <= 24 * parts {
+        share_depth(context, job, parts);
     } else {
-        let ((first, last), (right, right_last)) =
-            (target.split_at_col_mut(half(columns)), right.split_at_col(half(columns)));
-        run(
-            Product { target: first, update, left, right, first_row },
-            Product { target: last, update, left, right: right_last, first_row },
-        );
+        share_target(context, job, parts);
     }
 }
 
-/// Runs the kernel on blocks of `left` that stay in cache while all of `right` goes by.
-fn in_blocks(context: Context, job: Product) {
-    // The outer form is the faster, and worth a transposed copy of a block that is used often, or
-    // whose dot products would be short.
-    let repack = job.has_inner_form()
-        && job.target.ncols() >= REPACK_FROM.min(job.left.ncols() / 3)
-        && job.target.nrows() >= 24;
-    let inner = job.has_inner_form() && !repack;
-    let Product { mut target, update, left, right, first_row } = job;
-    let (rows, columns, depth) = (target.nrows(), target.ncols(), left.ncols());
-    if rows == 0 || columns == 0 {
-        return;
-    }
-    // An operand that is read once streams from memory, best through a few long runs.
-    let streamed = columns <= 16 && rows * depth > 2 * CACHED;
-    let (deepest, cached) = match (inner, streamed) {
-        (true, true) => (2048, 12 * 2048),
-        (true, false) => (640, CACHED),
-        (false, true) => (16, CACHED / 2),
-        (false, false) => (512, CACHED),
+/// Cuts `0..length` at the `edge` of each of that many equal shares, rounded to whole tiles.
+fn cut(length: usize, parts: usize, edge: impl Fn(f64) -> f64) -> Vec<Range<usize>> {
+    let tile = if length >= 192 * parts { 24 } else { 8 };
+    let edge = |part: usize| match edge(part as f64 / parts as f64) * length as f64 {
+        _ if part == parts => length,
+        exact => ((exact / tile as f64).round() as usize * tile).min(length),
     };
-    let depth_step = depth.div_ceil(depth.div_ceil(deepest)).next_multiple_of(8);
-    let tile = if inner { 30 } else { 24 };
-    let row_step =
-        rows.div_ceil(rows.div_ceil((cached / depth_step).max(1))).next_multiple_of(tile);
-    let mut packed = if repack { PACKED.take() } else { Buffer::default() };
-    for part in chunks(0..rows, row_step) {
-        let needed = first_row.map_or(columns, |first| first + part.end);
-        for slab in chunks(0..depth, depth_step).take_while(|_| context.checkpoint().is_ok()) {
-            let left = left.rb().submatrix(part.start, slab.start, part.len(), slab.len());
-            Product {
-                target: target.rb_mut().submatrix_mut(part.start, 0, part.len(), needed),
-                update: if slab.start > 0 && update == Update::Replace {
-                    Update::Add
-                } else {
-                    update
-                },
-                left: if repack { packed.transposed(left.transpose()) } else { left },
-                right: right.rb().submatrix(slab.start, 0, slab.len(), needed),
-                first_row: first_row.map(|first| first + part.start),
+    (0..parts).map(|part| edge(part)..edge(part + 1)).filter(|range| !range.is_empty()).collect()
+}
+
+/// Has each thread sum some of the terms of a small target.
+fn share_depth(context: Context, job: Product, parts: usize) {
+    let Product { mut target, update, left, right, first_row } = job;
+    let (rows, columns) = target.shape();
+    let task = |context: Context, terms: Range<usize>| {
+        let mut sum = zeros(rows, columns);
+        let (left, right) =
+            (left.subcols(terms.start, terms.len()), right.subrows(terms.start, terms.len()));
+        let job =
+            Product { target: sum.whole_mut(), update: Update::Replace, left, right, first_row };
+        dispatch(context.sequential(), job);
+        Ok::<_, Infallible>(sum)
+    };
+    let Ok(sum) = context.reduce(&cut(left.ncols(), parts, |share| share), &task, &|a, b| a + b);
+    match update {
+        Update::Replace => target.copy_from(sum.whole()),
+        Update::Add => target += sum.whole(),
+        Update::Subtract => target -= sum.whole(),
+    }
+}
+
+/// Gives each thread some of the rows of the target, or of its columns if they are more.
+fn share_target(context: Context, job: Product, parts: usize) {
+    let Product { target, update, left, right, first_row } = job;
+    let (rows, columns) = target.shape();
+    let jobs: Vec<Product> = if rows >= columns {
+        // Rows of a triangle grow longer, so equal areas need more of the early ones.
+        let ranges = cut(rows, parts, |share| first_row.map_or(share, |_| share.sqrt()));
+        let job = |(target, rows): (_, &Range<usize>)| {
+            let left = left.subrows(rows.start, rows.len());
+            Product { target, update, left, right, first_row: first_row.map(|_| rows.start) }
+        };
+        split_rows(target, &ranges).into_iter().zip(&ranges).map(job).collect()
+    } else {
+        let ranges = cut(columns, parts, |share| share);
+        let parts = split_rows(target.transpose_mut(), &ranges).into_iter().zip(&ranges);
+        parts
+            .map(|(part, columns)| {
+                let right = right.subcols(columns.start, columns.len());
+                Product { target: part.transpose_mut(), update, left, right, first_row }
+            })
+            .collect()
+    };
+    let Ok(_) = context.map(jobs, |context, job| {
+        dispatch(context.sequential(), job);
+        Ok::<_, Infallible>(())
+    });
+}
+
+/// Runs the kernel on blocks of `left` that stay in cache while all of `right` goes by.
+struct InBlocks<'a>(Context<'a>, Product<'a>);
+
+impl WithSimd for InBlocks<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self(context, job) = self;
+        let (rows, columns, depth) = (job.target.nrows(), job.target.ncols(), job.left.ncols());
+        // Processors with narrower vectors than AVX-512's tend to have smaller caches too.
+        let narrow = S::F64_LANES < 8;
+        // The outer form is the faster, and worth a transposed copy of a block that is used often,
+        // or whose dot products would be short.
+        let inner = job.has_inner_form() && (columns < REPACK_FROM.min(depth / 3) || rows < 24);
+        let pack = !inner && (job.left.row_stride() != 1 || narrow && columns >= PACK_FROM);
+        // An operand that is read once streams from memory, best through a few long runs.
+        let streamed = columns <= 16 && rows * depth > 2 * CACHED;
+        let (deepest, cached) = match (inner, streamed) {
+            (true, true) => (2048, 12 * 2048),
+            (true, false) => (640, CACHED),
+            (false, true) if !pack => (16, CACHED / 2),
+            (false, _) if narrow => (NARROW_DEPTH, CACHED / 2),
+            (false, _) => (512, CACHED),
+        };
+        let depth_step = depth.div_ceil(depth.div_ceil(deepest)).next_multiple_of(8);
+        let tile = if inner { 30 } else { 24 };
+        let row_step =
+            rows.div_ceil(rows.div_ceil((cached / depth_step).max(1))).next_multiple_of(tile);
+        let mut storage = if pack { PACKED.take() } else { Buffer::default() };
+        // Only narrow vectors have been measured to gain from this.
+        let mut upcoming = if narrow { Upcoming::borrow() } else { Upcoming::default() };
+        let Product { mut target, update, left, right, first_row } = job;
+        for part in chunks(0..rows, row_step) {
+            let needed = first_row.map_or(columns, |first| first + part.end);
+            for slab in chunks(0..depth, depth_step).take_while(|_| context.checkpoint().is_ok()) {
+                let left = left.rb().submatrix(part.start, slab.start, part.len(), slab.len());
+                let panels = match (inner, pack) {
+                    (true, _) => None,
+                    (false, true) => Some(Panels::packed::<S>(left, &mut storage)),
+                    (false, false) => Some(Panels::in_place(left)),
+                };
+                Product {
+                    target: target.rb_mut().submatrix_mut(part.start, 0, part.len(), needed),
+                    update: if slab.start > 0 && update == Update::Replace {
+                        Update::Add
+                    } else {
+                        update
+                    },
+                    left,
+                    right: right.rb().submatrix(slab.start, 0, slab.len(), needed),
+                    first_row: first_row.map(|first| first + part.start),
+                }
+                .run(simd, panels.as_ref(), &mut upcoming);
             }
-            .run();
+        }
+        upcoming.give_back();
+        if pack {
+            PACKED.set(storage);
         }
     }
-    if repack {
-        PACKED.set(packed);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::fill_random;
+    use crate::Monitor;
+
+    /// Eight emulated lanes take the tiles and blocks of AVX-512, which a processor may lack.
+    #[test]
+    fn products_are_right_with_eight_lanes() {
+        let monitor = Monitor::default();
+        let run = |job: Product| {
+            let Product { mut target, update, left, right, first_row } = job;
+            let job = Product { target: target.rb_mut(), update, left, right, first_row };
+            InBlocks(Context::new(1, &monitor), job).with_simd(pulp::Scalar512b)
+        };
+        for (order, depth) in
+            [(1, 1), (7, 3), (20, 701), (25, 9), (47, 150), (131, 523), (303, 517)]
+        {
+            let (mut left, mut right) = (zeros(order, depth), zeros(depth, order));
+            fill_random(left.whole_mut(), 1);
+            fill_random(right.whole_mut(), 2);
+            let (by_row, expected) = (left.transpose(), &left * &right);
+            for left in [left.whole(), by_row.whole().transpose()] {
+                for first_row in [None, Some(0)] {
+                    let mut found = expected.clone();
+                    let (target, update) = (found.whole_mut(), Update::Subtract);
+                    run(Product { target, update, left, right: right.whole(), first_row });
+                    let error = if first_row.is_some() { found.lower_triangle() } else { found };
+                    assert!(error.amax() < 1e-12, "{order} x {depth}");
+                }
+            }
+        }
     }
 }

@@ -1,12 +1,10 @@
 //! Owned matrices, scratch buffers and views of either.
 
+use std::convert::Infallible;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use faer::reborrow::{IntoConst, ReborrowMut};
-
-use super::vector::{prefetch_address, vectorised};
-use crate::{memory, Context, Result};
+use crate::{memory, Context, Monitor, Result};
 
 /// An owned, column-major matrix.
 pub type Matrix = nalgebra::DMatrix<f64>;
@@ -16,9 +14,9 @@ pub type ViewMut<'a> = faer::MatMut<'a, f64>;
 
 const CACHE_LINE: usize = 8;
 pub(super) const HUGE_PAGE: usize = 2 << 20;
-/// From this size, `malloc` never recycles pages, and so there are none to drop.
+/// From this size, pages are dropped and not cleared, so that the threads that use them share the work.
 #[cfg(target_os = "linux")]
-const FRESH_PAGES_FROM: usize = 32 << 20;
+const FRESH_PAGES_FROM: usize = 4 * HUGE_PAGE;
 /// Every size of ordinary page divides this.
 #[cfg(target_os = "linux")]
 const LARGEST_PAGE: usize = 64 << 10;
@@ -62,6 +60,20 @@ fn with_capacity<T>(count: usize) -> Vec<T> {
     memory::checked(size_of::<T>() as f64 * count as f64, || Vec::with_capacity(count))
 }
 
+/// Appends zeros, on all threads if they are many.
+fn push_zeros<T: Copy + Send + Sync>(context: Context, values: &mut Vec<T>, count: usize, zero: T) {
+    let spare = &mut values.spare_capacity_mut()[..count];
+    // Threads that shared a huge page would each have it cleared.
+    let (head, pages) = spare.split_at_mut(spare.as_ptr().align_offset(HUGE_PAGE).min(count));
+    head.fill(MaybeUninit::new(zero));
+    let Ok(_) = context.map(pages.chunks_mut(HUGE_PAGE / size_of::<T>()), |_, page| {
+        page.fill(MaybeUninit::new(zero));
+        Ok::<_, Infallible>(())
+    });
+    // SAFETY: that many more values were just written.
+    unsafe { values.set_len(values.len() + count) };
+}
+
 pub fn zeros(rows: usize, columns: usize) -> Matrix {
     let length = rows * columns;
     // Past this size the allocator's pages come zeroed. Below it, it would fault in small ones to
@@ -70,6 +82,14 @@ pub fn zeros(rows: usize, columns: usize) -> Matrix {
     prefer_huge_pages(&mut values);
     prefer_huge_pages(values.spare_capacity_mut());
     values.resize(length, 0.0);
+    Matrix::from_vec(rows, columns, values)
+}
+
+/// Zeros whose pages are made ready by all threads.
+pub fn zeros_on(context: Context, rows: usize, columns: usize) -> Matrix {
+    let mut values = with_capacity(rows * columns);
+    prefer_huge_pages(values.spare_capacity_mut());
+    push_zeros(context, &mut values, rows * columns, 0.0);
     Matrix::from_vec(rows, columns, values)
 }
 
@@ -96,8 +116,8 @@ pub fn map_columns<T: Send>(
     matrix: ViewMut,
     visit: impl Fn(usize, &mut [f64]) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let width = (TASK_CELLS / matrix.nrows().max(1)).max(1);
-    let groups = context.split(matrix.ncols(), width, 16 * width);
+    let holding = |cells: usize| cells / matrix.nrows().max(1);
+    let groups = context.split(matrix.ncols(), holding(TASK_CELLS), holding(16 * TASK_CELLS));
     let parts = split_rows(matrix.transpose_mut(), &groups).into_iter().zip(groups);
     let results = context.map(parts, |context, (part, group)| {
         context.checkpoint()?;
@@ -167,61 +187,30 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    fn zeros(length: usize) -> Self {
+    fn zeros(context: Context, length: usize) -> Self {
         // Clearing one huge page is as quick as faulting in a tenth of it as small ones.
         let alignment = if 8 * length > HUGE_PAGE / 3 { HUGE_PAGE } else { 8 * CACHE_LINE };
         let (mut storage, start) = aligned_space(length, alignment);
         storage.resize_with(start, MaybeUninit::uninit);
-        storage.resize(start + length, MaybeUninit::new(0.0));
+        push_zeros(context, &mut storage, length, MaybeUninit::new(0.0));
         Self { storage, used: start..start + length }
     }
 
     /// A view of that shape. Its contents are zeros or left over from earlier use.
     pub fn shaped(&mut self, rows: usize, columns: usize) -> ViewMut<'_> {
+        self.shaped_on(Context::new(1, &Monitor::default()), rows, columns)
+    }
+
+    /// The same, with any new pages made ready by all threads.
+    pub fn shaped_on(&mut self, context: Context, rows: usize, columns: usize) -> ViewMut<'_> {
         // An odd number of lines spreads the columns over all cache sets.
         let stride = (rows.div_ceil(CACHE_LINE) | 1) * CACHE_LINE;
         if self.used.len() < stride * columns {
-            *self = Self::zeros(stride * columns);
+            *self = Self::zeros(context, stride * columns);
         }
         let cells = &mut self.storage[self.used.clone()][..stride * columns];
         // SAFETY: these cells were initialised, and `MaybeUninit<f64>` has the layout of `f64`.
         let cells = unsafe { &mut *(std::ptr::from_mut(cells) as *mut [f64]) };
         view_mut(cells, stride, columns).subrows_mut(0, rows)
-    }
-
-    /// The transpose of a column-major view, itself column-major.
-    pub fn transposed(&mut self, source: View) -> View<'_> {
-        let (rows, columns) = source.shape();
-        let mut target = self.shaped(columns, rows);
-        let whole = columns - columns % CACHE_LINE;
-        for first in (0..whole).step_by(CACHE_LINE) {
-            let lines: [&[f64]; CACHE_LINE] =
-                std::array::from_fn(|j| &column(source, first + j)[..rows]);
-            let across = source.col_stride();
-            let mut band = target.rb_mut().subrows_mut(first, CACHE_LINE);
-            vectorised(
-                #[inline(always)]
-                move || {
-                    for i in 0..rows {
-                        // Over eight rows, this fetches a cache line from each of the next columns.
-                        let ahead = (CACHE_LINE + i % CACHE_LINE) as isize * across;
-                        prefetch_address(lines[0].as_ptr().wrapping_add(i).wrapping_offset(ahead));
-                        // SAFETY: the band's columns are contiguous, and one cache line long, and
-                        // each line was cut to `rows`.
-                        unsafe {
-                            band.rb_mut()
-                                .ptr_at_mut(0, i)
-                                .cast::<[f64; CACHE_LINE]>()
-                                .write(std::array::from_fn(|j| *lines[j].get_unchecked(i)))
-                        };
-                    }
-                },
-            );
-        }
-        target
-            .rb_mut()
-            .subrows_mut(whole, columns - whole)
-            .copy_from(source.subcols(whole, columns - whole).transpose());
-        target.into_const()
     }
 }

@@ -113,7 +113,7 @@ impl Scatter {
                 moments.add_block(context, block);
                 context.advance(rows.len())?;
             }
-            mirror_lower(moments.scatter.whole_mut());
+            mirror_lower(context, moments.scatter.whole_mut());
             Ok(moments)
         };
         let tasks = context.split(rows.len(), BLOCK_ROWS, 16 * BLOCK_ROWS);

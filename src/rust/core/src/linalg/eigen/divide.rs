@@ -1,17 +1,13 @@
 //! Divide and conquer for a symmetric tridiagonal matrix (Cuppen, 1981).
 
+use super::cauchy::{multiply_by_vectors, Rows};
 use super::iterate;
 use super::secular::Secular;
-use crate::context::chunks;
-use crate::linalg::{
-    column, column_mut, map_columns, multiply, split_rows, Buffer, Reborrow, ReborrowMut, Update,
-    View, ViewMut,
-};
+use crate::linalg::{column, map_columns, Reborrow, ReborrowMut, ViewMut};
 use crate::{Context, Result};
 
 /// The order up to which QR iteration is quicker than dividing again.
 const LEAF: usize = 16;
-const ROTATED_AT_ONCE: usize = 256;
 
 /// Replaces `diagonal` by the eigenvalues, in no order, and writes their vectors to the zeroed `vectors`.
 pub fn solve(
@@ -42,7 +38,7 @@ pub fn solve(
 }
 
 /// Which rows of a vector can be other than zero. Products skip the rest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 enum Support {
     Upper,
     Both,
@@ -83,72 +79,38 @@ fn merge(
     };
     let mut pairs: Vec<Pair> = (0..order).map(pair).collect();
     pairs.sort_by(|a, b| a.value.total_cmp(&b.value));
-    let (mut coupled, finished) = deflate(pairs, 2.0 * link.abs(), vectors.rb_mut());
+    let (coupled, finished) = deflate(pairs, 2.0 * link.abs(), vectors.rb_mut());
     let count = coupled.len();
     let secular = Secular::solve(
         context,
         coupled.iter().map(|pair| (pair.value, pair.weight)),
         2.0 * link.abs(),
     )?;
-    let mut by_support: Vec<usize> = (0..count).collect();
-    by_support.sort_by_key(|&index| coupled[index].support);
-    coupled = by_support.iter().map(|&index| coupled[index]).collect();
+    let halves =
+        [(0..half, Support::Lower), (half..order, Support::Upper)].map(|(rows, absent)| {
+            (rows, (0..count).filter(|&i| coupled[i].support != absent).collect::<Vec<usize>>())
+        });
     map_columns(context, packed.rb_mut(), |j, target| {
-        let pair = coupled.get(j).unwrap_or_else(|| &finished[j - count]);
-        let rows = match pair.support {
-            Support::Upper if j < count => 0..half,
-            Support::Lower if j < count => half..order,
-            _ => 0..order,
-        };
-        target[rows.clone()].copy_from_slice(&column(vectors.rb(), pair.column)[rows]);
+        for (rows, members) in &halves {
+            let member = members.get(j).map(|&i| &coupled[i]);
+            if let Some(pair) = member.or_else(|| finished.get(j.checked_sub(count)?)) {
+                target[rows.clone()]
+                    .copy_from_slice(&column(vectors.rb(), pair.column)[rows.clone()]);
+            }
+        }
     })?;
     map_columns(context, vectors.rb_mut().subcols_mut(count, order - count), |j, target| {
         target.copy_from_slice(column(packed.rb(), count + j));
     })?;
     values[count..].iter_mut().zip(&finished).for_each(|(value, pair)| *value = pair.value);
     values.iter_mut().zip(secular.values()).for_each(|(value, root)| *value = root);
-    let upper = coupled.partition_point(|pair| pair.support != Support::Lower);
-    let lower = coupled.partition_point(|pair| pair.support == Support::Upper);
-    let halves = [
-        (0, 0, packed.rb().submatrix(0, 0, half, upper)),
-        (half, lower, packed.rb().submatrix(half, lower, order - half, count - lower)),
-    ];
-    rotate_halves(
-        context,
-        halves,
-        secular.vector_writer(&by_support),
-        vectors.subcols_mut(0, count),
-    )
-}
-
-/// Multiplies a matrix, given as two blocks with the row and column where each starts, by the square
-/// one whose columns `write_vector` makes. That one is never held whole.
-fn rotate_halves(
-    context: Context,
-    halves: [(usize, usize, View); 2],
-    write_vector: impl Fn(usize, &mut [f64]) + Sync,
-    target: ViewMut,
-) -> Result<()> {
-    let count = target.ncols();
-    let shares = context.split(count, 48, count);
-    let parts = split_rows(target.transpose_mut(), &shares).into_iter().zip(shares);
-    context.map(parts, |context, (part, share)| {
-        let (mut part, mut storage) = (part.transpose_mut(), Buffer::default());
-        for group in chunks(0..share.len(), ROTATED_AT_ONCE) {
-            let mut rotation = storage.shaped(count, group.len());
-            for j in 0..group.len() {
-                write_vector(share.start + group.start + j, column_mut(rotation.rb_mut(), j));
-            }
-            for (row, first, block) in halves {
-                let target =
-                    part.rb_mut().submatrix_mut(row, group.start, block.nrows(), group.len());
-                let rotation = rotation.rb().subrows(first, block.ncols());
-                multiply(context, target, Update::Replace, block, rotation);
-            }
-        }
-        context.checkpoint()
-    })?;
-    Ok(())
+    let halves = halves.map(|(rows, members)| Rows {
+        first: rows.start,
+        cells: packed.rb().submatrix(rows.start, 0, rows.len(), members.len()),
+        poles: members.iter().map(|&i| secular.poles[i]).collect(),
+        weights: members.iter().map(|&i| secular.weights[i]).collect(),
+    });
+    multiply_by_vectors(context, &secular, &halves, vectors.subcols_mut(0, count))
 }
 
 /// Sets aside the pairs that the link leaves alone, if need be after rotating two with nearly the

@@ -1,8 +1,8 @@
 //! The symmetric eigenproblem: reduce to tridiagonal form, divide and conquer, transform back.
 //!
-//! This is most of the time of a fit of square data. faer's own solver leaves the first step on
-//! narrow vectors and the secular equations on none, and is slower by half.
+//! This is most of the time of a fit of square data. `bench/run eigensolver` times it beside faer's.
 
+mod cauchy;
 mod divide;
 mod iterate;
 mod secular;
@@ -12,7 +12,7 @@ pub use tridiagonal::Tridiagonal;
 
 use super::vector::{largest_by, unit_for, update};
 use super::{
-    column, map_columns, zeros, Buffer, Reborrow, ReborrowMut, Spectrum, View, ViewMut, Whole,
+    column, map_columns, zeros_on, Buffer, Reborrow, ReborrowMut, Spectrum, View, ViewMut, Whole,
 };
 use crate::{Context, Error, Result};
 
@@ -32,7 +32,7 @@ fn reduce<'a>(
         (0..order).map(|j| largest_by(&column(matrix, j)[j..], f64::abs)).fold(0.0, f64::max),
     );
     let padded = order.next_multiple_of(tridiagonal::BLOCK);
-    let mut reflectors = storage.shaped(padded, padded);
+    let mut reflectors = storage.shaped_on(context, padded, padded);
     map_columns(context, reflectors.rb_mut().subcols_mut(0, order), |j, target| {
         update(&mut target[j..order], &column(matrix, j)[j..], move |_, value| value * unit);
         (j - j % tridiagonal::BLOCK..j).for_each(|i| target[i] = matrix[(j, i)] * unit);
@@ -50,7 +50,8 @@ pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
     let context = if order < 96 { context.sequential() } else { context };
     let (mut first, mut second) = (Buffer::default(), Buffer::default());
     let (mut form, reflectors) = reduce(context, matrix, &mut first)?;
-    let (mut unsorted, mut vectors) = (second.shaped(order, order), zeros(order, order));
+    let (mut unsorted, mut vectors) =
+        (second.shaped_on(context, order, order), zeros_on(context, order, order));
     divide::solve(
         context,
         &mut form.diagonal,
@@ -58,7 +59,13 @@ pub fn symmetric_eigen(context: Context, matrix: View) -> Result<Spectrum> {
         unsorted.rb_mut(),
         vectors.whole_mut(),
     )?;
-    tridiagonal::transform_back(context, reflectors, &form.weights, unsorted.rb_mut())?;
+    tridiagonal::transform_back(
+        context,
+        reflectors,
+        &form.weights,
+        unsorted.rb_mut(),
+        vectors.whole_mut(),
+    )?;
     let mut ranks: Vec<usize> = (0..order).collect();
     ranks.sort_by(|&a, &b| form.diagonal[b].total_cmp(&form.diagonal[a]));
     map_columns(context, vectors.whole_mut(), |j, target| {

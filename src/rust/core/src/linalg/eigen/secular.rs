@@ -2,7 +2,7 @@
 
 use pulp::{Simd, WithSimd};
 
-use crate::linalg::vector::{dot, transform, update};
+use crate::linalg::vector::{sum_by, update};
 use crate::{Context, Result};
 
 /// Steps of interpolation after which a root is found by bisection instead.
@@ -11,15 +11,16 @@ const MOST_STEPS: usize = 400;
 
 /// An eigenvalue as the nearer pole plus an offset, which keeps its distance to every pole accurate.
 #[derive(Clone, Copy)]
-struct Root {
-    origin: f64,
-    offset: f64,
+pub struct Root {
+    pub origin: f64,
+    pub offset: f64,
 }
 
 pub struct Secular {
-    poles: Vec<f64>,
-    weights: Vec<f64>,
-    roots: Vec<Root>,
+    pub poles: Vec<f64>,
+    /// The eigenvector of a root is `weights / (poles - root)`, up to its length.
+    pub weights: Vec<f64>,
+    pub roots: Vec<Root>,
 }
 
 impl Secular {
@@ -41,7 +42,8 @@ impl Secular {
             };
             context.checkpoint().map(|()| range.map(find).collect::<Vec<Root>>())
         })?;
-        Ok(Self { poles, weights, roots: roots.concat() })
+        let given = Self { poles, weights, roots: roots.concat() };
+        Ok(Self { weights: given.consistent_weights(context)?, ..given })
     }
 
     pub fn values(&self) -> impl Iterator<Item = f64> + '_ {
@@ -50,35 +52,32 @@ impl Secular {
 
     /// The `z` of which the computed roots are the exact eigenvalues. Vectors made from it are
     /// orthogonal however close those are (Gu and Eisenstat, 1994).
-    fn consistent_weights(&self) -> Vec<f64> {
-        let mut squares = vec![1.0; self.poles.len()];
-        for (i, (&Root { origin, offset }, &own)) in self.roots.iter().zip(&self.poles).enumerate()
-        {
-            let before = squares[i];
-            update(&mut squares, &self.poles, move |square, pole| {
-                square * (((origin - pole) + offset) / (own - pole))
+    fn consistent_weights(&self, context: Context) -> Result<Vec<f64>> {
+        let parts = context.map(context.split(self.poles.len(), 128, 512), |context, range| {
+            let (poles, mut squares) = (&self.poles[range.clone()], vec![1.0; range.len()]);
+            for (i, (&Root { origin, offset }, &own)) in
+                self.roots.iter().zip(&self.poles).enumerate()
+            {
+                let before = range.contains(&i).then(|| squares[i - range.start]);
+                update(&mut squares, poles, move |square, pole| {
+                    square * (((origin - pole) + offset) / (own - pole))
+                });
+                if let Some(before) = before {
+                    squares[i - range.start] = before * ((origin - own) + offset);
+                }
+            }
+            update(&mut squares, &self.weights[range], |square, weight| {
+                square.abs().sqrt().copysign(weight)
             });
-            squares[i] = before * ((origin - own) + offset);
-        }
-        squares
-            .iter()
-            .zip(&self.weights)
-            .map(|(square, weight)| square.abs().sqrt().copysign(*weight))
-            .collect()
+            context.checkpoint().map(|()| squares)
+        })?;
+        Ok(parts.concat())
     }
 
-    /// A function that writes an eigenvector, given its index, with its entries in this order.
-    pub fn vector_writer(&self, order: &[usize]) -> impl Fn(usize, &mut [f64]) + '_ {
-        let reordered =
-            |values: &[f64]| order.iter().map(|&index| values[index]).collect::<Vec<f64>>();
-        let (poles, weights) = (reordered(&self.poles), reordered(&self.consistent_weights()));
-        move |index, vector| {
-            let Root { origin, offset } = self.roots[index];
-            vector.copy_from_slice(&weights);
-            update(vector, &poles, move |weight, pole| weight / ((pole - origin) - offset));
-            let inverse_length = 1.0 / dot(vector, vector).sqrt();
-            transform(vector, move |entry| entry * inverse_length);
-        }
+    pub fn inverse_length(&self, index: usize) -> f64 {
+        let Root { origin, offset } = self.roots[index];
+        let square = move |weight: f64, pole: f64| (weight / ((pole - origin) - offset)).powi(2);
+        1.0 / sum_by(&self.weights, &self.poles, square).sqrt()
     }
 }
 

@@ -9,7 +9,7 @@ use crate::linalg::triangular::divide_by_transpose;
 use crate::linalg::vector::{dot, transform, update};
 use crate::linalg::{
     add_cross_product, column, column_mut, multiply, split_rows, zeros, Buffer, Reborrow,
-    ReborrowMut, Update, View, ViewMut, Whole,
+    ReborrowMut, Update, ViewMut, Whole,
 };
 use crate::{Context, Result};
 
@@ -135,9 +135,14 @@ struct Sweep<'a> {
     image: &'a mut [f64],
 }
 
-impl Sweep<'_> {
+/// Columns that a sweep takes at a time.
+const WIDTH: usize = 4;
+
+impl WithSimd for Sweep<'_> {
+    type Output = ();
+
     #[inline(always)]
-    fn run<S: Simd, const WIDTH: usize>(self, simd: S) {
+    fn with_simd<S: Simd>(self, simd: S) {
         let Self { mut part, first, vectors, backwards, image } = self;
         image.fill(0.0);
         for group in (0..part.ncols()).step_by(WIDTH) {
@@ -145,7 +150,7 @@ impl Sweep<'_> {
             let j = first + group;
             let top = j - j % BLOCK;
             let [u, w, v] = vectors.map(|vector| S::as_simd_f64s(&vector[top..]).0);
-            let (length, in_diagonal_block) = (u.len(), BLOCK / S::F64_LANES);
+            let length = u.len();
             let (w, v) = (&w[..length], &v[..length]);
             let mut tile = part.rb_mut().submatrix_mut(top, group, length * S::F64_LANES, WIDTH);
             assert_eq!(tile.row_stride(), 1);
@@ -156,6 +161,7 @@ impl Sweep<'_> {
                 *across = [simd.splat_f64s(-u), simd.splat_f64s(-w), simd.splat_f64s(v)];
             }
             let mut sums = [simd.splat_f64s(0.0); WIDTH];
+            let before: [f64; BLOCK] = std::array::from_fn(|i| image[top + i]);
             let rows = &mut S::as_mut_simd_f64s(&mut image[top..]).0[..length];
             for i in 0..length {
                 let (mut row, u, w, v) = (rows[i], u[i], w[i], v[i]);
@@ -172,11 +178,10 @@ impl Sweep<'_> {
                     sums[c] = simd.mul_add_e_f64s(value, v, sums[c]);
                     row = simd.mul_add_e_f64s(value, v_c, row);
                 }
-                // A diagonal block is stored whole, so its mirror image must not count again.
-                if i >= in_diagonal_block {
-                    rows[i] = row;
-                }
+                rows[i] = row;
             }
+            // A diagonal block is stored whole, so its mirror image must not count again.
+            image[top..top + BLOCK].copy_from_slice(&before);
             for (c, sum) in sums.into_iter().enumerate() {
                 image[j + c] += simd.reduce_sum_f64s(sum);
             }
@@ -184,49 +189,77 @@ impl Sweep<'_> {
     }
 }
 
-impl WithSimd for Sweep<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        if S::REGISTER_COUNT >= 32 {
-            self.run::<S, 4>(simd);
-        } else {
-            self.run::<S, 2>(simd);
-        }
-    }
-}
-
 /// Applies the reflections that [`reduce`] left in `reflectors`, many at a time (Puglisi, 1992).
+/// `scratch` has the shape of `vectors`.
 pub fn transform_back(
     context: Context,
     mut reflectors: ViewMut,
     weights: &[f64],
-    mut vectors: ViewMut,
+    vectors: ViewMut,
+    mut scratch: ViewMut,
 ) -> Result<()> {
     let order = vectors.nrows();
     let widest = (order / 200 * 24).clamp(24, 72);
     let groups: Vec<_> = chunks(0..weights.len(), widest).collect();
-    let (mut first, mut second) = (Buffer::default(), Buffer::default());
-    let (mut solved, mut coordinates) = (first.shaped(order, widest), second.shaped(widest, order));
-    for group in groups.into_iter().rev() {
-        context.checkpoint()?;
-        let (top, width) = (group.start, group.len());
-        let mut block = reflectors.rb_mut().submatrix_mut(top, top, order - top, width);
-        (0..width).for_each(|j| column_mut(block.rb_mut(), j)[..=j].fill(0.0));
-        let block: View = block.rb();
-        let mut factor = zeros(width, width);
-        add_cross_product(context, factor.whole_mut(), block);
-        factor.set_partial_diagonal(weights[group].iter().map(|weight| 1.0 / weight));
-        let mut solved = solved.rb_mut().submatrix_mut(0, 0, order - top, width);
-        solved.copy_from(block);
-        divide_by_transpose(context, solved.rb_mut(), factor.whole())?;
-        let (rows, mut coordinates) = (
-            vectors.rb_mut().subrows_mut(top, order - top),
-            coordinates.rb_mut().subrows_mut(0, width),
-        );
-        multiply(context, coordinates.rb_mut(), Update::Replace, block.transpose(), rows.rb());
-        multiply(context, rows, Update::Subtract, solved.rb(), coordinates.rb());
-    }
+    let [blocks, solved] = [reflectors.rb_mut(), scratch.rb_mut()]
+        .map(|matrix| split_rows(matrix.transpose_mut(), &groups));
+    let factors = context.map(
+        blocks.into_iter().zip(solved).zip(&groups),
+        |context, ((block, solved), group)| {
+            let (top, width) = (group.start, group.len());
+            let [mut block, mut solved] =
+                [block, solved].map(|part| part.transpose_mut().subrows_mut(top, order - top));
+            (0..width).for_each(|j| column_mut(block.rb_mut(), j)[..=j].fill(0.0));
+            let mut factor = zeros(width, width);
+            add_cross_product(context, factor.whole_mut(), block.rb());
+            factor.set_partial_diagonal(weights[group.clone()].iter().map(|weight| 1.0 / weight));
+            solved.copy_from(block.rb());
+            divide_by_transpose(context, solved.rb_mut(), factor.whole()).map(|()| (block, solved))
+        },
+    )?;
+    // Each thread takes its own vectors through all the reflections, and waits for no other.
+    let shares = context.split(order, 24, 512);
+    context.map(split_rows(vectors.transpose_mut(), &shares), |context, share| {
+        let (mut share, mut storage) = (share.transpose_mut(), Buffer::default());
+        let mut coordinates = storage.shaped(widest, share.ncols());
+        for (block, solved) in factors.iter().rev() {
+            context.checkpoint()?;
+            let rows = share.rb_mut().subrows_mut(order - block.nrows(), block.nrows());
+            let mut coordinates = coordinates.rb_mut().subrows_mut(0, block.ncols());
+            multiply(
+                context,
+                coordinates.rb_mut(),
+                Update::Replace,
+                block.rb().transpose(),
+                rows.rb(),
+            );
+            multiply(context, rows, Update::Subtract, solved.rb(), coordinates.rb());
+        }
+        Ok(())
+    })?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::{fill_random, Matrix};
+
+    #[test]
+    fn a_sweep_is_right_with_eight_lanes() {
+        let (mut random, mut storage) = (zeros(40, 43), Buffer::default());
+        fill_random(random.whole_mut(), 1);
+        let before = random.columns(3, 40) + random.columns(3, 40).transpose();
+        let [u, w, v] = [0, 1, 2].map(|j| random.column(j));
+        let after: Matrix = &before - u * w.transpose() - w * u.transpose();
+        let (mut part, mut rest) = storage.shaped(40, 44).split_at_col_mut(40);
+        part.copy_from(before.whole());
+        rest.copy_from(random.whole().subcols(0, 4));
+        let (vectors, image) = rest.split_at_col_mut(3);
+        let (vectors, image) = ([0, 1, 2].map(|j| column(vectors.rb(), j)), column_mut(image, 0));
+        Sweep { part: part.rb_mut(), first: 0, vectors, backwards: true, image }
+            .with_simd(pulp::Scalar512b);
+        assert!((&after * v).iter().zip(image).all(|(a, b)| (a - *b).abs() < 1e-13));
+        assert!((0..40).all(|j| (j..40).all(|i| (part[(i, j)] - after[(i, j)]).abs() < 1e-15)));
+    }
 }
