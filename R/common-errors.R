@@ -29,3 +29,8 @@ with_user_call <- function(code, call = caller_env()) {
     stop(error)
   })
 }
+
+# Calls `action()` when the function whose frame is `env` exits, before anything deferred earlier.
+defer <- function(action, env) {
+  do.call(on.exit, list(as.call(list(action)), add = TRUE, after = FALSE), envir = env)
+}

@@ -41,3 +41,8 @@ inner_index <- function(inner, outer) {
 outer_index <- function(inner, outer) {
   sequence(rep.int(inner, outer), from = seq_len(outer), by = 0L)
 }
+
+# The columns of a matrix, as a list of bare vectors.
+matrix_columns <- function(x, names = colnames(x)) {
+  stats::setNames(lapply(seq_len(ncol(x)), function(j) as.vector(x[, j])), names)
+}

@@ -17,7 +17,7 @@ match_names <- function(wanted, available, arg, call, advice = NULL) {
       call = call
     )
   }
-  repeated <- wanted %in% c(wanted[duplicated(wanted)], available[duplicated(available)])
+  repeated <- is_repeated(wanted) | wanted %in% available[duplicated(available)]
   if (any(repeated)) {
     # Other columns, such as labels, may stand between those of the fit.
     shared <- which(available %in% wanted)

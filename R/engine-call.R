@@ -64,3 +64,18 @@ show_progress <- function(stage = NULL, done = 0, total = 0) {
   }
   invisible()
 }
+
+# For a loop in R: a function that takes the arguments of `show_progress()`, and calls it as often
+# as the engine would. The line is cleared when `env` exits.
+local_progress <- function(env = caller_env()) {
+  state <- new.env(parent = emptyenv())
+  state$due <- first <- proc.time()[["elapsed"]] + 2
+  defer(function() if (state$due > first) show_progress(), env)
+  function(...) {
+    now <- proc.time()[["elapsed"]]
+    if (now > state$due) {
+      state$due <- now + 0.05
+      show_progress(...)
+    }
+  }
+}

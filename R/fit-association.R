@@ -5,18 +5,13 @@ association_table <- function(fit, rows, columns, k, call) {
   weights <- (rows$weights %||% 1) * !is.na(rows$scores[, 1L])
   found <- lapply(columns, function(column) {
     measure <- if (is_category(column) || is.logical(column)) between_groups else along_number
-    column <- if (is_variable(column)) {
-      decode_gaps(column, fit$details$blueprint$na_codes)
-    } else {
-      column
+    if (is_variable(column)) {
+      column <- decode_gaps(column, fit$details$blueprint$na_codes)
     }
     own <- weights * !is.na(column)
     if (sum(own > 0) < 3L) {
-      return(list(
-        r_squared = rep(NA_real_, k),
-        correlation = rep(NA_real_, k),
-        p_value = rep(NA_real_, k)
-      ))
+      unknown <- rep(NA_real_, k)
+      return(list(r_squared = unknown, correlation = unknown, p_value = unknown))
     }
     tested(measure(column, list(scores = rows$scores, weights = own), k, call), own)
   })

@@ -15,9 +15,7 @@ fit_input <- function(input, options, call) {
   if (!isTRUE(input$named)) {
     check_not_correlations(table, input$aside, call)
   }
-  if (is.numeric(options$center) || !is.logical(options$scale)) {
-    options <- match_preprocessing(options, table, call, input$left_out)
-  }
+  options <- match_preprocessing(options, table, call, input$left_out)
   options$scores <- options$scores %||% TRUE
   check_some_weight(table, call)
   constant <- if (is.numeric(options$scale)) unscaled_constants(table, options, call)
@@ -84,9 +82,7 @@ fit_without_constants <- function(input, options, constant, call) {
   input$table <- select_columns(input$table, -constant)
   input$blueprint <- narrow_blueprint(input$blueprint, constant)
   input[c("left_out", "named")] <- list(NULL, TRUE)
-  input$empty_rows <- empty_lines(input$table, call)$rows
-  input$table$weights <- as_row_weights(input$table$weights, input$table, input$empty_rows, call)
-  fit <- fit_input(input, without_constants(options, constant), call)
+  fit <- fit_input(with_empty_rows(input, call), without_constants(options, constant), call)
   fit$details$dropped <- constant
   fit
 }

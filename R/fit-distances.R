@@ -51,6 +51,7 @@ mahalanobis_components <- function(fit) {
   if (whole) as.integer(real) else 0L
 }
 
+# The fit with scores and residuals for the rows that it was made from, which `table` holds.
 with_training_rows <- function(fit, table, call, arg = "newdata") {
   if (is.null(fit$details$weights) && isTRUE(table$rows > fit$details$n)) {
     # Streams and the fits of stats count the rows that they omit, but do not mark them.
@@ -91,20 +92,14 @@ own_distances <- function(fit, k, call, all = 0L, stretch = 1) {
   projected <- fit$details$projected
   measure <- function(k, all) {
     rows <- own_rows(fit, call = call)
-    if (is.null(projected) || max(k, all) > ncol(projected$residual_ss)) {
+    used <- seq_len(max(k, all))
+    if (is.null(projected) || length(used) > ncol(projected$residual_ss)) {
       sdev <- if (is.null(projected)) distance_sdev(fit) else fit$sdev
       rows$observed <- NULL
-      return(row_distances(
-        rows,
-        sdev[seq_len(max(k, all))] * stretch,
-        k,
-        all,
-        nrow(fit$rotation),
-        call
-      ))
+      return(row_distances(rows, sdev[used] * stretch, k, all, nrow(fit$rotation), call))
     }
     rows$scores <- projected$scores %||% rows$scores
-    sdev <- distance_sdev(fit)[seq_len(max(k, all))] * stretch
+    sdev <- distance_sdev(fit)[used] * stretch
     found <- row_distances(rows, sdev, k, all, nrow(fit$rotation), call)
     found$q <- replace(projected$residual_ss[, k], is.na(found$t2), NA)
     found

@@ -130,7 +130,7 @@ repair_eigenvalues <- function(roots, k, call) {
       "Set {length(negative)} negative eigenvalue{?s} of the matrix to zero; the lowest was
        {signif(min(negative), 2)}.",
       i = "Rounded entries, or correlations taken from different rows, cause this.",
-      i = paste("That error is smaller than the first", paste0(count_of(trusted, "component"), "."))
+      i = paste0("That error is smaller than the first ", count_of(trusted, "component"), ".")
     ),
     class = "ferropca_repaired"
   )

@@ -133,11 +133,8 @@ warn_if_inflated <- function(found, table) {
       c(
         "NIPALS gave component {worst} {signif(ratios[worst], 2)} times the variance that the
          observed cells support.",
-        x = paste(
-          "Rows such as {quote_row(table, furthest_row(found, worst, table))} have too
-           little observed",
-          "to pin their scores down."
-        ),
+        x = "Rows such as {quote_row(table, furthest_row(found, worst, table))} have too little
+             observed to pin their scores down.",
         i = "Use {.code missing = \"em\"}, and {.code scale = TRUE} if the columns' units differ."
       ),
       class = "ferropca_inflated"

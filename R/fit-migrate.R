@@ -81,6 +81,7 @@ migrate_model <- function(model) {
   design <- model$details$design
   model$details$design <- NULL
   model$details$format <- fit_format
+  model$details$options$missing <- "error"
   model$details$blueprint <- migrate_blueprint(design$predictors)
   model$details$outcome <- c(list(formula = design$formula), design$response)
   if (!is.null(model[["pca"]])) {

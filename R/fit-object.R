@@ -86,11 +86,11 @@ with_rows <- function(fit, rows) {
 }
 
 fit_center <- function(fit) {
-  if (is.logical(fit$center)) rep(0, dim(fit$rotation)[1L]) else as.double(fit$center)
+  if (is.logical(fit$center)) rep(0, nrow(fit$rotation)) else as.double(fit$center)
 }
 
 fit_scale <- function(fit) {
-  if (is.logical(fit$scale)) rep(1, dim(fit$rotation)[1L]) else as.double(fit$scale)
+  if (is.logical(fit$scale)) rep(1, nrow(fit$rotation)) else as.double(fit$scale)
 }
 
 # The number of rows to use in tests and limits; NA if it is not known.
@@ -109,12 +109,12 @@ divisor_ratio <- function(fit) {
 }
 
 has_all_components <- function(fit) {
-  dim(fit$rotation)[2L] == length(fit$sdev)
+  ncol(fit$rotation) == length(fit$sdev)
 }
 
 # The number of components that a verb is to use: `k`, or all that the fit kept.
 resolve_k <- function(fit, k, min = 1, call = caller_env()) {
-  kept <- dim(fit$rotation)[2L]
+  kept <- ncol(fit$rotation)
   if (is.null(k)) {
     return(fit$details$default_k %||% kept)
   }
@@ -147,7 +147,7 @@ engine_model <- function(fit, k = NULL, call = caller_env()) {
     scale = fit_scale(fit),
     rotation = fit$rotation,
     k = k,
-    names = dimnames(fit$rotation)[[1L]]
+    names = rownames(fit$rotation)
   )
 }
 

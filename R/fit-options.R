@@ -15,31 +15,23 @@ fit_options <- function(
   call
 ) {
   input <- input_options(..., call = call)
-  if (!is.null(k) || !is.null(variance)) {
-    check_size(k, variance, call)
-  }
+  check_size(k, variance, call)
   check_preprocessing(center, scale, call)
   check_choice(constant, c("error", "drop"), "constant", call)
   if (!is.null(scores)) {
     check_flag(scores, "scores", call)
   }
-  if (!is.null(with_names_in_quotes(weights, call))) {
-    check_weights(weights, call)
-  }
+  check_weights(with_names_in_quotes(weights, call), call)
   check_choice(missing, missing_methods, "missing", call)
   check_flag(robust, "robust", call)
-  if (robust || missing != "error") {
-    check_method(k, variance, missing, robust, call)
-  }
+  check_method(k, variance, missing, robust, call)
   if (!is.null(input$categorical)) {
     check_mixed_options(center, scale, missing, robust, call)
     scale <- TRUE
   }
   solver <- getOption("ferropca.solver")
   passes <- getOption("ferropca.max_passes")
-  if (!is.null(solver) || !is.null(passes)) {
-    check_solver_options(solver, passes, call)
-  }
+  check_solver_options(solver, passes, call)
   fitting <- list(
     k = k,
     variance = variance,

@@ -51,9 +51,7 @@ refit_input <- function(fit, data, call) {
     weights[match_rows(table$row_names, table$rows, own, "data", call)] <- weights
   }
   table$weights <- weights
-  empty <- empty_lines(table, call)$rows
-  table$weights <- as_row_weights(weights, table, empty, call)
-  list(table = table, blueprint = fit$details$blueprint, named = TRUE, empty_rows = empty)
+  with_empty_rows(list(table = table, blueprint = fit$details$blueprint, named = TRUE), call)
 }
 
 # Fails unless the `refit` has the first `k` components of the `fit`. Those of equal variance may

@@ -116,13 +116,9 @@ resampled_fit <- function(fit, plan, index, call) {
 # The `loadings`, reported `values` and `shares` of those that can be fitted, side by side.
 resampled_fits <- function(fit, plan, call) {
   width <- if (is_rotated(fit)) plan$k else plan$options$k
-  started <- proc.time()[["elapsed"]]
-  slow <- function() proc.time()[["elapsed"]] - started > 2
-  on.exit(if (slow()) show_progress())
+  progress <- local_progress()
   found <- lapply(seq_len(plan$times), function(index) {
-    if (index %% 20L == 0L && slow()) {
-      show_progress("Resampling", index, plan$times)
-    }
+    progress("Resampling", index, plan$times)
     refit <- resampled_fit(fit, plan, index, call)
     if (!inherits(refit, "condition")) {
       # A small resample may lack the spare components. Zeros match nothing.

@@ -1,8 +1,8 @@
 # `scale = "binomial"` takes values to be counts of an allele, so it needs them to lie from 0 to 2.
 
-check_dosages <- function(table, call) {
-  # Packed genotypes can hold nothing else, and a stream has no values yet.
-  if (is.raw(table$values) || is.null(table$values %||% table$supply)) {
+check_dosages <- function(table, scale, call) {
+  # Packed genotypes can hold nothing else.
+  if (!rlang::is_string(scale, "binomial") || is.raw(table$values)) {
     return(invisible())
   }
   # The engine copies what a table supplies, so that goes a part at a time.
@@ -36,15 +36,8 @@ explain_failure.ferropca_not_dosage <- function(failure, table) {
     x = if (is.null(failure$row)) {
       paste("Column", column, "has other values.")
     } else {
-      paste0(
-        "Row ",
-        quote_row(table, failure$row),
-        " of column ",
-        column,
-        " is ",
-        failure$value,
-        "."
-      )
+      row <- quote_row(table, failure$row)
+      paste0("Row ", row, " of column ", column, " is ", failure$value, ".")
     }
   )
 }

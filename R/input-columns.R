@@ -10,11 +10,7 @@ assign_roles <- function(source, formula, options, response = NULL, arg, call) {
   if (unassigned && is.null(formula) && !is.character(options$weights)) {
     return(list(offered = everything, chosen = everything))
   }
-  locate <- function(name) {
-    if (!is.null(options[[name]])) {
-      locate_columns(options[[name]], source$names, source$count, name, call)
-    }
-  }
+  locate <- function(name) locate_columns(options[[name]], source$names, source$count, name, call)
   roles <- list(
     id = locate("id"),
     supplementary = if (!is.data.frame(options$supplementary)) locate("supplementary"),

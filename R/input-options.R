@@ -14,16 +14,12 @@ input_options <- function(
   categorical = "aside",
   call
 ) {
-  if (...length() > 0L) {
-    check_dots_empty(..., call = call)
-  }
+  check_dots_empty(..., call = call)
   with_names_in_quotes(list(select, supplementary, id), call)
   if (!is.null(variables)) {
     check_choice(variables, c("columns", "rows"), "variables", call)
   }
-  if (!is.null(top)) {
-    check_count(top, arg = "top", call = call)
-  }
+  check_count(top, null = TRUE, call = call)
   if (!is.null(na_codes) && (!is.numeric(na_codes) || anyNA(na_codes))) {
     abort_argument(na_codes, "numbers, none of them `NA`", "na_codes", call)
   }

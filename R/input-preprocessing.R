@@ -37,8 +37,6 @@ match_preprocessing <- function(options, table, call, left_out = NULL) {
   if (is.numeric(options$scale)) {
     dropping <- identical(options$constant, "drop")
     check_positive_scale(options$scale < 0 | options$scale == 0 & !dropping, table$names, call)
-  } else if (rlang::is_string(options$scale, "binomial")) {
-    check_dosages(table, call)
   }
   options
 }
@@ -100,7 +98,6 @@ without_fixed_variants <- function(input, scale, call) {
     return(input)
   }
   table <- input$table
-  check_dosages(table, call)
   table$fill_gaps <- TRUE
   found <- call_engine(
     engine_check_varying,

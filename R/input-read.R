@@ -13,8 +13,8 @@
 #   named       whether the user named the variables
 #   response, outcome   for a model: the values of its response, and how to find them again
 
-# `x` is data or a formula, and `options` are as from `input_options()`, with any `weights`, and
-# with `part` for a block that may have no rows. Only the formula of a `model` has a response.
+# `x` is data or a formula, and `options` are as from `input_options()`, with any `weights` and
+# `scale`, and with `part` for a block that may have no rows. Only a `model` has a response.
 # A caller that takes `categories` may get a table of codes, which only `fit_input()` can use.
 read_input <- function(x, options, call, model = FALSE, categories = FALSE) {
   if (!is.null(options$categorical) && !categories) {
@@ -43,6 +43,7 @@ read_input <- function(x, options, call, model = FALSE, categories = FALSE) {
   input <- tidy_variables(found, options, given$arg, call)
   input <- describe_input_rows(input, source, roles, options, call)
   input <- keep_top(input, options$top, call)
+  check_dosages(input$table, options$scale, call)
   input$turned <- source$turned
   input$blueprint <- draw_blueprint(
     input,

@@ -140,8 +140,7 @@ term_columns <- function(frame, terms = attr(frame, "terms"), levels = NULL, con
   frame <- structure(as_frame(columns, nrow(frame)), terms = terms)
   design <- stats::model.matrix(terms, frame, contrasts.arg = contrasts)
   rownames(design) <- NULL
-  columns <- lapply(seq_len(ncol(design))[-1L], function(j) design[, j])
-  names(columns) <- without_backticks(colnames(design)[-1L])
+  columns <- matrix_columns(design, without_backticks(colnames(design)))[-1L]
   structure(columns, contrasts = attr(design, "contrasts"))
 }
 

@@ -14,11 +14,6 @@ keep_top <- function(input, top, call) {
   kept <- sort(order(-signif(sds, 10L), na.last = FALSE)[seq_len(top)])
   offered <- seq_len(table$columns + length(input$left_out))
   input$left_out <- offered[-setdiff(offered, input$left_out)[kept]]
-  table <- select_columns(table, kept)
-  if (!any(summaries["whole", kept] == 1)) {
-    input$empty_rows <- empty_lines(table, call)$rows
-    table$weights <- as_row_weights(table$weights, table, input$empty_rows, call)
-  }
-  input$table <- table
-  input
+  input$table <- select_columns(table, kept)
+  if (any(summaries["whole", kept] == 1)) input else with_empty_rows(input, call)
 }

@@ -59,3 +59,10 @@ check_some_weight <- function(table, call) {
     abort_ferropca("{.arg weights} are all zero, so no row would be left.", call = call)
   }
 }
+
+# Once an input's variables have changed: finds its empty rows again, and gives them no weight.
+with_empty_rows <- function(input, call) {
+  input$empty_rows <- empty_lines(input$table, call)$rows
+  input$table$weights <- as_row_weights(input$table$weights, input$table, input$empty_rows, call)
+  input
+}

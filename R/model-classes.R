@@ -18,7 +18,7 @@ as_classes <- function(values, table, call) {
   if (anyNA(codes)) {
     abort_response_gap(table, which.max(is.na(codes)), call)
   }
-  new_classes(codes, attr(classes, "levels"))
+  new_classes(codes, levels(classes))
 }
 
 new_classes <- function(codes, levels) {
@@ -27,10 +27,7 @@ new_classes <- function(codes, levels) {
 }
 
 class_counts <- function(classes) {
-  levels <- attr(classes, "levels")
-  counts <- tabulate(classes, length(levels))
-  names(counts) <- levels
-  counts
+  stats::setNames(tabulate(classes, nlevels(classes)), levels(classes))
 }
 
 # One value for each class, in their order.

@@ -24,9 +24,8 @@ check_complete <- function(table, options, call) {
   invisible()
 }
 
-# `options` are a model's. One that was saved before it had `missing` refuses gaps.
 fills_gaps <- function(options) {
-  !is.null(options$missing) && !options$missing %in% c("error", "omit")
+  any(options$missing %in% c("mean", "nipals", "em"))
 }
 
 has_gaps_to_fill <- function(table, options, call) {
@@ -49,15 +48,16 @@ apply_coefficients <- function(table, center, coefficients, call) {
     advice = model_advice,
     call = call
   )$scores
-  dimnames(result) <- list(table$row_names, dimnames(coefficients)[[2L]])
+  dimnames(result) <- list(table$row_names, colnames(coefficients))
   result
 }
 
-# As `read_input()`, with only the rows that the model can use.
-read_model_input <- function(formula, options, missing, call) {
+# As `read_input()`, with only the rows and variants that the model can use.
+read_model_input <- function(formula, options, scale, missing, call) {
   check_model_formula(formula, call)
   check_choice(missing, missing_methods, "missing", call)
-  with_usable_rows(read_input(formula, options, call, model = TRUE), missing, call)
+  input <- read_input(formula, c(options, list(scale = scale)), call, model = TRUE)
+  without_fixed_variants(with_usable_rows(input, missing, call), scale, call)
 }
 
 # The same for the rows of `data`, and a model that has been fitted. `recalled` says that the
@@ -82,7 +82,7 @@ read_model_rows <- function(model, data, call) {
     empty_rows = empty_lines(table, call)$rows
   )
   announce_aside(empty_rows = length(input$empty_rows))
-  with_usable_rows(input, model$details$options$missing %||% "error", call)
+  with_usable_rows(input, model$details$options$missing, call)
 }
 
 abort_recalled_response <- function(outcome, call) {
@@ -147,7 +147,7 @@ check_usable_rows <- function(left, rows, missing, call) {
 read_predictors <- function(model, newdata, call) {
   table <- read_new_rows(model$details$blueprint, newdata, call = call)
   input <- list(table = table, empty_rows = empty_lines(table, call)$rows)
-  with_usable_rows(input, model$details$options$missing %||% "error", call)
+  with_usable_rows(input, model$details$options$missing, call)
 }
 
 # Gives each of these results a place, with NA, for the rows that were left out.

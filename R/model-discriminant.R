@@ -73,7 +73,7 @@ check_discriminant_size <- function(counts, left, rows, method, k, variables, ca
 
 run_discriminant <- function(routine, table, classes, method, k, options, call) {
   options$classes <- classes
-  options$levels <- attr(classes, "levels")
+  options$levels <- levels(classes)
   options$quadratic <- method == "qda"
   described <- c(table, list(levels = options$levels, on_components = !is.null(k)))
   call_engine(routine, table, options, table = described, advice = model_advice, call = call)
@@ -135,7 +135,7 @@ predict_discriminant <- function(normal, table, call) {
 
 with_best_class <- function(verdicts) {
   best <- call_engine(engine_best_columns, verdicts$posterior, 1, 0, call = NULL)
-  c(list(class = new_classes(best, dimnames(verdicts$posterior)[[2L]])), verdicts)
+  c(list(class = new_classes(best, colnames(verdicts$posterior))), verdicts)
 }
 
 validate_discriminant <- function(model, table, classes, sizes, folds, call) {
@@ -156,16 +156,9 @@ validate_discriminant <- function(model, table, classes, sizes, folds, call) {
 refit_discriminants <- function(model, table, classes, folds, call) {
   judge <- function(fitted, scores, held_out) {
     others <- classes[-held_out]
+    fitted <- matrix_table(fitted)
     normal <- withCallingHandlers(
-      run_discriminant(
-        engine_discriminant,
-        matrix_table(fitted),
-        others,
-        model$method,
-        model$k,
-        NULL,
-        call
-      ),
+      run_discriminant(engine_discriminant, fitted, others, model$method, model$k, NULL, call),
       ferropca_singular = function(error) abort_fold(table, held_out, error, call)
     )
     normal$levels <- model$levels

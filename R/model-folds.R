@@ -46,8 +46,7 @@ fold_components <- function(table, folds, call) {
 # fit instead. `judge` is given the scores of the rows that were fitted and of those held out, and
 # the positions of the latter. Returns its result for each fold.
 refit_each_fold <- function(table, folds, k, preprocessing, judge, call) {
-  step <- progress_counter("Validating", max(folds))
-  on.exit(step(finished = TRUE))
+  progress <- local_progress()
   one <- function(held_out) {
     scores <- withCallingHandlers(
       fold_scores(table, held_out, k, preprocessing, call),
@@ -55,7 +54,7 @@ refit_each_fold <- function(table, folds, k, preprocessing, judge, call) {
       ferropca_inflated = function(warning) rlang::cnd_muffle(warning),
       ferropca_error = function(error) abort_fold(table, held_out, error, call)
     )
-    step()
+    progress("Validating", folds[held_out[1L]], max(folds))
     judge(scores$fitted, scores$held_out, held_out)
   }
   lapply(unname(split(seq_along(folds), folds)), one)
@@ -96,23 +95,4 @@ fold_scores <- function(table, held_out, k, preprocessing, call) {
 # Matrices for the rows of each fold in turn, as one in the order of the rows.
 in_row_order <- function(parts, folds) {
   do.call(rbind, parts)[order(order(folds)), , drop = FALSE]
-}
-
-# A function to call after each of `total` steps. It shows progress as the engine does.
-progress_counter <- function(stage, total) {
-  state <- new.env()
-  state$done <- 0
-  state$due <- proc.time()[["elapsed"]] + 2
-  state$shown <- FALSE
-  function(finished = FALSE) {
-    state$done <- state$done + 1
-    now <- proc.time()[["elapsed"]]
-    if (finished && state$shown) {
-      show_progress()
-    } else if (!finished && now > state$due) {
-      show_progress(stage, state$done, total)
-      state$due <- now + 0.1
-      state$shown <- TRUE
-    }
-  }
 }

@@ -30,8 +30,8 @@ as_responses <- function(values, outcome, table, call) {
 }
 
 drop_response <- function(x) {
-  if (dim(x)[2L] == 1L) {
-    attributes(x) <- list(names = dimnames(x)[[1L]])
+  if (ncol(x) == 1L) {
+    attributes(x) <- list(names = rownames(x))
   }
   x
 }

@@ -128,15 +128,8 @@ simca_verdicts <- function(classes, table) {
 # A class's model depends on its own rows alone, so only folds that hold some of them refit it.
 validate_simca <- function(model, table, classes, sizes, folds, call) {
   known <- seq_along(model$levels)
-  check_class_sizes(
-    sizes$counts[known],
-    sizes$left[known],
-    model$k + 2L,
-    "simca",
-    model$k,
-    "component",
-    call
-  )
+  sizes <- lapply(sizes, `[`, known)
+  check_class_sizes(sizes$counts, sizes$left, model$k + 2L, "simca", model$k, "component", call)
   options <- model$details$options
   check_complete(table, options, call)
   members <- split(seq_along(classes), classes)[known]
@@ -145,12 +138,15 @@ validate_simca <- function(model, table, classes, sizes, folds, call) {
     lengths(members) > most_limit_refits &
     !has_gaps_to_fill(table, options, call)
   refits <- vapply(members, function(rows) length(unique(folds[rows])), 0L)
-  step <- progress_counter("Validating", sum(replace(refits, by_update, most_limit_refits) + 1L))
-  on.exit(step(finished = TRUE))
+  total <- sum(replace(refits, by_update, most_limit_refits) + 1L)
+  progress <- local_progress()
+  state <- new.env(parent = emptyenv())
+  state$done <- 0
   validate_class <- function(rows, name, k, by_update) {
     own <- select_rows(table, rows)
     refit <- function(kept) {
-      step()
+      state$done <- state$done + 1
+      progress("Validating", state$done, total)
       fit_class(list(table = own), which(kept), name, k, options, call)
     }
     judge <- function(fit, part) {

@@ -66,7 +66,7 @@ stored_loadings <- function(fit, arg, call) {
 target_loadings <- function(to, loadings, call) {
   check_present(to, "to", call)
   target <- if (is.data.frame(to) || is.numeric(to)) {
-    as.matrix(unclass_loadings(to))
+    as.matrix(if (inherits(to, "loadings")) unclass(to) else to)
   } else {
     stored_loadings(to, "to", call)
   }
@@ -85,8 +85,4 @@ target_loadings <- function(to, loadings, call) {
     )
   }
   target
-}
-
-unclass_loadings <- function(x) {
-  if (inherits(x, "loadings")) unclass(x) else x
 }

@@ -113,8 +113,8 @@ pca_classify <- function(
       "{.arg {if (method == 'simca') 'prior' else 'level'}} does not apply to {toupper(method)}."
     )
   }
-  data <- read_model_input(formula, input_options(data = data, ..., call = call), missing, call)
-  data <- without_fixed_variants(data, scale, call)
+  reading <- input_options(data = data, ..., call = call)
+  data <- read_model_input(formula, reading, scale, missing, call)
   classes <- as_classes(data$response, data$table, call)
   counts <- class_counts(classes)
   options <- model_preprocessing(data, center, scale, missing, call)

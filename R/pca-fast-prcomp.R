@@ -55,9 +55,7 @@ fast_prcomp.default <- function(
   rank. = NULL,
   ...
 ) {
-  if (...length() > 0L) {
-    chkDots(...)
-  }
+  chkDots(...)
   call <- environment()
   check_present(x, "x", call)
   if (is.complex(x) || is.data.frame(x) && is.complex(.subset(x, 1L)[[1L]])) {
@@ -98,9 +96,7 @@ prcomp_table <- function(
   ...,
   call
 ) {
-  if (...length() > 0L) {
-    chkDots(..., which.call = -2L)
-  }
+  chkDots(..., which.call = -2L)
   check_not_empty(table, "x", call)
   table <- with_own_names(table)
   if (!is.null(rank.) && !(is_number(rank.) && is.finite(rank.) && rank. >= 1)) {

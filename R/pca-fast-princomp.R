@@ -44,9 +44,7 @@ fast_princomp.default <- function(
   fix_sign = TRUE,
   ...
 ) {
-  if (...length() > 0L) {
-    chkDots(...)
-  }
+  chkDots(...)
   call <- environment()
   table <- NULL
   if (!missing(x)) {
@@ -92,9 +90,7 @@ princomp_table <- function(
   matched,
   call
 ) {
-  if (...length() > 0L) {
-    chkDots(..., which.call = -2L)
-  }
+  chkDots(..., which.call = -2L)
   options <- list(
     center = TRUE,
     scale = as_twin_flag(cor, "cor", call),

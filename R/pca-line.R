@@ -67,7 +67,7 @@ pca_line.default <- function(x, k = NULL, ..., center = TRUE, scale = FALSE) {
 #' @export
 pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE) {
   call <- environment()
-  input <- read_model_input(x, input_options(data = data, ..., call = call), "error", call)
+  input <- read_model_input(x, input_options(data = data, ..., call = call), FALSE, "error", call)
   points <- cbind(
     all_cells(input$table),
     as_responses(input$response, input$outcome, input$table, call)
@@ -91,6 +91,7 @@ fit_line <- function(points, k, preprocessing, call) {
   check_count(k, max = variables - 1L, null = TRUE, arg = "k", call = call)
   k <- as.integer(k %||% (variables - 1L))
   table <- matrix_table(points)
+  check_dosages(table, preprocessing$scale, call)
   options <- component_options(table, NULL, preprocessing, call)
   options$scores <- FALSE
   fit <- fit_input(list(table = table, named = TRUE), options, call)

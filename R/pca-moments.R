@@ -69,7 +69,6 @@ pca_moments <- function(x, ..., weights = NULL, missing = "error") {
 #' @rdname pca_moments
 #' @export
 pca_fit.ferropca_moments <- function(x, k = NULL, ...) {
-  # nolint: object_name_linter.
   call <- environment()
   fit_data(x, fit_options(k, ..., call = call), call)
 }

@@ -37,7 +37,7 @@ summary.ferropca <- function(object, ...) {
   )
   dimnames(importance) <- list(
     c("Standard deviation", "Proportion of Variance", "Cumulative Proportion"),
-    dimnames(fit$rotation)[[2L]]
+    colnames(fit$rotation)
   )
   fit$importance <- importance
   class(fit) <- c("summary.ferropca", if (inherits(fit, "prcomp")) "summary.prcomp")

@@ -96,8 +96,8 @@ pca_regress <- function(
       i = "To validate this model, use {.fn pca_validate}."
     ))
   }
-  input <- read_model_input(formula, input_options(data = data, ..., call = call), missing, call)
-  input <- without_fixed_variants(input, scale, call)
+  reading <- input_options(data = data, ..., call = call)
+  input <- read_model_input(formula, reading, scale, missing, call)
   preprocessing <- model_preprocessing(input, center, scale, missing, call)
   responses <- as_responses(input$response, input$outcome, input$table, call)
   validation <- NULL

@@ -77,8 +77,7 @@ as.data.frame.summary.ferropca_regress <- function(x, ...) {
 # A matrix as a data frame, whose first column, `name`, holds the row names. They may repeat.
 labelled_frame <- function(values, name) {
   labels <- names_or_numbers(rownames(values), nrow(values))
-  columns <- lapply(seq_len(ncol(values)), function(j) as.vector(values[, j]))
-  as_frame(stats::setNames(c(list(labels), columns), c(name, colnames(values))))
+  as_frame(c(stats::setNames(list(labels), name), matrix_columns(values)))
 }
 
 #' @exportS3Method knitr::knit_print

@@ -163,10 +163,8 @@ bake.step_ferropca <- function(object, new_data, ...) {
     return(new_data)
   }
   fit <- as_fit(object$res)
-  scores <- unname(project_rows(fit, new_rows_table(fit, new_data, "new_data"))$scores)
-  columns <- lapply(seq_len(ncol(scores)), function(j) scores[, j])
-  names(columns) <- recipes::names0(ncol(scores), object$prefix)
-  scores <- as_frame(columns)
+  scores <- project_rows(fit, new_rows_table(fit, new_data, "new_data"))$scores
+  scores <- as_frame(matrix_columns(scores, recipes::names0(ncol(scores), object$prefix)))
   # The originals go first, so that a step can follow another that used the same prefix.
   new_data <- recipes::remove_original_cols(new_data, object, object$columns)
   recipes::check_name(scores, new_data, object, names(scores))

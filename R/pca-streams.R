@@ -15,10 +15,10 @@
 #' whole file. The files of an Arrow dataset are therefore compared, and so are the Parquet, ORC and
 #' CSV files of a Spark table, cached or not. A file that lacks a column in use is an error.
 #'
-#' Other sources do not show their files: an Arrow scanner or reader, a DuckDB view of Arrow data, or
-#' a checkpoint in Spark. So a fit of data read in batches always says how many rows
-#' `missing = "omit"` left out, and which column lacks the most. If that is more than you expect, fit
-#' the dataset itself to have its files checked.
+#' Other sources do not show their files: an Arrow scanner or reader, a DuckDB view of Arrow data,
+#' or a checkpoint in Spark. So a fit of data read in batches always says how many rows `missing =
+#' "omit"` left out, and which column lacks the most. If that is more than you expect, fit the
+#' dataset itself to have its files checked.
 #'
 #' # Arrow
 #' A table, record batch, dataset, scanner, record batch reader, or dplyr query on one. A Parquet
@@ -78,11 +78,7 @@ NULL
 
 #' @rdname pca_streams
 #' @export
-pca_fit.ArrowObject <- function(x, k = NULL, ...) {
-  # nolint: object_name_linter.
-  call <- environment()
-  fit_data(x, fit_options(k, ..., call = call), call)
-}
+pca_fit.ArrowObject <- pca_fit.ferropca_moments # nolint: object_name_linter.
 
 #' @rdname pca_streams
 #' @export

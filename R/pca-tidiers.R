@@ -108,9 +108,7 @@ augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
     table <- new_rows_table(fit, shown, if (is.null(newdata)) "data" else "newdata", call)
     project_rows(fit, table, call = call)$scores
   }
-  cells <- unname(scores)
-  fitted <- lapply(seq_len(ncol(cells)), function(j) cells[, j])
-  names(fitted) <- paste0(".fitted", labels_of_components(fit))
+  fitted <- matrix_columns(unname(scores), paste0(".fitted", labels_of_components(fit)))
   columns <- if (!turned || is.null(shown)) {
     columns_to_show(shown %||% fit$details$aside, nrow(scores))
   }

@@ -2,7 +2,6 @@
 
 #' @export
 read_moments.ArrowObject <- function(x, options, call) {
-  # nolint: object_name_linter.
   x <- as_arrow_rows(x, "x", call)
   fields <- arrow_fields(arrow::infer_schema(x), call)
   plan <- plan_stream(arrow_header(fields), options, call)

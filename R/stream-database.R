@@ -2,7 +2,6 @@
 
 #' @export
 read_moments.tbl_lazy <- function(x, options, call) {
-  # nolint: object_name_linter.
   source <- open_database(x, "x", call)
   plan <- plan_stream(source$header, options, call)
   summarise_pieces(function(visit) source$walk(source, plan, visit, call), plan, call)

@@ -81,17 +81,12 @@ piece_rows <- function(columns) {
 summarise_pieces <- function(walk, plan, call) {
   state <- new.env(parent = emptyenv())
   state$moments <- empty_moments(plan)
-  started <- proc.time()[["elapsed"]]
-  is_slow <- function() proc.time()[["elapsed"]] - started > 2
-  on.exit(if (is_slow()) show_progress())
+  progress <- local_progress()
   visit <- function(piece) {
     part <- summarise_piece(piece, plan, state$moments$rows, call)
     state$moments <- merge_moments(list(state$moments, part), call)
     check_no_gap(state$moments, NULL, call)
-    if (is_slow()) {
-      show_progress(paste("Read", count_of(state$moments$rows, "row")))
-    }
-    invisible()
+    progress(paste("Read", count_of(state$moments$rows, "row")))
   }
   with_source_errors(walk(visit), "Can't read all of {.arg x}.", call)
   state$moments

@@ -2,7 +2,6 @@
 
 #' @export
 score_stream.ArrowObject <- function(newdata, map, call) {
-  # nolint: object_name_linter.
   newdata <- as_arrow_rows(newdata, "newdata", call)
   check_installed("dplyr", "to score Arrow data", call)
   fields <- arrow_fields(arrow::infer_schema(newdata), call)

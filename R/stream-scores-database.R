@@ -2,7 +2,6 @@
 
 #' @export
 score_stream.tbl_lazy <- function(newdata, map, call) {
-  # nolint: object_name_linter.
   sql <- scores_sql(newdata, map, call)
   connection <- dbplyr::remote_con(newdata)
   if (is_postgres(connection)) {

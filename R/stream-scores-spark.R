@@ -3,7 +3,6 @@
 
 #' @export
 score_stream.tbl_spark <- function(newdata, map, call) {
-  # nolint: object_name_linter.
   source <- describe_spark(newdata, "newdata", call)
   model <- lazy_model(map, source$header, call)
   scored <- with_source_errors(

@@ -29,6 +29,10 @@ check_spark_files <- function(source, moments, call) {
   }
 }
 
+select_expressions <- function(frame, expressions) {
+  sparklyr::invoke(frame, "selectExpr", as.list(expressions))
+}
+
 # Calls each method on the result of the last, within the JVM. One with arguments is a list.
 invoke_each <- function(object, ...) {
   rlang::exec(sparklyr::invoke, object, "%>%", !!!lapply(list(...), as.list))

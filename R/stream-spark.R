@@ -2,7 +2,6 @@
 
 #' @export
 read_moments.tbl_spark <- function(x, options, call) {
-  # nolint: object_name_linter.
   source <- describe_spark(x, "x", call)
   check_installed("arrow", "to send a Spark table's rows to R", call)
   plan <- plan_stream(source$header, options, call)
@@ -57,10 +56,6 @@ describe_spark <- function(x, arg, call) {
     casts = rep("CAST(%s AS DOUBLE)", length(types)),
     single = types == "FloatType"
   )
-}
-
-select_expressions <- function(frame, expressions) {
-  sparklyr::invoke(frame, "selectExpr", as.list(expressions))
 }
 
 # How many summaries one process merges: about 250 MB of them.

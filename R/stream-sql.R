@@ -71,8 +71,3 @@ driver_header <- function(source) {
   flag <- function(test) vapply(empty, test, NA, USE.NAMES = FALSE)
   new_header(source$names, flag(is_number), flag(is_category))
 }
-
-# Calls `action()` when the function whose frame is `env` exits, before anything deferred earlier.
-defer <- function(action, env) {
-  do.call(on.exit, list(as.call(list(action)), add = TRUE, after = FALSE), envir = env)
-}

@@ -32,11 +32,3 @@ as_bed <- function(x, ...) {
 fit_genotypes <- function(x, k = 2, ...) {
   suppressMessages(pca_fit(x, k, ..., scale = "binomial", missing = "mean"))
 }
-
-expect_same_components <- function(fit, truth, tolerance = 1e-9) {
-  kept <- seq_len(ncol(truth$rotation))
-  testthat::expect_equal(fit$sdev[kept], truth$sdev[kept], tolerance = min(tolerance, 1e-8))
-  fields <- c("rotation", "center", "scale", "x")
-  testthat::expect_equal(fit[fields], truth[fields], tolerance = tolerance)
-  testthat::expect_equal(fit$details$residual_ss, truth$details$residual_ss, tolerance = tolerance)
-}

@@ -9,10 +9,11 @@ test_that("packed genotypes give the fit of their matrix, through every solver a
       c("exact", "cross_product", "krylov")
     }) {
       withr::local_options(ferropca.solver = solver)
-      expect_same_components(fit_genotypes(bed, 4), fit_genotypes(x, 4))
-      expect_same_components(
+      expect_same_fit(fit_genotypes(bed, 4), fit_genotypes(x, 4), 1e-9)
+      expect_same_fit(
         fit_genotypes(bed, 4, weights = weights, center = FALSE, select = -(2:9)),
-        fit_genotypes(x, 4, weights = weights, center = FALSE, select = -(2:9))
+        fit_genotypes(x, 4, weights = weights, center = FALSE, select = -(2:9)),
+        1e-9
       )
     }
   }
@@ -40,11 +41,12 @@ test_that("missing calls are treated as in a matrix", {
   expect_ferropca_error(quietly(bed), "of column `rs\\d+` is missing")
   expect_ferropca_error(quietly(bed[-7, ]), "of column `rs\\d+` is missing")
   for (missing in c("omit", "mean", "em", "nipals")) {
-    expect_same_components(quietly(bed, missing = missing), quietly(x, missing = missing), 1e-6)
+    expect_same_fit(quietly(bed, missing = missing), quietly(x, missing = missing), 1e-6)
   }
-  expect_same_components(
+  expect_same_fit(
     quietly(bed, missing = "mean", na_codes = 2),
-    quietly(x, missing = "mean", na_codes = 2)
+    quietly(x, missing = "mean", na_codes = 2),
+    1e-9
   )
   fit <- fit_genotypes(bed)
   expect_equal(suppressMessages(predict(fit, bed)), suppressMessages(predict(fit, x)))
