@@ -29,6 +29,7 @@ input_code <- rlang::exprs(
   gene_fit = pca_fit(genes, 2, variables = "rows"),
   genotype_fit = pca_fit(genotypes, 2, scale = "binomial", missing = "mean"),
   moments = pca_moments(x),
+  tree = pca_cluster(x[seq_len(min(n, 2000)), ]),
   covariance = crossprod(x[seq_len(min(n, 2000)), seq_len(min(p, 1000))]),
   regression = pca_regress(y ~ ., numbers, 3),
   classifier = pca_classify(group ~ ., frame, k = 3),
@@ -144,6 +145,9 @@ verb_calls <- rlang::exprs(
   pca_plot_scree(fit),
   pca_plot_outliers(fit),
   pca_plot_3d(fit),
+  pca_plot_pairs(fit),
+  pca_plot_explain(fit, x, 1),
+  pca_plot_tree(tree),
   pca_report(fit, tempfile(fileext = ".html"))
 )
 names(verb_calls) <- vapply(verb_calls, deparse1, "")
