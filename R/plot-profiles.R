@@ -28,7 +28,7 @@ variable_axis <- function(fit, along = NULL, code = NULL, call = caller_env()) {
 }
 
 # Lines for a spectrum, and otherwise bars. `values` has a column for each of the `titles`.
-profile_view <- function(fit, values, titles, value, top, along, along_code, call) {
+profile_view <- function(fit, values, titles, value, top, along, along_code, call, lead = 1L) {
   check_count(top, null = TRUE, arg = "top", call = call)
   if (!is.null(top) && !is.null(along)) {
     abort_ferropca("Give {.arg top} for bars, or {.arg along} for lines, not both.", call = call)
@@ -36,7 +36,7 @@ profile_view <- function(fit, values, titles, value, top, along, along_code, cal
   if (is.null(top) && (!is.null(along) || has_smooth_loadings(fit))) {
     lines_view(fit, values, titles, value, variable_axis(fit, along, along_code, call))
   } else {
-    bars_view(fit, values, titles, value, top)
+    bars_view(fit, values, titles, value, top, lead = lead)
   }
 }
 
@@ -64,8 +64,9 @@ lines_view <- function(fit, values, titles, value, axis) {
 }
 
 # Panels are `shared` if they have all the variables, or those that were `chosen`. Otherwise each
-# has its own largest. With `grouped`, a variable is listed under the panel where it is largest.
-bars_view <- function(fit, values, titles, value, top, chosen = NULL, grouped = FALSE) {
+# has its own largest. Shared bars are in the order of the panel `lead`; or with `grouped`, a
+# variable is listed under the panel where it is largest.
+bars_view <- function(fit, values, titles, value, top, chosen = NULL, grouped = FALSE, lead = 1L) {
   count <- nrow(values)
   panels <- ncol(values)
   top <- top %||% if (default_top(count) < count && panels > 3L) 10L else default_top(count)
@@ -78,7 +79,7 @@ bars_view <- function(fit, values, titles, value, top, chosen = NULL, grouped = 
   table <- profile_table(fit, values, titles, value, positions, index, if (shared) 32L else 22L)
   sorted <- if (shared) {
     part <- values[chosen, , drop = FALSE]
-    home <- if (grouped) max.col(abs(part), "first") else rep(1L, shown)
+    home <- if (grouped) max.col(abs(part), "first") else rep(lead, shown)
     order(-home, part[cbind(seq_len(shown), home)])
   } else {
     order(index, table[[value]])

@@ -45,8 +45,12 @@ The sizes are the parts of \code{\link[=pca_explain]{pca_explain()}}, and add up
 direction:
 \itemize{
 \item In Q, a positive part is a value higher than the components predict for this row.
-\item In T2, a positive part means that the row lies out in a direction where the variable is high.
+\item In T2, a positive part means that the row lies out in a direction in which the variable rises.
+The row's own value may still be low, if Q is large.
 }
+
+Each panel has its own scale. Its title gives the row's distance beside the usual one, the median
+of the fitted rows: read the panel whose distance is far above that.
 
 Correlated variables share the blame, so read the largest parts together. Spectra are drawn as
 lines, and other data as bars.

@@ -50,3 +50,20 @@ test_that("the row must be one that is there", {
   expect_ferropca_error(pca_plot_explain(fit, USArrests, "Ontario"), "no rows named")
   expect_ferropca_error(pca_plot_explain(fit, USArrests, 1, top = 2, along = 1:4), "not both")
 })
+
+test_that("the titles show which distance is unusual, and the bars follow that one", {
+  fit <- pca_fit(state.x77, scale = TRUE)
+  plot <- pca_plot_explain(fit, state.x77, "Hawaii", k = 2)
+  usual <- signif(vapply(pca_outliers(fit, 2)[c("t2", "q")], median, 0), 3)
+  titles <- paste0(c("T\u00b2 = 0.0755", "Q = 12.5"), " (usual\u00a0", usual, ")")
+  expect_equal(levels(plot$data$panel), titles)
+  q <- plot$data[plot$data$panel == titles[2], ]
+  expect_false(is.unsorted(q$part[order(q$position)]))
+  # Hawaii has no frost, yet its part of T2 is positive.
+  expect_equal(sign(plot$data$part[plot$data$label == "Frost"]), c(1, -1))
+  expect_match(caption(plot), "direction in which the variable rises. Q: positive if the value")
+  bare <- pca_fit(state.x77, 2, scale = TRUE, scores = FALSE)
+  plot <- pca_plot_explain(bare, state.x77, "Hawaii")
+  expect_equal(levels(plot$data$panel), c("T\u00b2 = 0.0755", "Q = 12.5"))
+  expect_no_match(caption(plot), "Usual")
+})
