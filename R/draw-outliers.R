@@ -104,9 +104,8 @@ draw_outliers <- function(view) {
     (if (!view$plane && !view$along) row_axis()) +
     (if (view$rooted[["x"]]) ggplot2::scale_x_sqrt(breaks = root_breaks)) +
     (if (view$rooted[["y"]]) ggplot2::scale_y_sqrt(breaks = root_breaks)) +
-    ggplot2::geom_blank(map_columns(y = quote(1.1 * y)), view$limits, inherit.aes = FALSE) +
+    ggplot2::geom_blank(map_columns(y = "y"), view$room, inherit.aes = FALSE) +
     (if (view$plane) ggplot2::expand_limits(x = c(0, 1.1 * view$t2_limit))) +
-    ggplot2::expand_limits(y = 0) +
     (if (nrow(view$limits) > 1L) ggplot2::facet_wrap("distance", ncol = 1L, scales = "free_y")) +
     plot_titles(view$titles[1L], view$titles[2L], view$notes)
 }

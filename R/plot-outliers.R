@@ -66,7 +66,8 @@ outlier_view <- function(found, type, labels, along, max_points) {
   worst <- Reduce(pmax, excess)
   outlier <- if (joint) found$outlier else found[[type]] > own_limits
   placed <- which(!is.na(worst) & is.finite(x))
-  named <- placed[largest(replace(worst, !outlier, NA)[placed], labels$most)]
+  named <- worst_rows(intersect(placed, which(outlier)), worst, if (joint) found$p_value)
+  named <- utils::head(named, labels$most)
   crowded <- length(placed) > max_points
   drawn <- if (crowded) union(named, placed[largest(worst[placed], 50L)]) else placed
   # A few gross outliers would squeeze the other rows into a corner.
@@ -93,6 +94,10 @@ outlier_view <- function(found, type, labels, along, max_points) {
       distance = unname(panels[i])
     )
   }
+  room <- function(i) {
+    y <- distance_room(found[[columns[i]]][placed], limits[[i]])
+    new_frame(distance = unname(panels[c(i, i)]), y = y)
+  }
   axes <- c(
     if (plane) titles[[1L]] else along$title %||% "Row",
     if (length(shown) > 1L) "Distance" else titles[[shown]]
@@ -105,6 +110,7 @@ outlier_view <- function(found, type, labels, along, max_points) {
     limits = new_frame(distance = unname(panels[shown]), y = unname(limits[shown])),
     t2_limit = if (plane) limits[[1L]],
     rooted = rooted,
+    room = do.call(rbind, lapply(shown, room)),
     titles = paste0(axes, ifelse(rooted, " (square-root scale)", "")),
     notes = c(
       outlier_notes(outlier[placed], length(named), deciding$level, joint),
@@ -116,6 +122,20 @@ outlier_view <- function(found, type, labels, along, max_points) {
       }
     )
   )
+}
+
+# The `rows`, worst first. Twice the limit is common for T2 but may be unheard of for Q, so their
+# `excess` over it only breaks ties of the p-value.
+worst_rows <- function(rows, excess, p_value = NULL) {
+  rows[order(p_value[rows] %||% numeric(length(rows)), -excess[rows])]
+}
+
+# Two values that a distance's axis must hold: zero, and some room above the limit. The Q of many
+# variables is nearly the same in every row, so an axis from zero would flatten it.
+distance_room <- function(distances, limit) {
+  ends <- range(distances, limit, na.rm = TRUE)
+  bottom <- if (isTRUE(ends[1L] > ends[2L] / 2)) ends[1L] else 0
+  c(bottom, limit + 0.1 * (limit - bottom))
 }
 
 # Cells that are of equal size on the axes that have a square-root scale.

@@ -123,7 +123,7 @@ outliers_section <- function(study) {
   excess <- pmax(found$t2 / limits$t2, found$q / limits$q, na.rm = TRUE)
   flagged <- sum(found$outlier, na.rm = TRUE)
   rows <- sum(!is.na(found$outlier))
-  worst <- found[largest(replace(excess, !found$outlier, NA), 15L), ]
+  worst <- found[utils::head(worst_rows(which(found$outlier), excess, found$p_value), 15L), ]
   names <- trimws(display_text(worst$label))
   listed <- utils::head(name_numbers(names, "row"), 3L)
   finding <- paste0(

@@ -77,3 +77,17 @@ test_that("T2 and Q are drawn along time, each under its own limit", {
   expect_match(caption(plot), "Left out: 1 row")
   expect_ferropca_error(pca_plot_outliers(fit, along = format(x$day[-7])), "as.Date")
 })
+
+test_that("of many variables, Q fills its axis and its outliers are named", {
+  x <- random_matrix(100, 2) %*% random_matrix(2, 3000, 2) + random_matrix(100, 3000, 3)
+  x[5, ] <- x[5, ] + 0.6 * c(random_matrix(1, 3000, 4))
+  x[6, ] <- x[6, ] + 5 * random_matrix(2, 3000, 2)[1, ]
+  fit <- pca_fit(x, 2)
+  found <- pca_outliers(fit)
+  limits <- attr(found, "limits")
+  expect_gt(found$t2[6] / limits$t2, found$q[5] / limits$q)
+  plot <- pca_plot_outliers(fit, max_labels = 1)
+  expect_equal(drawn_labels(plot), "5")
+  expect_lt(diff(panel_ranges(plot)$y), 1.2 * diff(range(found$q)))
+  expect_lte(panel_ranges(pca_plot_outliers(pca_fit(USArrests, 2)))$y[1], 0)
+})
