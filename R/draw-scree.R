@@ -10,8 +10,8 @@
 #' @param type One or more of `"bar"`, `"line"` and `"cumulative"`.
 #' @param kaiser `TRUE` or `FALSE`: whether to draw Kaiser's line, the mean variance. For scaled
 #'   data that is 1.
-#' @param retain `NULL`; a whole number of components to mark as kept; or a result of [pca_retain()],
-#'   to mark its choice and, for scaled data, the noise level from parallel analysis.
+#' @param retain `NULL`; a whole number of components to mark as kept; or a result of
+#'   [pca_retain()], to mark its choice and, for scaled data, parallel analysis's level of noise.
 #' @param log `TRUE` or `FALSE`: whether to use a log scale. It shows the small components when the
 #'   first dwarfs them, as in spectra. It needs the `type` `"line"`.
 #' @return A ggplot object. Its data has the columns of [pca_variance()].
@@ -110,7 +110,11 @@ draw_scree <- function(view, type, kaiser = NULL, choice = NULL) {
       paste0(title, if (view$log) " (log scale)"),
       c(if (individual && cumulative) "Rising line: the cumulative share.", view$notes)
     ) +
-    legend_on_top(panel.grid.major.x = ggplot2::element_blank())
+    # The margin holds the mark of how many to keep.
+    legend_on_top(
+      panel.grid.major.x = ggplot2::element_blank(),
+      plot.margin = ggplot2::margin(18, 11, 6.6, 6.6)
+    )
 }
 
 scree_marks <- function(table, type) {

@@ -23,7 +23,7 @@ scree_view <- function(fit, k, default = 10L, call = caller_env(), log = FALSE) 
       if (shares) {
         paste(
           ", with",
-          sub("100.0%", "over 99.9%", format_share(table$cumulative[shown]), fixed = TRUE),
+          sub(">", "over ", format_share(table$cumulative[shown]), fixed = TRUE),
           "of the variance"
         )
       },

@@ -27,8 +27,8 @@ otherwise ten (20 on a log scale), or enough to show the choice of \code{retain}
 \item{kaiser}{\code{TRUE} or \code{FALSE}: whether to draw Kaiser's line, the mean variance. For scaled
 data that is 1.}
 
-\item{retain}{\code{NULL}; a whole number of components to mark as kept; or a result of \code{\link[=pca_retain]{pca_retain()}},
-to mark its choice and, for scaled data, the noise level from parallel analysis.}
+\item{retain}{\code{NULL}; a whole number of components to mark as kept; or a result of
+\code{\link[=pca_retain]{pca_retain()}}, to mark its choice and, for scaled data, parallel analysis's level of noise.}
 
 \item{log}{\code{TRUE} or \code{FALSE}: whether to use a log scale. It shows the small components when the
 first dwarfs them, as in spectra. It needs the \code{type} \code{"line"}.}

@@ -67,3 +67,13 @@ test_that("a log scale shows small components, and leaves out those without vari
   page_text(expect_silent(screeplot(fit, type = "lines", log = "y")))
   expect_ferropca_error(pca_plot_scree(fit, type = "bar", log = TRUE), "line")
 })
+
+test_that("only all of the variance is called 100%", {
+  fit <- pca_cov(diag(c(1e4, 1, 1)))
+  expect_equal(
+    drawn_labels(pca_plot_scree(fit, type = "cumulative")),
+    c(">99.9%", ">99.9%", "100.0%")
+  )
+  expect_match(caption(pca_plot_scree(fit, 2)), "over 99.9%")
+  expect_equal(pca_plot_loadings(fit, type = "arrows")$labels$x, "Loading on PC1 (>99.9%)")
+})
