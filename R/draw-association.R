@@ -11,7 +11,9 @@ autoplot.ferropca_association <- function(object, ..., top = 25) {
   new_plot(cells, x = "column", y = "position") +
     tile_layers(cells, "r_squared", 3, name = "R\u00b2", na.value = "white") +
     ggplot2::scale_y_discrete(labels = view$labels) +
-    plot_titles("Component", NULL, view$notes)
+    plot_titles("Component", NULL, view$notes) +
+    # A few variables would be stretched into tall strips.
+    (if (length(view$labels) <= 3L) ggplot2::coord_fixed(min(1, nlevels(cells$column) / 8)))
 }
 
 #' @rdname pca_associate

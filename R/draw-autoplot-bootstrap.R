@@ -1,13 +1,14 @@
 #' Plot bootstrap intervals
 #'
 #' Draws each estimate as a point, and its interval as a line. Loadings whose interval includes zero
-#' are grey.
+#' are grey. The loadings of a spectrum of 150 or more variables are a line, in a band.
 #'
 #' @param object A result of [pca_bootstrap()].
 #' @param type `"loadings"`, or `"variance"` for the shares of variance.
 #' @param ... Must be empty.
 #' @param components `NULL` for the first components, or up to 12 of their numbers.
-#' @param top A whole number: the most variables to draw. They are the largest on each component.
+#' @param top A whole number: the most variables to draw. They are the largest on each component. By
+#'   default (`NULL`) 30, or all of a spectrum.
 #' @return A ggplot object.
 #' @examplesIf rlang::is_installed("ggplot2")
 #' set.seed(1)
@@ -22,12 +23,15 @@ autoplot.ferropca_bootstrap <- function(
   type = "loadings",
   ...,
   components = NULL,
-  top = 30
+  top = NULL
 ) {
   check_dots_empty(...)
   check_choice(type, c("loadings", "variance"))
-  check_count(top)
+  check_count(top, null = TRUE)
   view <- intervals_view(object, type, components, top, environment())
+  if (!is.null(view$axis)) {
+    return(draw_profile(view, view$title))
+  }
   plot <- draw_intervals(view$table) + plot_titles(view$title, NULL, view$notes)
   if (type == "variance") {
     return(plot + ggplot2::scale_x_continuous(labels = percent_labels, limits = c(0, NA)))

@@ -201,10 +201,11 @@ draw_confusion <- function(view, ...) {
     axes = FALSE
   )
   size <- if (max(at) > 8L) 0.7 else 0.9
-  # `axis()` drops labels that would touch, so they stand across it, in margins made for them.
+  # `axis()` drops labels that would touch, so long ones stand across it, in wider margins.
   room <- size * max(graphics::strwidth(unlist(labels), "inches")) / graphics::par("csi") + 1.5
   old <- graphics::par(mar = c(room + 1.5, room + 1.5, 3, 1))
   on.exit(graphics::par(old))
+  flat <- room * graphics::par("csi") * max(at[, 1L]) < graphics::par("pin")[1L]
   draw_with(graphics::image, c(grid, list(xlab = "", ylab = "")), ...)
   titles <- list(xlab = "Predicted", ylab = "Observed")
   do.call(graphics::title, c(titles[!names(titles) %in% ...names()], line = room))
@@ -215,7 +216,7 @@ draw_confusion <- function(view, ...) {
       seq_along(names),
       names,
       tick = FALSE,
-      las = 2,
+      las = if (side == 1L && flat) 1 else 2,
       cex.axis = size,
       gap.axis = -1
     )

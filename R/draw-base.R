@@ -200,9 +200,9 @@ base_loadings <- function(fit, choices = NULL, ..., top = NULL, variables = NULL
 
 # Draws a `coordinates_view()`, and returns its arrows.
 base_variables <- function(view, ...) {
-  bounds <- c(-1.2, 1.2) * view$reach
+  bounds <- 1.2 * range(view$arrows$x, 0)
   if (length(view$titles) == 2L) {
-    base_frame(bounds, bounds, view$titles, TRUE, ...)
+    base_frame(bounds, 1.1 * range(view$arrows$y, 0), view$titles, TRUE, ...)
   } else {
     base_frame(bounds, c(0, 1), c(view$titles, ""), FALSE, yaxt = "n", ...)
   }

@@ -73,7 +73,9 @@ pca_plot_biplot <- function(
   ink <- arrow_colour(view)
   titles <- axis_titles(fit, components)
   own_axis <- ggplot2::sec_axis(multiply_by(1 / view$stretch))
-  room <- arrow_room(view$arrows, view$reach)
+  # Many long names need the page's width, so a short legend moves out of their way.
+  wide <- sum(nchar(view$arrows$label)) > 150L && has_short_legend(view)
+  room <- arrow_room(view$arrows, view$reach, wide)
   extent <- view_extent(view)
   width <- if (nrow(view$arrows) > 15L) 0.35 else 0.5
   arrows <- list(
@@ -88,5 +90,14 @@ pca_plot_biplot <- function(
     ggplot2::theme(
       axis.text.x.top = ggplot2::element_text(colour = ink),
       axis.text.y.right = ggplot2::element_text(colour = ink)
-    )
+    ) +
+    (if (wide) legend_on_top(legend.box.spacing = ggplot2::unit(0, "pt")))
+}
+
+# Whether the legend, if any, fits on one line.
+has_short_legend <- function(view) {
+  values <- view$points[["colour"]]
+  others <- !is.null(view$shape %||% view$cells) || any(view$points$role != "Fitted rows")
+  text <- c(view$colour$title, levels(values))
+  !others && !is_continuous(values) && nlevels(values) <= 4L && sum(nchar(text)) <= 45L
 }

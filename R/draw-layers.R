@@ -122,7 +122,7 @@ group_guide <- function(values, order) {
   ggplot2::guide_legend(
     order = order,
     override.aes = list(alpha = 1, size = 2.5),
-    ncol = 1L,
+    ncol = if (count > 8L) 1L,
     keyheight = if (count > 8L) ggplot2::unit(min(13, 250 / count), "pt"),
     label.theme = if (count > 8L) ggplot2::element_text(size = 8, colour = plot_colours[["ink"]])
   )
@@ -198,11 +198,13 @@ arrow_layer <- function(arrows, colour = plot_colours[["accent"]], ..., linewidt
   do.call(ggplot2::geom_segment, layer)
 }
 
-# Where the arrows' labels are likely to end, in a plot that extends `reach` from the origin.
-arrow_room <- function(arrows, reach) {
+# Where the arrows' labels are likely to end, in a plot that extends `reach` from the origin. Unless
+# the page is `wide` open, room for long names would shrink the plot more than it helps.
+arrow_room <- function(arrows, reach, wide = TRUE) {
   angle <- atan2(arrows$y, arrows$x)
   new_frame(
-    x = arrows$x + reach * cos(angle) * (0.04 + 0.035 * pmin(nchar(arrows$label), 14L)),
+    x = arrows$x +
+      reach * cos(angle) * (0.04 + 0.035 * pmin(nchar(arrows$label), if (wide) 22L else 14L)),
     y = arrows$y + reach * sin(angle) * 0.08
   )
 }

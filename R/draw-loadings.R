@@ -6,7 +6,7 @@
 #' @details
 #' | `type` | Shows |
 #' |---|---|
-#' | `"circle"` | Correlations with two components. An arrow near the circle is shown well by them. |
+#' | `"circle"` | Correlations with two components. They show arrows near the circle well. |
 #' | `"arrows"` | The loadings themselves on two components. |
 #' | `"lines"` | Loadings as a spectrum. Names such as `"900 nm"` give the axis. |
 #' | `"bars"` | Each component's largest loadings, in a panel of its own. |
@@ -22,9 +22,10 @@
 #'   otherwise.
 #' @param type `"circle"`, `"arrows"`, `"lines"`, `"bars"`, `"levels"` or `"eta_squared"`. By
 #'   default (`NULL`) it is `"levels"` for a fit with categories, `"lines"` for 30 or more variables
-#'   whose loadings change smoothly, and otherwise `"circle"` for two unrotated components.
-#' @param top A whole number: the most variables to give arrows, or bars in each panel. Those with the
-#'   largest loadings come first, and the others are dots. By default (`NULL`) all of up to 30
+#'   whose loadings change smoothly (unless `top` or `variables` picks some), and otherwise
+#'   `"circle"` for two unrotated components.
+#' @param top A whole number: the most variables to give arrows, or bars in each panel. Those with
+#'   the largest loadings come first, and the others are dots. By default (`NULL`) all of up to 30
 #'   variables, and otherwise 10 to 15. Up to 40 levels are named.
 #' @param variables `NULL`, or the names or numbers of the variables to give arrows or bars, instead
 #'   of `top`.
@@ -59,7 +60,8 @@ pca_plot_loadings <- function(
   check_ggplot()
   call <- environment()
   check_count(top, null = TRUE)
-  type <- type %||% loadings_type(fit, components, supplementary, along)
+  type <- type %||%
+    loadings_type(fit, components, supplementary, along, !is.null(top %||% variables))
   check_choice(type, c("circle", "arrows", "lines", "bars", "levels", "eta_squared"))
   if (!is.null(supplementary) && type != "circle") {
     abort_ferropca("{.arg supplementary} needs {.code type = \"circle\"}.")
@@ -71,6 +73,12 @@ pca_plot_loadings <- function(
     abort_ferropca(
       "{.arg variables} needs the {.arg type} {.str circle}, {.str arrows} or {.str bars}."
     )
+  }
+  if (!is.null(top) && type == "lines") {
+    abort_ferropca(c(
+      "Lines show every variable, so they take no {.arg top}.",
+      i = "Use {.code type = \"bars\"}."
+    ))
   }
   if (!is.null(along) && type != "lines") {
     abort_ferropca("{.arg along} needs {.code type = \"lines\"}.")

@@ -93,6 +93,7 @@ draw_pairs <- function(view) {
     plot_titles(NULL, NULL, view$notes) +
     ggplot2::theme(
       panel.grid.major = ggplot2::element_blank(),
+      panel.spacing.x = ggplot2::unit(if (many) 0.5 else 1, "lines"),
       strip.placement = "outside",
       strip.clip = "off",
       strip.text = title

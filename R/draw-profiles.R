@@ -12,6 +12,10 @@ draw_lines <- function(view, title, comparable) {
   count <- length(view$axis$values)
   main <- plot_colours[["main"]]
   new_plot(view$table, x = "x", y = view$value) +
+    (if (!is.null(view$table[["lower"]])) {
+      band <- map_columns(ymin = "lower", ymax = "upper")
+      ggplot2::geom_ribbon(band, fill = plot_colours[["faint"]], na.rm = TRUE)
+    }) +
     zero_lines(vertical = FALSE) +
     (if (count > 1L) {
       ggplot2::geom_line(colour = main, linewidth = if (count > 2000L) 0.3 else 0.6)

@@ -1,7 +1,9 @@
 #' Plot any other result
 #'
-#' `plot()` works on every result. For those listed here it shows the plot of `ggplot2::autoplot()`,
-#' so it needs ggplot2. Call `autoplot()` yourself for a plot that you can change or save.
+#' `plot()` works on fits, models and the results listed here. For these it shows the plot of
+#' `ggplot2::autoplot()`, so it needs ggplot2. Call `autoplot()` yourself for a plot that you can
+#' change or save. Plain data frames have plots of their own, such as [pca_plot_outliers()] for the
+#' table of [pca_outliers()].
 #'
 #' | Result of | Plot | Options |
 #' |---|---|---|

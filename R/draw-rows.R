@@ -81,8 +81,9 @@ ellipse_layer <- function(view, geom, mapping, ..., announce = FALSE) {
 
 ellipse_tint <- function(view) {
   # Many tints would pile up into mud.
-  if (!is.null(view$region) && nlevels(view$members[["colour"]]) %in% seq_along(group_palette)) {
-    tint <- quote(ggplot2::after_scale(ggplot2::alpha(colour, 0.1)))
+  count <- nlevels(view$members[["colour"]])
+  if (!is.null(view$region) && count %in% seq_along(group_palette)) {
+    tint <- bquote(ggplot2::after_scale(ggplot2::alpha(colour, .(min(0.1, 0.2 / count)))))
     ellipse_layer(view, "polygon", list(colour = "colour", fill = tint), linetype = "blank")
   }
 }
@@ -124,10 +125,14 @@ centroid_layers <- function(view) {
     disc <- function(mapping, ...) {
       group_layer("point", view$members, c(list(weight = "weight"), mapping), mean_place, ...)
     }
+    shaped <- !is.null(view$grouping) &&
+      identical(view$members[["shape"]], view$members[[view$grouping]])
+    own <- c(colour = "colour", shape = "shape")[c(identical(view$grouping, "colour"), shaped)]
+    size <- if (shaped) 6.2 else 4.8
     list(
-      disc(NULL, colour = plot_colours[["ink"]], size = 4.8),
-      disc(NULL, colour = "white", size = 4),
-      if (!is.null(view$members[["colour"]])) disc(list(colour = "colour"), size = 3.2)
+      disc(NULL, colour = plot_colours[["ink"]], size = size),
+      disc(NULL, colour = "white", size = size - 0.8),
+      if (length(own) > 0L) disc(as.list(own), size = 3.2 - 0.6 * shaped, stroke = 0.5 + shaped / 2)
     )
   }
 }
@@ -143,7 +148,7 @@ point_layers <- function(points, fixed, shaped, fade) {
   style <- point_style(sum(own))
   shapes <- list(shape = if (shaped) "shape")
   keys <- c(colour = TRUE, shape = TRUE, stroke = FALSE)
-  stroke <- if (shaped) 0.5 else 0.2
+  stroke <- if (shaped) 0.65 else 0.2
   layers <- list(
     layer(
       own,

@@ -23,7 +23,7 @@
 #' @inheritParams pca_plot_scree
 #' @param components `NULL` for the first two components, or one or two component numbers.
 #' @param colour,color What colours the rows. By default, the first set-aside column that makes two
-#'   to eight groups.
+#'   to eight groups; or else the first that makes up to 25, of five rows on average.
 #'   * The name of a column that the fit set aside, bare or in quotes, or a vector with one value
 #'     for each row. Up to 25 groups get a legend. Numbers and dates get a gradient; use `factor()`
 #'     if they are codes for groups.
@@ -32,12 +32,12 @@
 #' @param shape `NULL`, or up to 19 groups to draw with different symbols: the name of a set-aside
 #'   column, or a vector. Give the same groups as `colour` for a figure that works in greyscale.
 #' @param label What names the rows: the name of a set-aside column, a vector, `TRUE` for the row
-#'   names or numbers, or `FALSE`. By default, up to 60 rows are all named or numbered. Of up to 1000
-#'   rows that have names and no groups, the ten farthest out are named.
+#'   names or numbers, or `FALSE`. By default, up to 60 rows are all named or numbered. Of up to
+#'   1000 rows that have names and no groups, the ten farthest out are named.
 #' @param centroids `TRUE` or `FALSE`: whether to mark the mean of each group.
 #' @param aspect `"equal"`, or `"free"` to stretch each axis to fill the plot.
-#' @param ellipse Which ellipse to draw for each group of `colour`, in each facet. A group needs three
-#'   rows. Colours that are a few whole numbers count as groups.
+#' @param ellipse Which ellipse to draw for each group of `colour`, or else of `shape`, in each
+#'   facet. A group needs three rows. Colours that are a few whole numbers count as groups.
 #'   * `FALSE`: none.
 #'   * `TRUE`: where a share `level` of the group's rows lie, if they are normally distributed.
 #'   * `"mean"`: the confidence region of the group's mean, which shrinks as the group grows.

@@ -3,13 +3,13 @@
 #' Draws a dendrogram with its leaves coloured by class, so that you can see whether the clusters
 #' match groups that you know. A branch has a colour if all of its leaves have that colour.
 #'
-#' @param tree A tree from [pca_cluster()] or [hclust()].
+#' @param tree A tree from [pca_cluster()] or [stats::hclust()].
 #' @param ... Must be empty.
 #' @param colour,color What colours the leaves: a vector with a value for each, in the order of the
 #'   data or named like its rows; one colour; or `FALSE`. Numbers and dates get a gradient, so use
 #'   `factor()` if they are codes. By default (`NULL`), the clusters of `groups`.
 #' @param groups `NULL`, or a whole number of clusters to cut the tree into. Each gets a box, with
-#'   the number that [cutree()] gives it.
+#'   the number that [stats::cutree()] gives it.
 #' @param shape `NULL`, or a vector of up to 19 groups, to draw the leaves with different symbols.
 #' @param label What names the leaves: a vector, `TRUE` for the tree's own labels, or `FALSE`. By
 #'   default (`NULL`) up to 70 leaves are named.

@@ -44,10 +44,17 @@ intervals_view <- function(intervals, type, components, top, call) {
   details <- intervals$details
   labels <- make.unique(display_text(details$labels), " ")
   estimates <- matrix(intervals$loadings$estimate, ncol = length(labels))
+  rownames(estimates) <- intervals$loadings$variable[seq_len(nrow(estimates))]
+  fit <- list(rotation = estimates)
+  spectrum <- type == "loadings" && is.null(top) && are_smooth(estimates, 150L)
   default <- if (type == "variance") 12L else 6L
-  components <- resolve_components(list(rotation = estimates), components, default, 12L, call)
+  components <- resolve_components(fit, components, default, 12L, call)
   notes <- c(
-    paste0("Lines: ", format_level(details$level), " bootstrap intervals."),
+    paste0(
+      if (spectrum) "Bands: " else "Lines: ",
+      format_level(details$level),
+      " bootstrap intervals."
+    ),
     sample_note(length(components), length(labels), "component")
   )
   if (type == "variance") {
@@ -55,6 +62,11 @@ intervals_view <- function(intervals, type, components, top, call) {
     table$position <- factor(table$component, rev(components), rev(labels[components]))
     return(list(table = table, title = "Share of variance", notes = notes))
   }
+  notes <- c(paste0("Loadings are ", details$meaning, "."), notes)
+  if (spectrum) {
+    return(bands_view(intervals$loadings, variable_axis(fit), components, labels, notes))
+  }
+  top <- top %||% 30L
   estimates <- estimates[, components, drop = FALSE]
   rows <- utils::head(grouped_rows(estimates, max(top, length(components))), top)
   table <- frame_rows(intervals$loadings, c(outer(rows, (components - 1L) * nrow(estimates), `+`)))
@@ -62,15 +74,22 @@ intervals_view <- function(intervals, type, components, top, call) {
   table$panel <- factor(table$component, components, labels[components])
   list(
     table = table,
-    labels = labels_at(intervals$loadings$variable[seq_len(nrow(estimates))], rev(rows)),
+    labels = labels_at(rownames(estimates), rev(rows)),
     title = "Loading",
     notes = c(
-      paste0("Loadings are ", details$meaning, "."),
       notes,
       "Grey: the interval includes zero.",
       sample_note(length(rows), nrow(estimates), "variable")
     )
   )
+}
+
+# As `lines_view()`, with the intervals of a spectrum's `loadings`.
+bands_view <- function(loadings, axis, components, labels, notes) {
+  loadings$x <- rep_len(axis$values, nrow(loadings))
+  table <- frame_rows(loadings, loadings$component %in% components)
+  table$panel <- factor(table$component, components, labels[components])
+  list(table = table, value = "estimate", axis = axis, title = "Loading", notes = notes)
 }
 
 table_view <- function(table, top, call) {
@@ -129,7 +148,9 @@ association_view <- function(table, top, call) {
   cells$position <- factor(variable, rev(chosen))
   cells$column <- factor(table$component, drawn)
   stars <- ifelse((table$p_adjusted < 0.05) %in% TRUE, "*", "")
-  cells$text <- if (length(drawn) <= 10L) paste0(format_fixed(table$r_squared), stars)
+  text <- format_fixed(table$r_squared)
+  text[which(text == "0.00" & table$r_squared > 0)] <- "<0.01"
+  cells$text <- if (length(drawn) <= 10L) paste0(text, stars)
   list(
     cells = frame_rows(cells, which(!is.na(cells$position) & !is.na(cells$column))),
     labels = display_text(table$variable[match(rev(chosen), variable)]),

@@ -67,6 +67,7 @@ simca_places <- function(model, rows, classes, call) {
   }
   notes <- c(
     paste0("Dashed lines: ", format_level(model$level), " limits."),
+    "Both axes have a log scale.",
     if (is.null(classes)) sample_note(length(chosen), length(model$levels), "class model")
   )
   # Other classes can be many times further away than the limit, so the axes are logarithmic.

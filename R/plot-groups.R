@@ -18,6 +18,7 @@ check_group_marks <- function(ellipse, centroids, level, call = caller_env()) {
 }
 
 # Adds `members`: all rows, drawn or not, with their `.group` and the `weight` that they have in it.
+# `grouping` names what makes the groups: the colours, or else the shapes, or nothing.
 add_members <- function(view) {
   values <- view$points$colour
   if (is.numeric(values)) {
@@ -38,7 +39,12 @@ add_members <- function(view) {
   if (!is.factor(members$colour)) {
     members$colour <- NULL
   }
-  members$.group <- as.integer(members$colour %||% rep(1L, nrow(members)))
+  view$grouping <- Find(function(name) !is.null(members[[name]]), c("colour", "shape"))
+  members$.group <- if (is.null(view$grouping)) {
+    rep(1L, nrow(members))
+  } else {
+    as.integer(members[[view$grouping]])
+  }
   members <- frame_rows(members, !is.na(members$.group) & members$weight > 0)
   aside <- view$subjects$aside
   view$members <- with_aside(members, aside, setdiff(names(aside), names(view$points)))
@@ -49,7 +55,7 @@ add_centroids <- function(view, centroids) {
   if (centroids) {
     view <- add_members(view)
     view$centroids <- TRUE
-    whose <- if (is.null(view$members[["colour"]])) "the mean of all rows" else "the group means"
+    whose <- if (is.null(view$grouping)) "the mean of all rows" else "the group means"
     view$notes <- c(view$notes, paste0("Large symbols: ", whose, "."))
   }
   view
@@ -63,11 +69,12 @@ add_group_ellipses <- function(view, ellipse, level) {
   view <- add_members(view)
   all <- view$members
   robust <- !is.null(view$retained)
-  grouped <- is.factor(all[["colour"]])
-  members <- if (grouped) split(seq_len(nrow(all)), all$colour) else list(seq_len(nrow(all)))
-  # A group that only new rows have is not expected to have one.
+  grouped <- !is.null(view$grouping)
+  members <- list(seq_len(nrow(all)))
   if (grouped) {
-    members <- members[tabulate(view$all$colour, length(members)) > 0L]
+    members <- split(members[[1L]], all[[view$grouping]])
+    # A group that only new rows have is not expected to have one.
+    members <- members[tabulate(view$all[[view$grouping]], length(members)) > 0L]
   }
   outlines <- lapply(members, function(rows) {
     group_ellipse(cbind(all$x[rows], all$y[rows]), all$weight[rows], ellipse, level)

@@ -1,12 +1,13 @@
 # What the plots of loadings show.
 
-loadings_type <- function(fit, components, supplementary = NULL, along = NULL) {
+# Lines show every variable, so they are no default if some are `picked`.
+loadings_type <- function(fit, components, supplementary = NULL, along = NULL, picked = FALSE) {
   count <- if (is.null(components)) min(ncol(fit$rotation), 2L) else length(components)
   if (!is.null(supplementary)) {
     "circle"
   } else if (is.null(along) && !is.null(level_owners(fit))) {
     if (count == 2L) "levels" else "bars"
-  } else if (!is.null(along) || has_smooth_loadings(fit)) {
+  } else if (!is.null(along) || !picked && has_smooth_loadings(fit)) {
     "lines"
   } else if (count == 2L && !is_rotated(fit)) {
     "circle"
@@ -110,7 +111,6 @@ coordinates_view <- function(fit, components, top, variables, call) {
   )
   list(
     arrows = if (ncol(tips) == 2L) cbind(arrows, y = tips[, 2L]) else stack_arrows(arrows, 1),
-    reach = max(abs(tips)),
     titles = axis_titles(fit, components),
     notes = c(components_note(fit, components), leading$note)
   )

@@ -138,23 +138,26 @@ expression_title <- function(expression, otherwise = "Colour") {
   if (rlang::is_call(expression, "$")) {
     expression <- expression[[3L]]
   }
-  title <- if (is.language(expression)) rlang::as_label(expression)
+  # Code that names no object, such as `seq(900, 1700, 2)`, says nothing of what it is.
+  title <- if (is.language(expression) && length(all.vars(expression)) > 0L) {
+    rlang::as_label(expression)
+  }
   if (is.name(expression) || isTRUE(nchar(title) <= 20L)) title else otherwise
 }
 
-# The first set-aside column that divides the rows into a few groups.
+# The first set-aside column that divides the rows into a few groups, or else into more large ones.
 natural_grouping <- function(subjects) {
   aside <- subjects$aside
-  for (name in setdiff(names(aside), subjects$id)) {
-    column <- aside[[name]]
-    if (is_category(column) && is.null(dim(column))) {
-      groups <- sum(!is.na(unique(column)))
-      if (groups >= 2L && groups <= min(length(group_palette), length(column) / 2)) {
-        return(name)
-      }
+  making <- function(most) {
+    function(name) {
+      column <- aside[[name]]
+      groups <- if (is_category(column) && is.null(dim(column))) sum(!is.na(unique(column))) else 0L
+      groups >= 2L && groups <= most
     }
   }
-  NULL
+  names <- setdiff(names(aside), subjects$id)
+  Find(making(min(length(group_palette), subjects$rows / 2)), names) %||%
+    Find(making(min(most_groups, subjects$rows / 5)), names)
 }
 
 # The `text` of the rows' labels, NULL for their numbers, and the `most` to draw.

@@ -44,7 +44,8 @@ rows_view <- function(
   }
   shape <- resolve_shape(subjects, shape, shape_code, call)
   label <- column_or_value(subjects, label, label_code)
-  labels <- resolve_labels(subjects, label, max_labels, call, is.factor(colour$values))
+  grouped <- is.factor(colour$values) || !is.null(shape)
+  labels <- resolve_labels(subjects, label, max_labels, call, grouped)
   all <- score_positions(if (fitted) fit$x else new, components, units)
   all$colour <- colour$values
   all$shape <- shape$values

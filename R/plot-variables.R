@@ -62,11 +62,15 @@ chosen_variables <- function(fit, variables, top, call) {
 
 # Neighbouring channels of a spectrum have nearly the same loadings.
 has_smooth_loadings <- function(fit) {
-  loadings <- leading_columns(fit$rotation, min(ncol(fit$rotation), 2L))
   # A questionnaire's rotated loadings come in even runs too, one for each trait.
-  if (nrow(loadings) < (if (is_rotated(fit)) 150L else 30L) || ncol(loadings) == 0L) {
+  are_smooth(fit$rotation, if (is_rotated(fit)) 150L else 30L)
+}
+
+are_smooth <- function(loadings, fewest) {
+  loadings <- leading_columns(loadings, min(ncol(loadings), 2L))
+  if (nrow(loadings) < fewest || ncol(loadings) == 0L) {
     return(FALSE)
   }
   spread <- sum(scale(loadings, scale = FALSE)^2)
-  sum(diff(loadings)^2) < 0.3 * spread
+  isTRUE(sum(diff(loadings)^2) < 0.3 * spread)
 }

@@ -73,7 +73,7 @@ html_table <- function(columns, caption, text = 1L) {
   # Word needs to be told the widths. A browser follows the style sheet instead.
   width <- function(cells) {
     words <- unlist(strsplit(cells, " ", fixed = TRUE))
-    4 + max(nchar(words), pmin(nchar(cells) / 2, 30))
+    4 + max(1.2 * nchar(words), pmin(nchar(cells) / 2, 30))
   }
   widths <- vapply(Map(c, names(columns), columns), width, 0)
   widths <- sprintf("%.0f%%", 100 * widths / max(sum(widths), 60))

@@ -4,7 +4,7 @@
 \alias{autoplot.ferropca_bootstrap}
 \title{Plot bootstrap intervals}
 \usage{
-\method{autoplot}{ferropca_bootstrap}(object, type = "loadings", ..., components = NULL, top = 30)
+\method{autoplot}{ferropca_bootstrap}(object, type = "loadings", ..., components = NULL, top = NULL)
 }
 \arguments{
 \item{object}{A result of \code{\link[=pca_bootstrap]{pca_bootstrap()}}.}
@@ -15,14 +15,15 @@
 
 \item{components}{\code{NULL} for the first components, or up to 12 of their numbers.}
 
-\item{top}{A whole number: the most variables to draw. They are the largest on each component.}
+\item{top}{A whole number: the most variables to draw. They are the largest on each component. By
+default (\code{NULL}) 30, or all of a spectrum.}
 }
 \value{
 A ggplot object.
 }
 \description{
 Draws each estimate as a point, and its interval as a line. Loadings whose interval includes zero
-are grey.
+are grey. The loadings of a spectrum of 150 or more variables are a line, in a band.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) withAutoprint(\{ # examplesIf}

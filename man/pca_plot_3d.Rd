@@ -26,7 +26,7 @@ pca_plot_3d(
 \item{...}{Must be empty.}
 
 \item{colour, color}{What colours the rows. By default, the first set-aside column that makes two
-to eight groups.
+to eight groups; or else the first that makes up to 25, of five rows on average.
 \itemize{
 \item The name of a column that the fit set aside, bare or in quotes, or a vector with one value
 for each row. Up to 25 groups get a legend. Numbers and dates get a gradient; use \code{factor()}

@@ -27,10 +27,11 @@ otherwise.}
 
 \item{type}{\code{"circle"}, \code{"arrows"}, \code{"lines"}, \code{"bars"}, \code{"levels"} or \code{"eta_squared"}. By
 default (\code{NULL}) it is \code{"levels"} for a fit with categories, \code{"lines"} for 30 or more variables
-whose loadings change smoothly, and otherwise \code{"circle"} for two unrotated components.}
+whose loadings change smoothly (unless \code{top} or \code{variables} picks some), and otherwise
+\code{"circle"} for two unrotated components.}
 
-\item{top}{A whole number: the most variables to give arrows, or bars in each panel. Those with the
-largest loadings come first, and the others are dots. By default (\code{NULL}) all of up to 30
+\item{top}{A whole number: the most variables to give arrows, or bars in each panel. Those with
+the largest loadings come first, and the others are dots. By default (\code{NULL}) all of up to 30
 variables, and otherwise 10 to 15. Up to 40 levels are named.}
 
 \item{variables}{\code{NULL}, or the names or numbers of the variables to give arrows or bars, instead
@@ -54,7 +55,7 @@ which direction.
 \details{
 \tabular{ll}{
    \code{type} \tab Shows \cr
-   \code{"circle"} \tab Correlations with two components. An arrow near the circle is shown well by them. \cr
+   \code{"circle"} \tab Correlations with two components. They show arrows near the circle well. \cr
    \code{"arrows"} \tab The loadings themselves on two components. \cr
    \code{"lines"} \tab Loadings as a spectrum. Names such as \code{"900 nm"} give the axis. \cr
    \code{"bars"} \tab Each component's largest loadings, in a panel of its own. \cr

@@ -28,7 +28,7 @@ pca_plot_pairs(
 \item{...}{Must be empty.}
 
 \item{colour, color}{What colours the rows. By default, the first set-aside column that makes two
-to eight groups.
+to eight groups; or else the first that makes up to 25, of five rows on average.
 \itemize{
 \item The name of a column that the fit set aside, bare or in quotes, or a vector with one value
 for each row. Up to 25 groups get a legend. Numbers and dates get a gradient; use \code{factor()}
@@ -43,8 +43,8 @@ column, or a vector. Give the same groups as \code{colour} for a figure that wor
 \item{label}{\code{FALSE}, or what names the rows: \code{TRUE} for their names or numbers, the name of a
 set-aside column, or a vector.}
 
-\item{ellipse}{Which ellipse to draw for each group of \code{colour}, in each facet. A group needs three
-rows. Colours that are a few whole numbers count as groups.
+\item{ellipse}{Which ellipse to draw for each group of \code{colour}, or else of \code{shape}, in each
+facet. A group needs three rows. Colours that are a few whole numbers count as groups.
 \itemize{
 \item \code{FALSE}: none.
 \item \code{TRUE}: where a share \code{level} of the group's rows lie, if they are normally distributed.

@@ -30,7 +30,7 @@ pca_plot_scores(
 \item{...}{Must be empty.}
 
 \item{colour, color}{What colours the rows. By default, the first set-aside column that makes two
-to eight groups.
+to eight groups; or else the first that makes up to 25, of five rows on average.
 \itemize{
 \item The name of a column that the fit set aside, bare or in quotes, or a vector with one value
 for each row. Up to 25 groups get a legend. Numbers and dates get a gradient; use \code{factor()}
@@ -43,11 +43,11 @@ if they are codes for groups.
 column, or a vector. Give the same groups as \code{colour} for a figure that works in greyscale.}
 
 \item{label}{What names the rows: the name of a set-aside column, a vector, \code{TRUE} for the row
-names or numbers, or \code{FALSE}. By default, up to 60 rows are all named or numbered. Of up to 1000
-rows that have names and no groups, the ten farthest out are named.}
+names or numbers, or \code{FALSE}. By default, up to 60 rows are all named or numbered. Of up to
+1000 rows that have names and no groups, the ten farthest out are named.}
 
-\item{ellipse}{Which ellipse to draw for each group of \code{colour}, in each facet. A group needs three
-rows. Colours that are a few whole numbers count as groups.
+\item{ellipse}{Which ellipse to draw for each group of \code{colour}, or else of \code{shape}, in each
+facet. A group needs three rows. Colours that are a few whole numbers count as groups.
 \itemize{
 \item \code{FALSE}: none.
 \item \code{TRUE}: where a share \code{level} of the group's rows lie, if they are normally distributed.

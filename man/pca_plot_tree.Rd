@@ -15,7 +15,7 @@ pca_plot_tree(
 )
 }
 \arguments{
-\item{tree}{A tree from \code{\link[=pca_cluster]{pca_cluster()}} or \code{\link[=hclust]{hclust()}}.}
+\item{tree}{A tree from \code{\link[=pca_cluster]{pca_cluster()}} or \code{\link[stats:hclust]{stats::hclust()}}.}
 
 \item{...}{Must be empty.}
 
@@ -24,7 +24,7 @@ data or named like its rows; one colour; or \code{FALSE}. Numbers and dates get 
 \code{factor()} if they are codes. By default (\code{NULL}), the clusters of \code{groups}.}
 
 \item{groups}{\code{NULL}, or a whole number of clusters to cut the tree into. Each gets a box, with
-the number that \code{\link[=cutree]{cutree()}} gives it.}
+the number that \code{\link[stats:cutree]{stats::cutree()}} gives it.}
 
 \item{shape}{\code{NULL}, or a vector of up to 19 groups, to draw the leaves with different symbols.}
 

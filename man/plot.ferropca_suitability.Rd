@@ -32,8 +32,10 @@
 \code{x}, invisibly; with \code{which}, as for \code{\link[=plot.ferropca]{plot.ferropca()}}.
 }
 \description{
-\code{plot()} works on every result. For those listed here it shows the plot of \code{ggplot2::autoplot()},
-so it needs ggplot2. Call \code{autoplot()} yourself for a plot that you can change or save.
+\code{plot()} works on fits, models and the results listed here. For these it shows the plot of
+\code{ggplot2::autoplot()}, so it needs ggplot2. Call \code{autoplot()} yourself for a plot that you can
+change or save. Plain data frames have plots of their own, such as \code{\link[=pca_plot_outliers]{pca_plot_outliers()}} for the
+table of \code{\link[=pca_outliers]{pca_outliers()}}.
 }
 \details{
 \tabular{lll}{

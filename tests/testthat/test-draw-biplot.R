@@ -69,3 +69,11 @@ test_that("a facet names its own rows and all the arrows, also on a reversed axi
   expect_equal(labels$label, c(names(USArrests), state.name[state.region == "South"]))
   expect_equal(labels$x[1:4], subset(drawn(plot, "GeomSegment")[[1]], PANEL == 2)$xend)
 })
+
+test_that("a short legend makes way for the names of many arrows", {
+  fit <- pca_fit(`colnames<-`(random_matrix(30, 20), paste("Variable", 1:20)), 2)
+  place <- function(...) pca_plot_biplot(fit, ...)$theme$legend.position
+  expect_equal(place(colour = rep(c("a", "b"), 15)), "top")
+  expect_equal(place(colour = rep(letters[1:10], 3)), "right")
+  expect_equal(place(colour = rep(c("a", "b"), 15), top = 5), "right")
+})

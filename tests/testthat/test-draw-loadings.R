@@ -104,3 +104,13 @@ test_that("arrows can be the raw loadings, chosen, or coloured by cos2", {
   expect_ferropca_error(pca_plot_loadings(fit, colour = "red"), "cos2")
   expect_ferropca_error(pca_plot_loadings(fit, type = "lines", variables = 1), "`variables`")
 })
+
+test_that("a spectrum's variables can be picked, and code is no title for its axis", {
+  fit <- pca_fit(volcano)
+  expect_equal(nrow(arrow_tips(pca_plot_loadings(fit, top = 4))), 4)
+  expect_equal(unique(pca_plot_loadings(fit, 1:3, variables = 7:8)$data$variable), 7:8)
+  expect_ferropca_error(pca_plot_loadings(fit, type = "lines", top = 4), "`top`")
+  expect_equal(pca_plot_loadings(fit, along = seq(0, 600, 10))$labels$x, "Variable")
+  metres <- seq(0, 600, 10)
+  expect_equal(pca_plot_loadings(fit, along = metres)$labels$x, "metres")
+})

@@ -108,3 +108,25 @@ test_that("many groups are named where they lie, in one layer with the rows' nam
   expect_equal(sum(nzchar(layers[[1]]$label)), 14)
   expect_equal(layers[[1]]$x[layers[[1]]$label == "B"], median(fit$x[groups == "B", 1]))
 })
+
+test_that("without colours, the shapes make the groups, and centroids carry their shape", {
+  fit <- quiet_fit(iris)
+  means <- unname(rowsum(fit$x[, 1:2], iris$Species) / 50)
+  for (colour in list(FALSE, "Species")) {
+    plot <- pca_plot_scores(fit, colour = colour, shape = Species, ellipse = TRUE, centroids = TRUE)
+    expect_equal(unique(drawn(plot, "GeomPath")[[1]]$group), 1:3)
+    points <- drawn(plot, "GeomPoint")
+    expect_equal(cbind(points[[4]]$x, points[[4]]$y), means)
+    expect_equal(points[[4]]$shape, unique(points[[1]]$shape))
+    expect_match(caption(plot), "each group")
+    expect_draws(plot)
+  }
+  expect_draws(pca_plot_pairs(fit, colour = FALSE, shape = Species, ellipse = TRUE))
+})
+
+test_that("many large groups colour the rows, if no column makes fewer", {
+  x <- data.frame(random_matrix(70, 3), site = letters[1:14])
+  expect_equal(nlevels(pca_plot_scores(quiet_fit(x))$data$colour), 14)
+  expect_null(pca_plot_scores(quiet_fit(x[1:42, ]))$data$colour)
+  expect_equal(pca_plot_scores(quiet_fit(cbind(x, sex = c("f", "m"))))$labels$colour, "sex")
+})
