@@ -2,9 +2,11 @@
 
 #' @export
 read_moments.ArrowObject <- function(x, options, call) {
+  is_scanner <- inherits(x, "Scanner")
   x <- as_arrow_rows(x, "x", call)
   fields <- arrow_fields(arrow::infer_schema(x), call)
   plan <- plan_stream(arrow_header(fields), options, call)
+  plan$check_batches <- is_scanner && !plan$strict
   classed <- intersect(names(fields$prototypes), plan$read)
   walk <- function(visit) {
     walk_arrow(x, plan, function(piece) visit(unclass_columns(piece, classed)), call)
@@ -68,7 +70,11 @@ walk_arrow <- function(x, plan, visit, call) {
         consume(function() table$Slice(start, min(rows, nrow(table) - start)))
       }
     } else {
-      walk_reader(arrow::as_record_batch_reader(part$source), plan$piece_rows, consume)
+      reader <- arrow::as_record_batch_reader(part$source)
+      if (plan$check_batches) {
+        reader <- refuse_lacking_batches(reader, plan$read, call)
+      }
+      walk_reader(reader, plan$piece_rows, consume)
     }
   }
 }

@@ -137,7 +137,7 @@ test_that("a damaged or different file is an error, even when rows may be omitte
   }
 })
 
-test_that("a file that lacks a column is an error behind any union or join", {
+test_that("a file that lacks a column is an error behind any union, join or scanner", {
   x <- cbind(as.data.frame(random_matrix(100, 3)), key = paste0("k", letters[1:4]))
   fit <- function(x) suppressMessages(pca_fit(x, missing = "omit"))
   open <- function(...) arrow::open_dataset(local_files(list(...), env = teardown_env()))
@@ -148,6 +148,11 @@ test_that("a file that lacks a column is an error behind any union or join", {
   keys <- arrow::arrow_table(key = unique(x$key))
   expect_ferropca_error(fit(dplyr::left_join(keys, dataset, by = "key")), "lacks `v2`")
   expect_ferropca_error(fit(dplyr::union_all(open(x), dataset)), "lacks `v2`")
+  for (files in list(dataset, open(x, x[1, -2]))) {
+    expect_ferropca_error(fit(arrow::Scanner$create(files)), "no values of `v2`")
+  }
+  outage <- transform(x, v2 = replace(v2, 31:70, NA), v3 = NA_real_)
+  expect_one_answer(arrow::Scanner$create(open(outage)), outage, missing = "omit")
   # Files that show that they have the column may hold only nulls in it.
   expect_equal(fit(open(x, transform(x, v2 = NA_real_)))$sdev, fit(x)$sdev)
 })
@@ -156,7 +161,6 @@ test_that("a source that hides its files says how many rows it omits, however fe
   x <- as.data.frame(random_matrix(100, 3))
   open <- function(...) arrow::open_dataset(local_files(list(...), env = teardown_env()))
   hidden <- list(
-    arrow::Scanner$create,
     arrow::as_record_batch_reader,
     function(x) arrow::to_duckdb(x, local_duckdb(teardown_env()))
   )
