@@ -79,13 +79,26 @@ check_present <- function(x, arg = caller_arg(x), call = caller_env()) {
   }
 }
 
+bioconductor_packages <- c(
+  "Biobase",
+  "BiocSingular",
+  "DelayedArray",
+  "SingleCellExperiment",
+  "SummarizedExperiment"
+)
+
 check_installed <- function(packages, reason, call = caller_env()) {
   absent <- packages[!vapply(packages, requireNamespace, NA, quietly = TRUE)]
   if (length(absent) > 0L) {
+    bioconductor <- any(absent %in% bioconductor_packages)
     abort_ferropca(
       c(
         "The {.pkg {absent}} package{?s} {?is/are} needed {reason}.",
-        i = "Run {.code install.packages({deparse1(absent)})}."
+        i = if (bioconductor) {
+          "Run {.code BiocManager::install({deparse1(absent)})}."
+        } else {
+          "Run {.code install.packages({deparse1(absent)})}."
+        }
       ),
       class = "ferropca_not_installed",
       call = call

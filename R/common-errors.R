@@ -19,7 +19,7 @@ warn_ferropca <- function(message, class = NULL, env = caller_env()) {
 
 # The first line of an error, without its advice on arguments, to show in place of a result.
 refusal_text <- function(error) {
-  gsub("\\s+", " ", cli::ansi_strip(error$message[[1L]]))
+  gsub("\\s+", " ", cli::ansi_strip((error$problem %||% error$message)[[1L]]))
 }
 
 # Reports the errors of a verb that `code` calls as those of the function that the user called.
@@ -33,4 +33,19 @@ with_user_call <- function(code, call = caller_env()) {
 # Calls `action()` when the function whose frame is `env` exits, before anything deferred earlier.
 defer <- function(action, env) {
   do.call(on.exit, list(as.call(list(action)), add = TRUE, after = FALSE), envir = env)
+}
+
+# Gives the errors of `code` the `advice` that is named after their class, in place of their own.
+with_advice <- function(code, advice, call) {
+  withCallingHandlers(code, ferropca_error = function(error) {
+    class <- intersect(class(error), names(advice))
+    if (length(class) > 0L) {
+      rlang::abort(
+        c(refusal_text(error), i = advice[[class[1L]]]),
+        class = c(class(error)[1L], "ferropca_error"),
+        failure = error$failure,
+        call = call
+      )
+    }
+  })
 }

@@ -38,12 +38,13 @@ match_names <- function(wanted, available, arg, call, advice = NULL) {
 
 # Positions of the columns of `x` that the argument `arg` gives by name, position or logicals.
 # Negative positions stand for all the others.
-locate_columns <- function(columns, names, count, arg, call) {
+locate_columns <- function(columns, names, count, arg, call, advice = NULL) {
   if (is.null(columns)) {
     return(integer())
   }
   if (is.character(columns)) {
-    return(match_names(unique(columns), names, "x", call))
+    advice <- c(paste0("Check the names in {.arg ", arg, "}."), advice)
+    return(match_names(unique(columns), names, "x", call, paste(advice, collapse = " ")))
   }
   valid <- if (is.logical(columns)) {
     length(columns) == count && !anyNA(columns)
@@ -52,7 +53,12 @@ locate_columns <- function(columns, names, count, arg, call) {
   }
   if (!valid) {
     expected <- sprintf("column names, positions from 1 to %d, or %d logicals", count, count)
-    abort_argument(columns, expected, arg, call)
+    abort_argument(
+      columns,
+      paste0(if (arg == "supplementary") "a data frame, ", expected),
+      arg,
+      call
+    )
   }
   unique(seq_len(count)[columns])
 }

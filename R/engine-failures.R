@@ -24,6 +24,7 @@ raise_failure <- function(failure, table, advice, call) {
     c(problem, i = if (!is.null(fix)) cli::format_inline(fix)),
     class = c(class(failure), "ferropca_error"),
     failure = unclass(failure),
+    problem = problem,
     call = call
   )
 }

@@ -56,6 +56,7 @@ fit_moments <- function(moments, options, call) {
   found <- read_ledger(moments)
   check_ledger(moments, found, call)
   names <- names_or_numbers(moments$names, length(moments$means))
+  announce_likely_indices(names[found$likely_indices])
   aside <- moments$aside
   announce_aside(
     aside$other,
@@ -89,7 +90,7 @@ fit_moments <- function(moments, options, call) {
     moments$na_codes,
     moments$classes
   )
-  blueprint$variables <- moments$variables
+  blueprint <- c(blueprint, Filter(Negate(is.null), .subset(moments, reading_fields)))
   solve_moments(moments, blueprint, moments_details(moments, found), options, call)
 }
 

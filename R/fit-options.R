@@ -59,6 +59,15 @@ check_size <- function(k, variance, call) {
       call = call
     )
   }
+  if (is.data.frame(k)) {
+    abort_ferropca(
+      c(
+        "{.arg k} must be a number, not a data frame.",
+        i = "For a formula, write {.code data = }."
+      ),
+      call = call
+    )
+  }
   if (is_number(k) && k == 0) {
     abort_ferropca(
       c(

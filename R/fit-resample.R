@@ -156,8 +156,6 @@ abort_failed_resamples <- function(fit, plan, used, call) {
 }
 
 failure_of_resamples <- function(fit, plan, call) {
-  # The usual advice, to drop constant columns, would not help.
-  plan$options$advice <- list(constant = "The rows that differ were not drawn.")
   for (index in seq_len(min(plan$times, 50L))) {
     refit <- resampled_fit(fit, plan, index, call)
     if (inherits(refit, "condition")) {

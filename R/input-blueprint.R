@@ -9,7 +9,7 @@
 #   alleles           of genotypes; see input-alleles.R
 #   matrix            if all came from one matrix column: its `name`, `width` and `columns`
 #   categories        the levels of each variable that is one, by its name
-#   terms, levels, contrasts   for a formula that computes
+#   terms, levels, contrasts, dotted   for a formula that computes; see input-terms.R
 
 new_blueprint <- function(
   names,
@@ -51,7 +51,7 @@ open_new_rows <- function(blueprint, newdata, arg, call) {
     return(loose_source(newdata))
   }
   if (is_bare_matrix(newdata, blueprint)) {
-    return(matrix_source(newdata, blueprint$matrix, arg, call))
+    return(matrix_source(newdata, blueprint, arg, call))
   }
   # A vector is a row, unless the fit has one variable and the vector does not name it.
   wanted <- attr(blueprint$terms, "required") %||% blueprint$names
@@ -67,7 +67,8 @@ open_new_rows <- function(blueprint, newdata, arg, call) {
 # Whether new rows come as the fit's matrix column itself, and not in a data frame that holds it.
 is_bare_matrix <- function(newdata, blueprint) {
   column <- blueprint$matrix
-  if (is.null(column) || !(is.data.frame(newdata) || is_variable(newdata))) {
+  tabular <- inherits(newdata, c("data.frame", "Matrix", "DelayedMatrix", "ferropca_bed"))
+  if (is.null(column) || !(tabular || is_variable(newdata))) {
     return(FALSE)
   }
   names <- if (is.null(dim(newdata))) names(newdata) else colnames(newdata)
@@ -75,7 +76,8 @@ is_bare_matrix <- function(newdata, blueprint) {
     (!is.data.frame(newdata) || any(column$columns %in% names))
 }
 
-matrix_source <- function(x, column, arg, call) {
+matrix_source <- function(x, blueprint, arg, call) {
+  column <- blueprint$matrix
   x <- if (is.null(dim(x))) t(x) else x
   if (!is.null(column$columns) && !is.null(colnames(x))) {
     if (!identical(colnames(x), column$columns)) {
@@ -87,10 +89,17 @@ matrix_source <- function(x, column, arg, call) {
        not {ncol(x)}.",
       call = call
     )
-  } else {
-    colnames(x) <- column$columns
+  }
+  if (is.null(blueprint$terms) && !is.atomic(x) && !is.data.frame(x)) {
+    # Only a formula's terms need sparse or packed values as a dense matrix.
+    table <- as_table(x, arg, call)
+    table$names <- paste(column$name, column$columns %||% seq_len(column$width), sep = ".")
+    return(table_source(table))
   }
   x <- as.matrix(x)
+  if (!identical(colnames(x), column$columns)) {
+    colnames(x) <- column$columns
+  }
   list_source(stats::setNames(list(x), column$name), nrow(x), rownames(x))
 }
 

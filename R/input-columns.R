@@ -10,7 +10,10 @@ assign_roles <- function(source, formula, options, response = NULL, arg, call) {
   if (unassigned && is.null(formula) && !is.character(options$weights)) {
     return(list(offered = everything, chosen = everything))
   }
-  locate <- function(name) locate_columns(options[[name]], source$names, source$count, name, call)
+  advice <- if (!is.null(source$turned)) "The variables are in rows here, so it names rows."
+  locate <- function(name, among = seq_len(source$count)) {
+    locate_columns(options[[name]], source$names[among], length(among), name, call, advice)
+  }
   roles <- list(
     id = locate("id"),
     supplementary = if (!is.data.frame(options$supplementary)) locate("supplementary"),
@@ -18,11 +21,7 @@ assign_roles <- function(source, formula, options, response = NULL, arg, call) {
   )
   describing <- c(roles$id, roles$supplementary)
   claimed <- c(describing, roles$weights, match(response, source$names, 0L))
-  offered <- if (is.null(options$select)) {
-    everything
-  } else {
-    locate_columns(options$select, source$names[everything], length(everything), "select", call)
-  }
+  offered <- if (is.null(options$select)) everything else locate("select", everything)
   offered <- offered[!offered %in% claimed]
   by_exclusion <- is.numeric(options$select) && all(options$select < 0)
   named <- if (!is.null(options$select) && !by_exclusion) offered
@@ -66,14 +65,24 @@ are_written_indices <- function(names) {
   spelt & !(names == "...1" & "...2" %in% names)
 }
 
-# The positions of the columns that have an index's name. `V1` is one only if it stands alone.
+# What programs call a first column that has no header, and the second. Only one that stands alone
+# may be an index.
+series_names <- c(
+  V1 = "V2",
+  X1 = "X2",
+  "_c0" = "_c1",
+  column0 = "column1",
+  column00 = "column01",
+  column000 = "column001",
+  column0000 = "column0001"
+)
+
+# The positions of the columns that have an index's name.
 index_columns <- function(names) {
-  if (all(is.na(match(index_spellings, names)))) {
-    return(integer())
-  }
   found <- which(names %in% index_spellings)
   spelt <- names[found]
-  in_series <- spelt == "V1" & "V2" %in% names | spelt == "X1" & "X2" %in% names
+  in_series <- spelt %in% names(series_names)
+  in_series[in_series] <- series_names[spelt[in_series]] %in% names
   found[!in_series & (nzchar(spelt) | found == 1L)]
 }
 
@@ -86,14 +95,47 @@ counter_suspects <- function(names, named) {
 index_spellings <- local({
   capitalised <- paste0(toupper(substr(index_names, 1L, 1L)), substring(index_names, 2L))
   # A small x is more often a coordinate, and R itself writes a capital.
-  setdiff(c(index_names, toupper(index_names), capitalised, "RowID", "Row_ID", "V1", "X1"), "x")
+  others <- c("RowID", "Row_ID", names(series_names))
+  setdiff(c(index_names, toupper(index_names), capitalised, others), "x")
 })
 
-# Those of a table's `suspects` that count its rows.
-find_counters <- function(table, suspects) {
-  written <- are_written_indices(table$names)
-  counts <- function(j) written[j] || is_counter(table_column(table, j), table$row_names)
-  Filter(counts, suspects)
+# Those of a table's `suspects` that count its rows. Others may have done so before the rows were
+# filtered or scaled, which only the user knows.
+find_counters <- function(table, suspects, quiet = FALSE) {
+  if (length(suspects) == 0L) {
+    return(integer())
+  }
+  columns <- lapply(suspects, table_column, table = table)
+  counts <- are_written_indices(table$names)[suspects] |
+    vapply(columns, is_counter, NA, table$row_names)
+  if (!quiet) {
+    announce_likely_indices(table$names[suspects[!counts & vapply(columns, was_counter, NA)]])
+  }
+  suspects[counts]
+}
+
+# With fewer rows, distinct whole numbers are no sign of an index.
+least_index_rows <- 10L
+
+was_counter <- function(values) {
+  values <- values[is.finite(values)]
+  even <- function(steps) diff(range(steps)) <= 1e-8 * abs(steps[1L])
+  length(values) >= least_index_rows &&
+    (all(values == trunc(values)) || even(diff(values))) &&
+    are_distinct(values)
+}
+
+announce_likely_indices <- function(names) {
+  if (length(names) > 0L) {
+    inform_ferropca(
+      c(
+        "Kept {quote_names(names)} as data, but {cli::qty(names)}{?it looks/they look} like an
+         index.",
+        i = "If so, list {cli::qty(names)}{?it/them} in {.arg id}."
+      ),
+      class = "ferropca_index"
+    )
+  }
 }
 
 # Whether `values` are the row numbers in any order, or what is left of them under these row names.

@@ -22,8 +22,7 @@ omit_incomplete <- function(table, gaps, k, call) {
   before <- counted_rows(table)
   table$weights <- (table$weights %||% 1) * (gaps$by_row == 0)
   emptiest <- emptiest_column(table$names, gaps$by_column, before)
-  fix <- "Remove the emptiest columns, or keep every row with
-    {.code missing = \"em\"} and a {.arg k}."
+  fix <- "Remove the emptiest columns, or keep every row with {.code missing = \"em\"}."
   check_omission(before, counted_rows(table), min(k %||% 1, table$columns), emptiest, fix, call)
   table
 }

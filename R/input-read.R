@@ -66,11 +66,6 @@ open_data <- function(x, for_formula, assay, arg, call) {
       "{.arg {arg}} must be the rows, not their distances.",
       i = "For distances, use {.fn cmdscale} or {.fn hclust}."
     )
-  } else if (is_stream(x)) {
-    c(
-      "This needs the rows of {.arg {arg}} in memory.",
-      i = "Use {.fn dplyr::collect} on them, or on a sample of them."
-    )
   } else if (length(dim(x)) > 2L) {
     c(
       "{.arg {arg}} must have rows and columns, not {length(dim(x))} dimensions.",
@@ -109,6 +104,9 @@ tidy_variables <- function(found, options, arg, call) {
   is_numeric <- source$numeric[found$chosen]
   other <- if (!all(is_numeric)) source$columns(found$chosen[!is_numeric])
   check_text_columns(other, call)
+  if (length(found$chosen) == 0L && source$count > 0L) {
+    abort_ferropca("No column of {.arg {arg}} is left to be a variable.", call = call)
+  }
   if (!any(is_numeric) && source$rows > 0L && source$count > 0L) {
     abort_no_variables(other, arg, call)
   }
@@ -121,7 +119,7 @@ tidy_variables <- function(found, options, arg, call) {
   table <- if (part) table else with_summaries(table, call)
   suspects <- counter_suspects(table$names, source$names[found$named])
   # What is empty in one block, or counts its rows, may not be so in the next.
-  counters <- if (!part && length(suspects) > 0L) find_counters(table, suspects)
+  counters <- if (!part) find_counters(table, suspects)
   empty <- if (!part) find_empty_lines(table, counters, arg, call)
   left_out <- c(counters, empty$columns)
   input <- list(table = table, aside = other, empty_rows = empty$rows, positions = positions)

@@ -27,6 +27,7 @@ open_source.sparseMatrix <- function(x, arg, call) {
 
 #' @export
 open_source.default <- function(x, arg, call) {
+  check_holds_rows(x, arg, call)
   given <- x
   if (!is.matrix(x) && (is_variable(x) || inherits(x, "Matrix"))) {
     x <- as.matrix(if (is.atomic(x)) plain_values(x, in_r = TRUE) else x)
@@ -34,6 +35,15 @@ open_source.default <- function(x, arg, call) {
   if (!is.matrix(x) || !is_variable(x)) {
     if (is.matrix(x) && is.character(x)) {
       abort_text_matrix(x, arg, call)
+    }
+    if (rlang::is_string(x)) {
+      abort_ferropca(
+        c(
+          "{.arg {arg}} must be a numeric matrix or a data frame, not {describe_value(x)}.",
+          i = "If that is a file, read it first, as with {.fn read.csv} or {.fn pca_bed}."
+        ),
+        call = call
+      )
     }
     abort_argument(given, "a numeric matrix or a data frame", arg, call)
   }
@@ -48,6 +58,18 @@ open_source.default <- function(x, arg, call) {
     table["row_names"] <- list(rownames(as.matrix(x[, 1L, drop = FALSE])))
   }
   table_source(table)
+}
+
+# Refuses what only stands for rows that are elsewhere.
+check_holds_rows <- function(x, arg, call) {
+  fix <- if (is_stream(x)) {
+    "Use {.fn dplyr::collect} on them, or on a sample of them."
+  } else if (inherits(x, "ferropca_moments")) {
+    "A summary does not keep them. Give the rows, or a sample of them."
+  }
+  if (!is.null(fix)) {
+    abort_ferropca(c("This needs the rows of {.arg {arg}} in memory.", i = fix), call = call)
+  }
 }
 
 table_source <- function(table) {

@@ -32,6 +32,7 @@ evaluate_terms <- function(formula, source, offered, options, code, call) {
     }
   )
   check_terms_usable(terms, code, call)
+  check_terms_computable(terms, names(values), home, call)
   frame <- stats::model.frame(terms, values, na.action = stats::na.pass, drop.unused.levels = TRUE)
   terms <- attr(frame, "terms")
   factors <- attr(terms, "factors")
@@ -55,11 +56,55 @@ evaluate_terms <- function(formula, source, offered, options, code, call) {
       levels = lapply(coded, function(column) unshared(levels(as.factor(column))))
     )
     recipe$matrix <- describe_sole_matrix(values[attr(recipe$terms, "required")], nrow(frame))
-    design <- term_columns(frame, terms, recipe$levels)
+    recipe$dotted <- terms_of_matrices(frame, values)
+    design <- term_columns(with_dots(frame, recipe$dotted), terms, recipe$levels)
     recipe$contrasts <- attr(design, "contrasts")
     columns <- c(design, columns)
   }
   list(source = term_source(columns, nrow(frame), source), recipe = recipe)
+}
+
+# The columns of a model frame that are made from a matrix among the `values`. Their variables are
+# named as those of a matrix column are, `NIR.a`. Others, such as `poly(a, 2)1`, are as in `lm()`.
+terms_of_matrices <- function(frame, values) {
+  matrices <- names(Filter(is.matrix, values))
+  code <- as.list(attr(attr(frame, "terms"), "variables"))[-1L]
+  names(frame)[vapply(code, function(term) any(all.vars(term) %in% matrices), NA)]
+}
+
+with_dots <- function(frame, dotted) {
+  for (name in intersect(dotted, names(frame))) {
+    column <- frame[[name]]
+    if (is.matrix(column) && ncol(column) > 1L) {
+      colnames(column) <- paste0(".", colnames(column) %||% seq_len(ncol(column)))
+      frame[[name]] <- column
+    }
+  }
+  frame
+}
+
+# R's own errors for these name no fix. `known` are the names of the objects that were found.
+check_terms_computable <- function(terms, known, home, call) {
+  if ("." %in% setdiff(all.vars(attr(terms, "variables")), known) && !exists(".", home)) {
+    abort_ferropca(
+      c(
+        "The formula can't have its dot inside a function.",
+        i = "Transform those columns in the data first, or write out a term for each."
+      ),
+      call = call
+    )
+  }
+  for (name in setdiff(attr(terms, "term.labels"), known)) {
+    if (inherits(get0(name, home), c("Matrix", "DelayedMatrix", "ferropca_bed"))) {
+      abort_ferropca(
+        c(
+          "The formula can't have {quote_names(name)} as a term, because it is no plain matrix.",
+          i = "Give it as {.arg data}, and write {.code .} in its place."
+        ),
+        call = call
+      )
+    }
+  }
 }
 
 check_terms_readable <- function(formula, source, dot, options, call) {
@@ -178,6 +223,7 @@ reapply_terms <- function(blueprint, source, arg, call) {
   if (any(uncoded)) {
     refuse_non_numeric(.subset(frame, uncoded), arg, call)
   }
+  frame <- with_dots(frame, blueprint$dotted)
   columns <- term_columns(frame, terms, blueprint$levels, blueprint$contrasts)
   term_source(columns, nrow(frame), source)
 }

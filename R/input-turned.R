@@ -28,7 +28,7 @@ orient_source <- function(source, variables, id, arg, call, quiet = FALSE) {
   positions <- setdiff(which(source$numeric), labels)
   table <- source$table(positions)
   suspects <- if (table$columns == length(positions)) counter_suspects(table$names, NULL)
-  counters <- find_counters(table, suspects)
+  counters <- find_counters(table, suspects, quiet)
   if (!quiet) {
     announce_aside(source$names[setdiff(other, naming)], table$names[counters])
   }

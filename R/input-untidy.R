@@ -163,7 +163,8 @@ likely_cause <- function(text, row, unreadable, is_factor) {
      {.code na.strings = {encodeString(text[row], quote = '\"')}}."
   } else if (!grepl(typed_number, value, perl = TRUE)) {
     if (row <= 3L) {
-      "A title, header or units line may have been read as data. Skip it when you read the file."
+      "A title, header or units line may have been read as data. Skip it when you read the file.
+       If it is a stray value, correct it."
     } else {
       "That looks like stray text, such as a note or a total. Remove it, or read it as missing."
     }
@@ -183,24 +184,32 @@ likely_cause <- function(text, row, unreadable, is_factor) {
   }
 }
 
-# Refuses columns that are all numbers but for one and the same row.
-check_no_name_row <- function(columns, row, call) {
-  if (length(row) != 1L || length(columns) < 2L) {
+# Refuses columns that all have text in the first of these `rows`, and numbers elsewhere.
+check_no_name_row <- function(columns, rows, call) {
+  if (length(rows) == 0L || length(columns) < 2L) {
     return(invisible())
   }
+  row <- rows[1L]
   names_row <- function(column) {
-    text <- if (is_category(column)) trim_text(column[c(row, if (row > 1L) 1L else 2L)])
-    identical(grepl(typed_number, text, perl = TRUE), c(FALSE, TRUE)) &&
-      !tolower(text[1L]) %in% missing_words
+    text <- if (is_category(column)) trim_text(column[row]) else NA
+    !is.na(text) &&
+      !grepl(typed_number, text, perl = TRUE) &&
+      !tolower(text) %in% missing_words &&
+      has_typed_numbers(column)
   }
-  if (all(vapply(columns, names_row, NA))) {
+  if (is.null(Find(Negate(names_row), columns))) {
     abort_ferropca(
       c(
         "Row {row} holds text, such as {.val {as_text(columns[[2]][row])}}, among rows of numbers.",
         i = "A title, header or units line may have been read as data. Skip it when you read the
              file.",
-        i = "{.fn t} does the same to a table that has a column of names. Make them its row names
-             first: {.code t(data.frame(table, row.names = {row}))}."
+        i = if (length(rows) == 1L) {
+          "{.fn t} does the same to a table that has a column of names. Make them its row names
+           first: {.code t(data.frame(table, row.names = {row}))}."
+        } else {
+          "{.fn t} does the same to a table that has columns of text. Give the table itself, with
+           {.code variables = \"rows\"}."
+        }
       ),
       class = "ferropca_text_column",
       call = call
@@ -208,10 +217,13 @@ check_no_name_row <- function(columns, row, call) {
   }
 }
 
+has_typed_numbers <- function(column) {
+  any(grepl(typed_number, text_examples(column), perl = TRUE))
+}
+
 abort_text_matrix <- function(x, arg, call) {
   columns <- as.data.frame(x[, seq_len(min(ncol(x), 200L)), drop = FALSE])
-  has_numbers <- function(text) any(grepl(typed_number, text_examples(text), perl = TRUE))
-  numbers <- vapply(columns, has_numbers, NA)
+  numbers <- vapply(columns, has_typed_numbers, NA)
   if (all(numbers)) {
     conversion <- "Convert a whole matrix with {.code storage.mode(x) <- \"double\"}."
     check_text_columns(columns, call, advice = conversion)
@@ -234,7 +246,8 @@ refuse_non_numeric <- function(columns, arg, call) {
     c(
       "{.arg {arg}} has {length(columns)} column{?s} that {?is/are} not numeric:
        {quote_names(names(columns))}.",
-      i = "Remove {cli::qty(length(columns))}{?it/them}, or convert {?it/them} to numbers.",
+      i = "Convert {cli::qty(length(columns))}{?it/them} to numbers, or remove {?it/them} if not
+           needed.",
       i = if (!is.null(answers)) "{answers}"
     ),
     call = call

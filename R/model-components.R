@@ -12,6 +12,7 @@ abort_response_gap <- function(table, row, call) {
       "The response is missing or infinite in row {quote_row(table, row)}.",
       i = "Remove the row. If the value is missing, fit the model with {.code missing = \"omit\"}."
     ),
+    class = "ferropca_non_finite",
     call = call
   )
 }
@@ -90,7 +91,7 @@ abort_recalled_response <- function(outcome, call) {
     c(
       "Can't find the response {.code {code_text(outcome$code)}} of these rows in {.arg data}.",
       i = "They are not the fitted rows. Fit the model with its response as a column of
-           {.arg data}."
+           {.arg data}, or compare their responses with those from {.fn predict}."
     ),
     call = call
   )

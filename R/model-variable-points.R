@@ -41,10 +41,9 @@ variables_to_cluster <- function(x, options, distance, call) {
     call = call
   )
   fitting[names(options)] <- options
-  fitting$advice <- list(
-    non_finite = "Cluster the variables of a fit from {.fn pca_fit}, which takes {.arg missing}.",
-    constant = "Leave them out with {.arg select}."
-  )
+  fitting$advice <- list(constant = "Leave them out with {.arg select}.")
+  fix <- "Remove the row, or cluster the variables of a fit: `pca_fit()` takes `missing`."
+  advised <- function(code) with_advice(code, c(ferropca_non_finite = fix), call)
   if (!is.null(fitting$categorical)) {
     abort_categories(call)
   }
@@ -52,11 +51,11 @@ variables_to_cluster <- function(x, options, distance, call) {
     fitting[c("center", "scale")] <- TRUE
   }
   if (distance != "manhattan") {
-    return(variable_points(fit_data(x, fitting, call), NULL, distance, call))
+    return(variable_points(advised(fit_data(x, fitting, call)), NULL, distance, call))
   }
   input <- with_usable_rows(read_input(x, fitting, call), "error", call)
   fitting$k <- 1L
-  fit <- fit_input(input, fitting, call)
+  fit <- advised(fit_input(input, fitting, call))
   table <- fitted_columns(input$table, fit)
   points <- (t(table_cells(table, seq_len(table$rows), seq_len(table$columns))) - fit_center(fit)) /
     fit_scale(fit)

@@ -47,6 +47,7 @@ pca_associate <- function(fit, with = NULL, ..., k = NULL) {
   fit <- as_fit(fit)
   k <- resolve_k(fit, k)
   name <- code_text(substitute(with))
+  with_names_in_quotes(with, call)
   rows <- shaping_rows(fit, arg = NULL, call)
   columns <- associated_columns(fit, with, name, own_subjects(fit, call), call)
   structure(

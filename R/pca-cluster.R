@@ -80,14 +80,12 @@ pca_cluster <- function(
   table <- rows$table
   measured <- rows$distance %||% distance
   check_cluster_size(table, of, measured, call)
-  advice <- model_advice
-  advice$memory <- "That is for all the pairs. Cluster a sample of them, or use {.fn kmeans}."
   tree <- call_engine(
     engine_cluster,
     table,
     c(rows$options, list(distance = measured, linkage = linkage)),
     table = table,
-    advice = advice,
+    advice = cluster_advice,
     call = call
   )
   dim(tree$merge) <- c(table$rows - 1L, 2L)
@@ -99,6 +97,12 @@ pca_cluster <- function(
   )
   structure(c(tree, about), class = "hclust")
 }
+
+cluster_advice <- list(
+  non_finite = "Remove the row, or cluster a fit from {.fn pca_fit} with {.code missing = \"em\"}.",
+  constant = "Remove them, or use {.code scale = FALSE}.",
+  memory = "That is for all the pairs. Cluster a sample of them, or use {.fn kmeans}."
+)
 
 check_cluster_method <- function(distance, linkage, call) {
   distances <- c("euclidean", "squared_euclidean", "manhattan", "correlation", "mahalanobis")
@@ -175,7 +179,7 @@ scores_to_cluster <- function(fit, k, distance, call) {
     abort_ferropca(
       c(
         "The fit has no scores for row {quote_row(matrix_table(scores), row)}.",
-        i = "Fit it again without its incomplete rows, or with their gaps filled."
+        i = "Fit it again without its incomplete rows, or with {.code missing = \"em\"}."
       ),
       row = row,
       call = call
@@ -200,7 +204,7 @@ full_rank_fit <- function(input, call) {
   }
   # The distance does not depend on the units, and scaling keeps its rank from depending on them.
   options <- fit_options(scale = TRUE, call = call)
-  options$advice <- c(list(constant = "Remove them."), model_advice)
+  options$advice <- c(list(constant = "Remove them."), cluster_advice["non_finite"])
   fit_input(input, options, call)
 }
 

@@ -149,6 +149,7 @@ pca_fit.default <- function(
   weights = NULL,
   missing = "error",
   na_codes = NULL,
+  categorical = "aside",
   constant = "error",
   robust = FALSE,
   scores = TRUE
@@ -169,6 +170,7 @@ pca_fit.default <- function(
     weights = weights,
     missing = missing,
     na_codes = na_codes,
+    categorical = categorical,
     constant = constant,
     robust = robust,
     scores = scores,

@@ -25,6 +25,7 @@ pca_groups <- function(fit, by, ..., k = NULL) {
   check_dots_empty(...)
   fit <- as_fit(fit)
   check_present(by)
+  with_names_in_quotes(by, call)
   k <- resolve_k(fit, k)
   rows <- own_rows(fit, arg = NULL, call)
   groups <- group_codes(fit, by, own_subjects(fit, call), call)

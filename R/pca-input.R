@@ -6,11 +6,13 @@
 #' @details
 #' # Which columns are variables
 #' Numeric and logical columns are. A matrix inside a data frame, such as a set of spectra, gives a
-#' variable for each of its columns. These are set aside, with a message:
+#' variable for each of its columns: `NIR.a`, or `log(NIR).a` for a term of a formula. These are set
+#' aside, with a message:
 #' * Factor, text and date columns. The fit keeps them, to colour and label plots.
 #' * A column that only counts the rows and is named like an index, such as the `X` that
 #'   [write.csv()] adds, `...1`, `id` or `row_id`. Name it in `select` to fit it all the same.
-#'   After filtering rows, an `X` or `id` may no longer count them: list it in `id` then.
+#'   After filtering rows, an `X` or `id` may no longer count them. It is then fitted, with a
+#'   message that tells you to list it in `id`.
 #' * Columns and rows without any value. An empty row keeps its place, with `NA` scores.
 #'
 #' A text column that is mostly numbers is an error, because it usually means that a file was
@@ -67,7 +69,7 @@
 #' Values are read through [is.na()] and [as.double()], so SPSS's user-defined missing values are
 #' missing. New rows that have other units than the fitted ones are converted.
 #' If all the variables came from one matrix, such as a column of spectra, new rows may be a bare
-#' matrix like it.
+#' matrix like it, dense or sparse, or genotypes from [pca_bed()].
 #'
 #' # Names are matched
 #' Weights, groups, folds, colours, labels and sample sheets have a value for each row. If their

@@ -68,14 +68,19 @@ pca_line.default <- function(x, k = NULL, ..., center = TRUE, scale = FALSE) {
 pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE) {
   call <- environment()
   input <- read_model_input(x, input_options(data = data, ..., call = call), FALSE, "error", call)
-  points <- cbind(
-    all_cells(input$table),
-    as_responses(input$response, input$outcome, input$table, call)
+  response <- with_advice(
+    as_responses(input$response, input$outcome, input$table, call),
+    line_advice,
+    call
   )
+  points <- cbind(all_cells(input$table), response)
   line <- fit_line(points, input$table$columns, list(center = center, scale = scale), call)
   line$na.action <- input$na_action
   line
 }
+
+# Unlike the models, a line has no `missing` argument.
+line_advice <- c(ferropca_non_finite = "Remove the row. `na.omit()` removes all incomplete ones.")
 
 all_cells <- function(table) {
   cells <- table_cells(table, seq_len(table$rows), seq_len(table$columns))
@@ -94,7 +99,7 @@ fit_line <- function(points, k, preprocessing, call) {
   check_dosages(table, preprocessing$scale, call)
   options <- component_options(table, NULL, preprocessing, call)
   options$scores <- FALSE
-  fit <- fit_input(list(table = table, named = TRUE), options, call)
+  fit <- with_advice(fit_input(list(table = table, named = TRUE), options, call), line_advice, call)
   check_line_determined(fit, k, call)
   along <- seq_len(k)
   directions <- fit$rotation[, along, drop = FALSE]

@@ -164,8 +164,9 @@ pca_retain <- function(
   )
   options <- with_input_options(options, ..., call = call)
   input <- read_input(x, options, call)
-  with_retention_advice(
+  with_advice(
     retention_of(input, options, rules, replicates, level, variance, max_k, call),
+    retention_advice,
     call
   )
 }
@@ -198,24 +199,10 @@ retention_of <- function(
 }
 
 # The advice of a fit names arguments that `pca_retain()` lacks.
-with_retention_advice <- function(code, call) {
-  advise <- function(advice) {
-    function(error) {
-      problem <- strsplit(error$message[[1L]], "\n", fixed = TRUE)[[1L]][1L]
-      rlang::abort(
-        c(problem, i = advice),
-        class = c(class(error)[1L], "ferropca_error"),
-        failure = error$failure,
-        call = call
-      )
-    }
-  }
-  withCallingHandlers(
-    code,
-    ferropca_memory = advise("Give a smaller `max_k`, or `rules = \"combined\"`, or fewer rows."),
-    ferropca_not_converged = advise("Give a smaller `max_k`.")
-  )
-}
+retention_advice <- c(
+  ferropca_memory = "Give a smaller `max_k`, or `rules = \"combined\"`, or fewer rows.",
+  ferropca_not_converged = "Give a smaller `max_k`."
+)
 
 # Each takes a study, and returns `rule_result()` or calls `not_applicable()`.
 retention_rules <- function() {

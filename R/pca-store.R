@@ -4,8 +4,8 @@
 #' `scater::plotPCA()`, or Seurat's `ElbowPlot()` and `FindNeighbors()`, work next.
 #'
 #' @details
-#' Cells are matched by name. If the fit has no scores, or lacks some of the object's cells, all the
-#' cells are scored as by [predict.ferropca()].
+#' Cells are matched by name, or by the fit's `id` columns. If the fit has no scores, or lacks some
+#' of the object's cells, all the cells are scored as by [predict.ferropca()].
 #'
 #' @param object A SingleCellExperiment or a Seurat object.
 #' @inheritParams pca_variance
@@ -31,18 +31,30 @@ pca_store <- function(object, fit, name = NULL) {
   store(object, fit, cell_scores(object, fit, call), name, call)
 }
 
+# The fit's own scores if they can be matched to the object's cells, and otherwise new ones.
 cell_scores <- function(object, fit, call) {
   scores <- fit[["x"]]
+  labels <- rownames(scores)
   cells <- colnames(object)
-  unnamed <- is.null(cells) || is.null(rownames(scores)) || length(fit$details$blueprint$id) > 0L
-  if (if (unnamed) NROW(scores) == ncol(object) else all(cells %in% rownames(scores))) {
-    rows <- list(rows = ncol(object), row_names = if (!unnamed) cells)
-    scores <- by_row(scores, rows, "fit", call)
+  id <- fit$details$blueprint$id
+  samples <- if (length(id) > 0L) sample_columns(object)
+  wanted <- if (length(id) > 0L && all(id %in% names(samples))) row_labels(samples[id]) else cells
+  positions <- if (is.null(labels) || is.null(wanted) || identical(labels, cells)) {
+    if (NROW(scores) == ncol(object)) seq_len(ncol(object))
+  } else if (!anyDuplicated(labels) && !anyDuplicated(wanted)) {
+    match(wanted, labels)
+  }
+  scores <- if (is.null(positions) || anyNA(positions)) {
+    project_rows(fit, new_rows_table(fit, object, "object", call), call = call)$scores
   } else {
-    scores <- project_rows(fit, new_rows_table(fit, object, "object", call), call = call)$scores
+    scores[positions, , drop = FALSE]
   }
   rownames(scores) <- cells
   scores
+}
+
+sample_columns <- function(object) {
+  if (inherits(object, "Seurat")) object[[]] else as.list(SummarizedExperiment::colData(object))
 }
 
 store_in_experiment <- function(object, fit, scores, name, call) {

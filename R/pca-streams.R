@@ -16,9 +16,9 @@
 #' CSV files of a Spark table, cached or not. A file that lacks a column in use is an error.
 #'
 #' Other sources do not show their files: an Arrow scanner or reader, a DuckDB view of Arrow data,
-#' or a checkpoint in Spark. So a fit of data read in batches always says how many rows `missing =
-#' "omit"` left out, and which column lacks the most. If that is more than you expect, fit the
-#' dataset itself to have its files checked.
+#' or a checkpoint in Spark. So a fit of data read in batches always says how many rows
+#' `missing = "omit"` left out, and which column lacks the most. If that is more than you expect,
+#' fit the dataset itself to have its files checked.
 #'
 #' # Arrow
 #' A table, record batch, dataset, scanner, record batch reader, or dplyr query on one. A Parquet

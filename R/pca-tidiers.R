@@ -102,8 +102,8 @@ augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
     !(is.null(newdata) && is.data.frame(data) && nrow(data) == NROW(fit[["x"]]))
   scores <- if (is.null(shown)) {
     fit_scores(fit, "data", call)
-  } else if (is.null(newdata) && !is.null(fit[["x"]]) && !turned) {
-    scores_of_data(fit, data, call)
+  } else if (is.null(newdata) && !is.null(fit[["x"]])) {
+    scores_of_data(fit, data, turned, call)
   } else {
     table <- new_rows_table(fit, shown, if (is.null(newdata)) "data" else "newdata", call)
     project_rows(fit, table, call = call)$scores
@@ -121,11 +121,15 @@ augment.ferropca <- function(x, data = NULL, newdata = NULL, ...) {
 }
 
 # The fit's scores in the order of `data`, with NA for rows that it does not have.
-scores_of_data <- function(fit, data, call) {
-  if (!is.data.frame(data) && !is.atomic(data) && !inherits(data, c("Matrix", "ferropca_bed"))) {
+scores_of_data <- function(fit, data, turned, call) {
+  source <- if (turned) {
+    open_new_rows(fit$details$blueprint, data, "data", call)
+  } else if (is.atomic(data) || inherits(data, c("data.frame", "Matrix", "ferropca_bed"))) {
+    open_source(if (is.atomic(data)) as.data.frame(as.matrix(data)) else data, "data", call)
+  }
+  if (is.null(source$rows)) {
     abort_argument(data, "a data frame or matrix", "data", call)
   }
-  source <- open_source(if (is.atomic(data)) as.data.frame(as.matrix(data)) else data, "data", call)
   own <- own_subjects(fit, call, every = TRUE)
   if (source$rows < own$rows) {
     abort_ferropca(

@@ -44,6 +44,7 @@ pca_variables <- function(fit, supplementary = NULL, ..., k = NULL) {
   fit <- as_fit(fit)
   k <- resolve_k(fit, k)
   name <- if (is.name(substitute(supplementary))) deparse(substitute(supplementary))
+  with_names_in_quotes(supplementary, call)
   found <- describe_variables(fit, supplementary, name %||% "supplementary", k, call)
   found$variable <- rep(found$variable, times = k)
   component <- outer_index(length(found$variable) %/% k, k)

@@ -5,8 +5,9 @@ empty_in <- function(moments) {
   moments$ledger["gaps", ] == moments$counted
 }
 
-# The positions of the `counters`, the `empty` columns and those `kept`; the number of `empty_rows`;
-# and of the other rows, how many were `omitted`, and the `gaps` of each kept column.
+# The positions of the `counters`, the `empty` columns those `kept`, and those of them that are
+# `likely_indices`; the number of `empty_rows`; and of the other rows, how many were `omitted`, and
+# the `gaps` of each kept column.
 read_ledger <- function(moments) {
   ledger <- moments$ledger
   low <- ledger["low", ]
@@ -17,8 +18,13 @@ read_ledger <- function(moments) {
   empty <- setdiff(which(empty_in(moments) & moments$counted > 0), counters)
   kept <- setdiff(seq_along(moments$means), c(counters, empty))
   empty_rows <- moments$blank - max(0, ledger["lone", kept])
+  # All that shows of distinct whole numbers is that there is room for them.
+  high <- ledger["high", ]
+  roomy <- low == trunc(low) & high == trunc(high) & high - low + 1 >= moments$counted
+  likely <- moments$names %in% moments$indices & roomy & moments$counted >= least_index_rows
   list(
     counters = counters,
+    likely_indices = intersect(which(likely), kept),
     empty = empty,
     kept = kept,
     empty_rows = empty_rows,

@@ -10,9 +10,12 @@
 #   indices, numbered           the names of those that may only count the rows, and of those of
 #                               them that repeat the rows' names
 #   strict                      whether a missing value is an error
-#   weighted, id, na_codes, classes, unused, variables   what a fit records of the data
+#   weighted, id, na_codes, classes, unused   what a fit records of the data
+# and any of the `reading_fields` of a blueprint.
 
 moments_format <- 2L
+
+reading_fields <- c("variables", "naming", "assay", "alleles", "matrix")
 ledger_rows <- c("gaps", "first_gap", "lone", "low", "high", "checksum", "consecutive")
 
 # Dispatches on what holds the rows. `options` is as `fit_options()` returns it.
@@ -38,10 +41,10 @@ read_moments.default <- function(x, options, call) {
     weighted = !is.null(options$weights),
     na_codes = options$na_codes,
     classes = blueprint$classes,
-    variables = blueprint$variables,
     indices = table$names[input$suspects],
     strict = options$missing == "error"
   )
+  about[reading_fields] <- blueprint[reading_fields]
   if (table$rows == 0L) {
     return(empty_moments(about))
   }
@@ -90,7 +93,7 @@ moments_advice <- function() {
 
 # `found` is as the engine returns it, and `about` holds the fields that it does not know.
 new_moments <- function(found, about) {
-  fields <- c("names", "indices", "numbered", "id", "na_codes", "classes", "unused", "variables")
+  fields <- c("names", "indices", "numbered", "id", "na_codes", "classes", "unused", reading_fields)
   fields <- stats::setNames(about[fields], fields)
   flags <- list(strict = isTRUE(about$strict), weighted = isTRUE(about$weighted))
   structure(c(list(format = moments_format), found, fields, flags), class = "ferropca_moments")
@@ -176,6 +179,10 @@ merge_moments <- function(parts, call, numbers = seq_along(parts)) {
     parts,
     numbers[filled]
   )
+  merged[c("assay", "alleles")] <- list(
+    shared_assay(each("assay"), call),
+    shared_alleles(each("alleles"), call)
+  )
   height <- sum(vapply(each("factor"), nrow, 0) + 1)
   check_total_weight(sum(field("weight")), call)
   columns <- as.double(length(merged$means))
@@ -215,6 +222,36 @@ merge_classes <- function(classes, call) {
     )
   }
   first
+}
+
+shared_assay <- function(assays, call) {
+  assays <- unique(Filter(Negate(is.null), assays))
+  if (length(assays) > 1L) {
+    abort_ferropca(
+      c("Can't merge summaries of different assays.", i = "Give each the same {.arg assay}."),
+      call = call
+    )
+  }
+  unlist(assays)
+}
+
+shared_alleles <- function(alleles, call) {
+  alleles <- Filter(Negate(is.null), alleles)
+  for (other in alleles[-1L]) {
+    other <- frame_rows(other, match(alleles[[1L]]$name, other$name, 0L))
+    first <- frame_rows(alleles[[1L]], match(other$name, alleles[[1L]]$name))
+    differs <- which(!alleles_agree(first, other$counted, other$other))
+    if (length(differs) > 0L) {
+      abort_ferropca(
+        c(
+          "Can't merge summaries that count other alleles of {quote_names(first$name, differs)}.",
+          i = "Give the files the same first alleles, with {.code plink2 --alt1-allele}."
+        ),
+        call = call
+      )
+    }
+  }
+  if (length(alleles) > 0L) alleles[[1L]]
 }
 
 check_total_weight <- function(weight, call) {

@@ -24,6 +24,7 @@ pca_fit(x, ...)
   weights = NULL,
   missing = "error",
   na_codes = NULL,
+  categorical = "aside",
   constant = "error",
   robust = FALSE,
   scores = TRUE
@@ -81,6 +82,8 @@ zero is scored, but does not shape the fit.}
 
 \item{na_codes}{\code{NULL}, or numbers that stand for a missing value, such as \code{-99}. They apply to
 the data before a formula transforms it, and to new rows too.}
+
+\item{categorical}{\code{"aside"} or \code{"include"}: whether factor and text columns are fitted.}
 
 \item{constant}{\code{"error"} or \code{"drop"}: what to do with constant columns when scaling.}
 

@@ -36,12 +36,14 @@ table gives one result as a matrix, a data frame, a sparse matrix or through a f
 }
 \section{Which columns are variables}{
 Numeric and logical columns are. A matrix inside a data frame, such as a set of spectra, gives a
-variable for each of its columns. These are set aside, with a message:
+variable for each of its columns: \code{NIR.a}, or \verb{log(NIR).a} for a term of a formula. These are set
+aside, with a message:
 \itemize{
 \item Factor, text and date columns. The fit keeps them, to colour and label plots.
 \item A column that only counts the rows and is named like an index, such as the \code{X} that
 \code{\link[=write.csv]{write.csv()}} adds, \code{...1}, \code{id} or \code{row_id}. Name it in \code{select} to fit it all the same.
-After filtering rows, an \code{X} or \code{id} may no longer count them: list it in \code{id} then.
+After filtering rows, an \code{X} or \code{id} may no longer count them. It is then fitted, with a
+message that tells you to list it in \code{id}.
 \item Columns and rows without any value. An empty row keeps its place, with \code{NA} scores.
 }
 
@@ -104,7 +106,7 @@ Seurat's \code{data}. Raw counts are an error unless \code{assay} names them. Se
 Values are read through \code{\link[=is.na]{is.na()}} and \code{\link[=as.double]{as.double()}}, so SPSS's user-defined missing values are
 missing. New rows that have other units than the fitted ones are converted.
 If all the variables came from one matrix, such as a column of spectra, new rows may be a bare
-matrix like it.
+matrix like it, dense or sparse, or genotypes from \code{\link[=pca_bed]{pca_bed()}}.
 }
 
 \section{Names are matched}{

@@ -23,8 +23,8 @@ Stores the scores, loadings and variances where the object's own tools look for 
 \code{scater::plotPCA()}, or Seurat's \code{ElbowPlot()} and \code{FindNeighbors()}, work next.
 }
 \details{
-Cells are matched by name. If the fit has no scores, or lacks some of the object's cells, all the
-cells are scored as by \code{\link[=predict.ferropca]{predict.ferropca()}}.
+Cells are matched by name, or by the fit's \code{id} columns. If the fit has no scores, or lacks some
+of the object's cells, all the cells are scored as by \code{\link[=predict.ferropca]{predict.ferropca()}}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("SeuratObject", version = "5.0.0")) withAutoprint(\{ # examplesIf}

@@ -42,8 +42,9 @@ whole file. The files of an Arrow dataset are therefore compared, and so are the
 CSV files of a Spark table, cached or not. A file that lacks a column in use is an error.
 
 Other sources do not show their files: an Arrow scanner or reader, a DuckDB view of Arrow data,
-or a checkpoint in Spark. So a fit of data read in batches always says how many rows \code{missing = "omit"} left out, and which column lacks the most. If that is more than you expect, fit the
-dataset itself to have its files checked.
+or a checkpoint in Spark. So a fit of data read in batches always says how many rows
+\code{missing = "omit"} left out, and which column lacks the most. If that is more than you expect,
+fit the dataset itself to have its files checked.
 }
 
 \section{Arrow}{

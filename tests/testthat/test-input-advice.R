@@ -57,3 +57,50 @@ test_that("an infinite value is not sent to the methods for missing ones", {
     expect_ferropca_error(verb(x), "is -Inf.*\n.*replace the value")
   }
 })
+
+test_that("t() of a table with several columns of text, and missing values", {
+  withr::local_options(cli.condition_width = Inf)
+  x <- data.frame(gene = names(airquality), kind = "weather", t(airquality), row.names = NULL)
+  expect_identical(advised_code(pca_fit(t(x)), "^`variables"), str2lang('variables = "rows"'))
+  fit <- suppressMessages(pca_fit(x, variables = "rows", missing = "omit"))
+  expect_equal(fit$rotation, pca_fit(airquality, missing = "omit")$rotation)
+})
+
+test_that("functions without a `missing` argument do not advise one of their own", {
+  x <- airquality[1:4]
+  expect_ferropca_error(pca_cluster(x), "cluster a fit from `pca_fit")
+  expect_ferropca_error(pca_cluster(x, distance = "mahalanobis"), "cluster a fit from `pca_fit")
+  expect_s3_class(pca_cluster(pca_fit(x, 2, missing = "em")), "hclust")
+  expect_ferropca_error(pca_line(x), "is missing \\(NA or NaN\\).\n[^\n]*`na.omit")
+  expect_ferropca_error(pca_line(Ozone ~ Wind, x), "in row 5.\n[^\n]*`na.omit")
+  skip_if_not_installed("arrow")
+  expect_ferropca_error(pca_cluster(arrow::arrow_table(x), of = "variables"), "variables of a fit")
+})
+
+test_that("what only stands for rows is refused with a way to get them", {
+  fit <- pca_fit(USArrests, 2)
+  expect_ferropca_error(pca_fit("study.bed"), "read it first")
+  expect_ferropca_error(pca_retain(pca_moments(USArrests)), "A summary does not keep them")
+  skip_if_not_installed("arrow")
+  expect_ferropca_error(pca_outliers(fit, newdata = arrow::arrow_table(USArrests)), "collect")
+})
+
+test_that("slips in a formula or an argument are named", {
+  fit <- pca_fit(iris, supplementary = "Species")
+  expect_ferropca_error(pca_groups(fit, Species), "put its name in quotes")
+  expect_ferropca_error(pca_associate(fit, Species), "put its name in quotes")
+  expect_ferropca_error(pca_fit(~ log(.), USArrests), "dot inside a function")
+  expect_ferropca_error(pca_impute(~ Ozone + Wind, airquality), "write `data = `")
+  expect_ferropca_error(pca_fit(iris, id = rownames(iris)), "Check the names in `id`")
+  expect_ferropca_error(pca_fit(iris, supplementary = iris$Species), "must be a data frame, ")
+  expect_ferropca_error(pca_fit(iris, select = character()), "No column of `x` is left")
+  expect_ferropca_error(pca_fit(t(mtcars), variables = "rows", select = "Valiant"), "names rows")
+  bed <- as_bed(simulate_genotypes(32, 5))
+  expect_ferropca_error(pca_regress(mpg ~ bed, mtcars, 2), "Give it as `data`")
+  expect_s3_class(pca_regress(mtcars$mpg ~ ., bed, 2), "ferropca_regress")
+})
+
+test_that("a package of Bioconductor's is not said to be on CRAN", {
+  skip_if(rlang::is_installed("BiocSingular"))
+  expect_ferropca_error(FerropcaParam(), 'BiocManager::install\\("BiocSingular"')
+})

@@ -65,3 +65,26 @@ test_that("a named vector is a row for a fit of one variable too", {
   fit <- pca_fit(cars["speed"])
   expect_equal(as.vector(predict(fit, c(dist = 1, speed = 20))), 20 - mean(cars$speed))
 })
+
+test_that("an index that no longer counts the rows is fitted, with a message", {
+  x <- data.frame(Idx = 1:50, USArrests, row.names = NULL)
+  filtered <- data.frame(x[x$Murder > 5, ], row.names = NULL)
+  for (data in list(filtered, scale(x), pca_moments(filtered))) {
+    expect_message(fit <- pca_fit(data), "Kept `Idx` as data", class = "ferropca_index")
+    expect_identical(rownames(fit$rotation), names(x))
+  }
+  expect_message(pca_fit(filtered, variables = "rows"), class = "ferropca_index")
+  expect_silent(fit <- pca_fit(filtered, id = "Idx"))
+  expect_equal(fit$rotation, pca_fit(filtered[-1])$rotation)
+  expect_silent(pca_fit(filtered, select = names(x)))
+  expect_silent(pca_fit(data.frame(X = quakes$lat, Y = quakes$long)))
+})
+
+test_that("a counter is known by the names that DuckDB and Spark give a column without a header", {
+  for (name in c("column0", "column00", "_c0")) {
+    x <- stats::setNames(cbind(1:50, USArrests), c(name, names(USArrests)))
+    expect_message(fit <- pca_fit(x), "only counts the rows")
+    expect_equal(fit$rotation, pca_fit(USArrests)$rotation)
+  }
+  expect_silent(pca_fit(data.frame(column0 = 1:50, column1 = USArrests$Murder)))
+})

@@ -85,3 +85,20 @@ test_that("a formula on thousands of columns keeps nothing of their number squar
   expect_identical(rownames(fit$rotation), names(data)[-1])
   expect_lt(object.size(fit), 1e6)
 })
+
+test_that("the variables of a matrix have one name, whatever else is in the formula", {
+  spectra <- as.matrix(stats::setNames(mtcars[3:4], c("a", "b")))
+  data <- data.frame(mtcars[c("mpg", "wt", "cyl")], NIR = I(spectra))
+  variables <- function(formula) {
+    model <- pca_regress(formula, data, 2)
+    expect_equal(predict(model, data), fitted(model))
+    names(coef(model))[-1]
+  }
+  expect_identical(variables(mpg ~ NIR), c("NIR.a", "NIR.b"))
+  expect_identical(variables(mpg ~ NIR + log(wt)), c("NIR.a", "NIR.b", "log(wt)"))
+  expect_identical(variables(mpg ~ NIR + factor(cyl))[1:3], c("NIR.a", "NIR.b", "factor(cyl)6"))
+  expect_identical(variables(mpg ~ log(NIR)), c("log(NIR).a", "log(NIR).b"))
+  expect_identical(variables(mpg ~ poly(wt, 2)), c("poly(wt, 2)1", "poly(wt, 2)2"))
+  expect_identical(rownames(pca_fit(~spectra)$rotation), c("spectra.a", "spectra.b"))
+  expect_identical(rownames(fast_prcomp(~NIR, data)$rotation), c("NIRa", "NIRb"))
+})

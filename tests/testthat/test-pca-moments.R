@@ -188,3 +188,19 @@ test_that("a summary in format 1 merges with a new one, and keeps its count of o
   gappy <- rbind(rows, c(NA, NA, 1, 1), c(1, 1, 1, NA))
   expect_as_in_memory(pca_fit(saved$fit), pca_fit(gappy, missing = "omit"))
 })
+
+test_that("the fit of a summary reads new rows from the assay that was summarised", {
+  object <- cell_seurat()
+  parts <- lapply(list(1:20, 21:40), function(cells) pca_moments(object[, cells], assay = "counts"))
+  fit <- pca_fit(do.call(c, parts), 2)
+  expect_equal(predict(fit, object), pca_fit(object, 2, assay = "counts")$x, tolerance = 1e-7)
+  expect_ferropca_error(c(parts[[1]], pca_moments(object)), "different assays")
+})
+
+test_that("a summary of genotypes keeps which allele it counts", {
+  x <- simulate_genotypes(40, 12)
+  swapped <- as_bed(2 - x, first = "G", second = "A")
+  fit <- pca_fit(c(pca_moments(as_bed(x[1:20, ])), pca_moments(as_bed(x[21:40, 12:1]))), 2)
+  expect_equal(predict(fit, swapped), pca_fit(x, 2)$x)
+  expect_ferropca_error(c(pca_moments(as_bed(x)), pca_moments(swapped)), "other alleles of `rs1`")
+})

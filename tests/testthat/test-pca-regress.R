@@ -149,3 +149,16 @@ test_that("it prints", {
   expect_snapshot(model)
   expect_snapshot(summary(model))
 })
+
+test_that("a matrix column's model takes new rows that are sparse or packed", {
+  skip_if_not_installed("Matrix")
+  x <- simulate_genotypes(40, 12)
+  data <- data.frame(y = x[, 1] + seq_len(40) / 40, G = I(x))
+  for (formula in c(y ~ G, y ~ sqrt(G))) {
+    model <- pca_regress(formula, data, 3)
+    expected <- unname(fitted(model))
+    expect_equal(unname(predict(model, as_bed(x[, 12:1]))), expected)
+    expect_equal(unname(predict(model, Matrix::Matrix(unname(x), sparse = TRUE))), expected)
+    expect_ferropca_error(predict(model, as_bed(x[, -3])), "lacks 1 column: `rs3`")
+  }
+})

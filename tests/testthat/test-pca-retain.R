@@ -162,3 +162,8 @@ test_that("too little memory and an interrupt stop the call, and are not a rule'
   )
   expect_error(pca_retain(USArrests), gettext("reached elapsed time limit", domain = "R"))
 })
+
+test_that("a rule's note gives the cause, without an error's advice", {
+  found <- pca_retain(cbind(USArrests, one = 1), rules = "map")
+  expect_identical(found$details$notes[["map"]], "Can't scale 1 constant column: `one`.")
+})

@@ -23,3 +23,23 @@ test_that("a fit is stored as Seurat's reduction, and cells that it lacks are sc
   expect_identical(SeuratObject::Key(stored[["pca"]]), "PC_")
   expect_ferropca_error(pca_store(USArrests, fit), "Seurat object")
 })
+
+test_that("a fit whose rows an id labels is stored on the right cells, in any order", {
+  object <- cell_seurat()
+  object$barcode <- paste0("b", 1:40)
+  expected <- unname(pca_fit(object, 2)$x)
+  sheet <- data.frame(cell = colnames(object), t(cell_data()$logged), row.names = NULL)
+  fits <- list(
+    pca_fit(sheet[40:1, ], 2, id = "cell"),
+    pca_fit(object, 2, id = "barcode"),
+    pca_fit(object, 2, id = "group")
+  )
+  reversed <- lapply(cell_data(), function(x) if (is.matrix(x)) x[, 40:1] else x[40:1, ])
+  reversed <- cell_seurat(reversed)
+  reversed$barcode <- paste0("b", 40:1)
+  for (fit in fits) {
+    stored <- function(object) unname(SeuratObject::Embeddings(pca_store(object, fit), "pca"))
+    expect_equal(stored(object), expected)
+    expect_equal(stored(reversed), expected[40:1, ])
+  }
+})

@@ -107,3 +107,14 @@ test_that("augment() keeps the scores of a fit that did not record how its rows 
     expect_equal(augment.ferropca(fit, turned)$.fittedPC1, unname(expected))
   }
 })
+
+test_that("augment() gives a fit's own scores when the variables are in rows", {
+  skip_if_not_installed("generics")
+  x <- t(as.matrix(airquality[1:4]))
+  colnames(x) <- paste0("day", seq_len(ncol(x)))
+  for (missing in c("omit", "mean")) {
+    fit <- pca_fit(x, 2, variables = "rows", missing = missing)
+    expect_equal(generics::augment(fit, x)$.fittedPC1, unname(fit$x[, 1]))
+    expect_equal(generics::augment(fit, x[, 153:1])$.fittedPC1, unname(fit$x[153:1, 1]))
+  }
+})
