@@ -136,3 +136,13 @@ test_that("a large legend has a strip beside the points", {
   points <- plot(pca_fit(random_matrix(140, 2)), which = "scores", colour = groups, asp = NA)
   expect_gt(par("usr")[2] - max(points$x), strwidth(groups[14], cex = 0.65))
 })
+
+test_that("notes stay on the page when the margin is narrow", {
+  file <- withr::local_tempfile(fileext = ".pdf")
+  withr::with_pdf(file, compress = FALSE, useKerning = FALSE, code = {
+    par(mar = c(3, 3, 1, 1))
+    plot(pca_fit(random_matrix()))
+  })
+  note <- grep("The first 10", readLines(file, warn = FALSE), value = TRUE, useBytes = TRUE)
+  expect_gt(as.double(sub(".* (\\S+) Tm .*", "\\1", note)), 0)
+})
