@@ -71,12 +71,7 @@ html_table <- function(columns, caption, text = 1L) {
   }
   rows <- lapply(seq_along(columns[[1L]]), function(i) row(lapply(columns, `[[`, i), "td"))
   # Word needs to be told the widths. A browser follows the style sheet instead.
-  width <- function(cells) {
-    words <- unlist(strsplit(cells, " ", fixed = TRUE))
-    4 + max(1.2 * nchar(words), pmin(nchar(cells) / 2, 30))
-  }
-  widths <- vapply(Map(c, names(columns), columns), width, 0)
-  widths <- sprintf("%.0f%%", 100 * widths / max(sum(widths), 60))
+  widths <- sprintf("%.0f%%", 100 * column_shares(columns, text))
   table <- html_tag(
     "table",
     html_tag("caption", paste(caption, collapse = " ")),
@@ -85,6 +80,19 @@ html_table <- function(columns, caption, text = 1L) {
     html_tag("tbody", rows)
   )
   html_tag("div", class = "table", table)
+}
+
+# Each column's share of a page 62 digits wide. If that is too narrow, the `text` columns give way,
+# since a number that is broken across lines can lose its sign.
+column_shares <- function(columns, text) {
+  width <- function(cells) {
+    words <- unlist(strsplit(cells, " ", fixed = TRUE))
+    2 + max(nchar(words), pmin(nchar(cells), 30) * 0.7)
+  }
+  shares <- vapply(Map(c, names(columns), columns), width, 0) / 62
+  text <- seq_along(shares) %in% text
+  shares[text] <- shares[text] * min(max(1 - sum(shares[!text]), 0.15) / sum(shares[text]), 1.2)
+  shares / max(sum(shares), 1)
 }
 
 # The plot as an embedded image, `height` inches high.

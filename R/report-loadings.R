@@ -25,7 +25,7 @@ loadings_section <- function(study) {
         squares <- pca_plot_loadings(fit, type = "eta_squared")
         html_figure(squares, "Eta squared of each variable", 5.2)
       },
-      lapply(component_blocks(k, 6L), block_loadings, fit, type, k),
+      lapply(component_blocks(k, 5L), block_loadings, fit, type, k),
       correlations_table(component_correlations(fit))
     )
   )

@@ -37,7 +37,7 @@ scores_section <- function(study) {
         html_figure(
           autoplot.ferropca_association(links$table),
           "What the other columns have to do with the components",
-          bars_height(1.5 * min(described, 25L))
+          bars_height(1.5 * min(max(described, 4L), 25L))
         )
       }
     )

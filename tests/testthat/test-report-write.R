@@ -230,3 +230,11 @@ test_that("the checks see the rows as the fit weighed them", {
     expect_match(suitability_section(study)$findings, "no evidence")
   }
 })
+
+test_that("in a crowded table the names give way, and the numbers keep their width", {
+  numbers <- c(rep(list(RC = "-0.87"), 5), list(Communality = "0.94"))
+  roomy <- column_shares(c(list(Variable = "a"), numbers), 1L)
+  crowded <- column_shares(c(list(Variable = strrep("a", 32)), numbers), 1L)
+  expect_equal(crowded[-1], roomy[-1])
+  expect_equal(sum(crowded), 1)
+})
