@@ -37,7 +37,7 @@ autoplot.ferropca_bootstrap <- function(
     return(plot + ggplot2::scale_x_continuous(labels = percent_labels, limits = c(0, NA)))
   }
   plot +
-    sparse_axis() +
+    sparse_axis(across = nlevels(view$table$panel)) +
     ggplot2::scale_y_discrete(labels = view$labels) +
     side_panels(min(nlevels(view$table$panel), 6L))
 }

@@ -13,7 +13,10 @@ base_notes <- function(notes, line = 4) {
     fits <- graphics::par("pin")[1L] / graphics::strwidth(text, "inches")
     size <- min(0.7, fits) * graphics::par("cex")
     # A narrow margin would cut the notes off, so they go inside the frame.
-    line <- if (graphics::par("mar")[1L] >= line + 0.9) line else -1
+    if (graphics::par("mar")[1L] < line + 0.9) {
+      line <- -1.1
+      text <- paste0(" ", text)
+    }
     graphics::mtext(text, 1, line = line, adj = 0, cex = size, col = plot_colours[["muted"]])
   }
 }

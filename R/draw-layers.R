@@ -26,10 +26,10 @@ zero_lines <- function(vertical = TRUE, horizontal = TRUE) {
   )
 }
 
-# An axis for small panels.
-sparse_axis <- function(scale = ggplot2::scale_x_continuous) {
+# An axis for small panels, of which a number lie `across` the page.
+sparse_axis <- function(scale = ggplot2::scale_x_continuous, across = 1L) {
   scale(
-    breaks = few_breaks,
+    breaks = if (across > 2L) fewer_breaks(if (across > 4L) 3L else 4L) else few_breaks,
     labels = plain_labels,
     guide = ggplot2::guide_axis(check.overlap = TRUE)
   )
@@ -43,6 +43,16 @@ few_breaks <- function(limits) {
     }
   }
   breaks
+}
+
+# Every second one, counted from zero, where more than `most` would run together.
+fewer_breaks <- function(most) {
+  force(most)
+  function(limits) {
+    breaks <- few_breaks(limits)
+    crowded <- sum(breaks >= limits[1L] & breaks <= limits[2L]) > most
+    if (crowded) breaks[round(breaks / diff(breaks[1:2])) %% 2 == 0] else breaks
+  }
 }
 
 plain_labels <- function(breaks) {

@@ -45,7 +45,7 @@ draw_bars <- function(view, title, comparable) {
   new_plot(table, x = view$value, y = "position") +
     horizontal_bars("sign", c(positive = group_palette[1L], negative = group_palette[2L])) +
     zero_lines(horizontal = FALSE) +
-    sparse_axis() +
+    sparse_axis(across = across) +
     ggplot2::scale_y_discrete(labels = stats::setNames(table$label, table$position)) +
     side_panels(across, scales) +
     plot_titles(title, NULL, view$notes)

@@ -142,23 +142,32 @@ scree_marks <- function(table, type) {
   )
 }
 
-# Each label leans away from the line through its point, and rises above a reference in its way.
+# Each label leans away from the line through its point. It hides a reference in its way, for above
+# that line it would be read as the line's value.
 scree_values <- function(table, type, kaiser, threshold, log) {
   room <- 0.11 * max(table[[if ("cumulative" %in% type) "cumulative" else "height"]])
   ratio <- (max(table$height) / min(table$height))^0.11
-  lift <- function(y, line) {
-    ifelse(!is.na(line) & line > y & line < if (log) y * ratio else y + room, line, y)
-  }
+  crosses <- function(y, line) (line > y & line < if (log) y * ratio else y + room) %in% TRUE
   values <- function(rows, column, colour, hjust) {
-    rows$label <- format_share(rows[[column]])
+    rows$y <- rows[[column]]
+    rows$label <- format_share(rows$y)
     rows$hjust <- rep_len(hjust, nrow(rows))
-    rows$y <- lift(lift(rows[[column]], kaiser %||% NA), (threshold %||% NA)[rows$component])
-    ggplot2::geom_text(
-      map_columns(y = "y", label = "label", hjust = "hjust"),
-      rows,
-      vjust = -0.9,
-      size = 2.8,
-      colour = plot_colours[[colour]]
+    crossed <- crosses(rows$y, kaiser %||% NA) |
+      crosses(rows$y, (threshold %||% NA)[rows$component])
+    mapping <- map_columns(y = "y", label = "label", hjust = "hjust")
+    list(
+      if (any(crossed)) {
+        ggplot2::geom_label(
+          mapping,
+          rows[crossed, ],
+          vjust = -0.45,
+          size = 2.8,
+          colour = "transparent",
+          fill = "white",
+          label.padding = ggplot2::unit(1, "pt")
+        )
+      },
+      ggplot2::geom_text(mapping, rows, vjust = -0.9, size = 2.8, colour = plot_colours[[colour]])
     )
   }
   individual <- any(c("bar", "line") %in% type)

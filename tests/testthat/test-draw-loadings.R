@@ -114,3 +114,10 @@ test_that("a spectrum's variables can be picked, and code is no title for its ax
   metres <- seq(0, 600, 10)
   expect_equal(pca_plot_loadings(fit, along = metres)$labels$x, "metres")
 })
+
+test_that("narrow panels have zero and a few more ticks", {
+  plot <- pca_plot_loadings(pca_fit(mtcars, scale = TRUE), 1:3)
+  ticks <- ggplot2::get_guide_data(plot, "x")$.value
+  expect_true(0 %in% ticks && length(ticks) %in% 2:4)
+  expect_equal(fewer_breaks(4)(c(-0.035, 0.079)), c(-0.04, 0, 0.04, 0.08))
+})

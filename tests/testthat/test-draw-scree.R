@@ -77,3 +77,10 @@ test_that("only all of the variance is called 100%", {
   expect_match(caption(pca_plot_scree(fit, 2)), "over 99.9%")
   expect_equal(pca_plot_loadings(fit, type = "arrows")$labels$x, "Loading on PC1 (>99.9%)")
 })
+
+test_that("a share's label stays on its bar, wherever a reference line runs", {
+  plot <- pca_plot_scree(pca_fit(state.x77, scale = TRUE), kaiser = TRUE)
+  expect_equal(drawn(plot, "GeomText")[[1]]$y, plot$data$proportion)
+  expect_true("8.8%" %in% drawn(plot, "GeomLabel")[[1]]$label)
+  expect_draws(plot)
+})
