@@ -1,6 +1,6 @@
 # How well EM recovers complete data, and how often clean rows are flagged when values are missing.
 #   Rscript bench/missing-values.R [planted|real|flags|ancestry]
-# FERROPCA_DATA names a folder with the public files that docs/benchmarks.md lists.
+# FERROPCA_DATA names a folder with the public files that docs/accuracy.md lists.
 
 suppressMessages(library(ferropca))
 options(ferropca.progress = FALSE, width = 120)
@@ -13,9 +13,7 @@ quietly <- function(code) suppressWarnings(suppressMessages(code))
 show <- function(rows) print(do.call(rbind, rows), digits = 3, row.names = FALSE)
 
 read_genotypes <- function() {
-  bytes <- as.integer(readBin(file.path(folder, "hapmap3.bed"), "raw", 1e8))[-(1:3)]
-  codes <- rbind(bytes %% 4, bytes %/% 4 %% 4, bytes %/% 16 %% 4, bytes %/% 64)
-  matrix(c(2, NA, 1, 0)[codes + 1], ncol = 14079)[1:957, ]
+  unname(as.matrix(pca_bed(file.path(folder, "hapmap3.bed"))))
 }
 
 read_populations <- function() read.csv(file.path(folder, "hapmap3_populations.csv"))$population

@@ -116,6 +116,8 @@ at_two_sizes(
   function(x) pca_table(pca_rotate(pca_fit(x, 4, scale = TRUE), method = "oblimin"))$communality,
   list(psych = function(x) psych::principal(x, 4, rotate = "oblimin")$communality),
   function(ours, peer) relative_difference(sort(ours), sort(unname(peer))),
+  # A top-k fit iterates until its residuals are under this share of their values.
+  within = 1e-6,
   needs = c("psych", "GPArotation")
 )
 

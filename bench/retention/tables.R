@@ -28,7 +28,7 @@ from <- function(package, name, object = name) {
   found[[object]]
 }
 
-# A public file, in the folder that FERROPCA_DATA names. docs/benchmarks.md lists their sources.
+# A public file, in the folder that FERROPCA_DATA names. docs/accuracy.md lists their sources.
 public <- function(name) {
   path <- file.path(Sys.getenv("FERROPCA_DATA"), name)
   if (!file.exists(path)) {
@@ -62,11 +62,8 @@ metabolites <- function() {
 
 # Every second person and fourth variant, with the mean for a missing call.
 genotypes <- function() {
-  people <- length(readLines(public("hapmap3.fam")))
-  bytes <- as.integer(readBin(public("hapmap3.bed"), "raw", 1e7)[-(1:3)])
-  codes <- outer(4^(0:3), bytes, function(place, byte) byte %/% place %% 4)
-  x <- matrix(c(2, NA, 1, 0)[codes + 1], 4 * ceiling(people / 4))
-  x <- x[seq(1, people, 2), seq(1, ncol(x), 4)]
+  x <- unname(as.matrix(pca_bed(public("hapmap3.bed"))))
+  x <- x[seq(1, nrow(x), 2), seq(1, ncol(x), 4)]
   varying(replace(x, is.na(x), colMeans(x, na.rm = TRUE)[col(x)[is.na(x)]]))
 }
 
