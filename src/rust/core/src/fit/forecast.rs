@@ -14,13 +14,13 @@ const RUNS: usize = 4;
 /// The log of the factor by which the error of a random start must fall.
 const REDUCTION: f64 = 18.0;
 
-pub fn sample_size(k: usize) -> usize {
+pub fn least_sample(k: usize) -> usize {
     (3 * k + 40).next_multiple_of(RUNS)
 }
 
-/// The passes expected for `k` components. The long side must have room for the sample.
-pub fn passes(context: Context, data: Oriented, k: usize) -> Result<f64> {
-    let (size, short) = (sample_size(k), data.short());
+/// The passes expected for `k` components, from a multiple of the least sample that the data can hold.
+pub fn passes(context: Context, data: Oriented, k: usize, size: usize) -> Result<f64> {
+    let short = data.short();
     let mut sample = if data.is_wide() { zeros(short, size) } else { zeros(size, short) };
     for run in chunks(0..size, size / RUNS) {
         let first = run.start * (data.long() / size);

@@ -26,7 +26,7 @@ const BAND: usize = 240;
 type Operator<'a> = &'a dyn Fn(View) -> Result<Matrix>;
 
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct PassLimits {
     /// Passes after which the iteration is an error.
     pub most_passes: usize,
     /// Passes that another route would cost. The iteration yields to it if it expects to need more.
@@ -52,7 +52,7 @@ pub fn leading(
     apply: Operator,
     order: usize,
     k: usize,
-    limits: Limits,
+    limits: PassLimits,
 ) -> Result<Option<Found>> {
     context.begin("Iterating", 0);
     let mut iteration = Iteration {
@@ -98,7 +98,7 @@ pub fn leading(
 struct Iteration<'a> {
     context: Context<'a>,
     apply: Operator<'a>,
-    limits: Limits,
+    limits: PassLimits,
     passes: usize,
     /// Finished eigenvectors, which later runs stay orthogonal to.
     locked: Matrix,

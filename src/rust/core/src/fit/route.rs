@@ -54,7 +54,7 @@ impl Shape {
             return solver;
         }
         // Without a forecast, the iteration is only tried where it is likely to win.
-        let needed = if self.is_worth_a_forecast(k) { fewest_passes(k) } else { usual_passes(k) };
+        let needed = self.forecast_size(k).map_or(usual_passes(k), |_| fewest_passes(k));
         if self.passes_before_cross_product(k).is_none_or(|passes| passes > needed) {
             Solver::Krylov
         } else {
@@ -71,11 +71,17 @@ impl Shape {
         }
     }
 
-    /// Whether a sample can tell how long the iteration would take, at little cost.
-    pub fn is_worth_a_forecast(&self, k: usize) -> bool {
-        let size = forecast::sample_size(k) as f64;
-        let cost = size * self.short * (2.0 * size + 300.0) + eigen_cost(size);
-        self.costs.can_sample && size < self.short && 40.0 * cost < self.cross_product_route(k)
+    /// The rows of a sample that can tell how long the iteration would take, if one costs little.
+    /// A larger one shows weaker components, such as populations among genotypes.
+    pub fn forecast_size(&self, k: usize) -> Option<usize> {
+        let is_cheap = |size: usize, times: f64| {
+            let size = size as f64;
+            let cost = size * self.short * (2.0 * size + 300.0) + eigen_cost(size);
+            size < self.short && times * cost < self.cross_product_route(k)
+        };
+        let least = forecast::least_sample(k);
+        let larger = (2..=8).rev().map(|times| times * least).find(|&size| is_cheap(size, 100.0));
+        (self.costs.can_sample && is_cheap(least, 40.0)).then(|| larger.unwrap_or(least))
     }
 
     /// Whether refining components beyond `k` would cost enough to be left undone.

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::krylov::{self, Found, Limits};
+use super::krylov::{self, Found, PassLimits};
 use super::route::{Shape, Solver};
 use super::{exact, forecast, Keep, Request, Solution, WideRows};
 use crate::data::{subtract_scores, Oriented};
@@ -100,7 +100,7 @@ impl LeadingSearch<'_> {
         };
         if route != Solver::Exact {
             let limits =
-                Limits { most_passes, budget: shape.passes_before_exact(k), expected: 0.0 };
+                PassLimits { most_passes, budget: shape.passes_before_exact(k), expected: 0.0 };
             let apply =
                 |block: View| Ok(product(context, cross_product.whole().transpose(), block));
             let found = krylov::leading(context, &apply, data.short(), k, limits)?;
@@ -131,9 +131,9 @@ impl LeadingSearch<'_> {
             return Ok(None);
         }
         let budget = shape.passes_before_cross_product(k);
-        let mut limits = Limits { most_passes, budget, expected: 0.0 };
-        if let Some(budget) = budget.filter(|_| shape.is_worth_a_forecast(k)) {
-            limits.expected = forecast::passes(context, data, k)?;
+        let mut limits = PassLimits { most_passes, budget, expected: 0.0 };
+        if let Some((budget, size)) = budget.zip(shape.forecast_size(k)) {
+            limits.expected = forecast::passes(context, data, k, size)?;
             if limits.expected > budget {
                 return Ok(None);
             }
