@@ -62,7 +62,7 @@ metabolites <- function() {
 
 # Every second person and fourth variant, with the mean for a missing call.
 genotypes <- function() {
-  x <- unname(as.matrix(pca_bed(public("hapmap3.bed"))))
+  x <- unname(as.matrix(ferropca::pca_bed(public("hapmap3.bed"))))
   x <- x[seq(1, nrow(x), 2), seq(1, ncol(x), 4)]
   varying(replace(x, is.na(x), colMeans(x, na.rm = TRUE)[col(x)[is.na(x)]]))
 }

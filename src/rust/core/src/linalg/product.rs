@@ -107,7 +107,7 @@ fn dispatch(context: Context, mut job: Product) {
         return;
     }
     if parts < 2 {
-        super::arch().dispatch(InBlocks(context, job));
+        super::arch().dispatch(InCache(context, job));
     } else if depth > 2 * rows.max(columns) || job.first_row.is_some() && rows <= 24 * parts {
         share_depth(context, job, parts);
     } else {
@@ -175,9 +175,9 @@ fn share_target(context: Context, job: Product, parts: usize) {
 }
 
 /// Runs the kernel on blocks of `left` that stay in cache while all of `right` goes by.
-struct InBlocks<'a>(Context<'a>, Product<'a>);
+struct InCache<'a>(Context<'a>, Product<'a>);
 
-impl WithSimd for InBlocks<'_> {
+impl WithSimd for InCache<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -250,7 +250,7 @@ mod tests {
         let run = |job: Product| {
             let Product { mut target, update, left, right, first_row } = job;
             let job = Product { target: target.rb_mut(), update, left, right, first_row };
-            InBlocks(Context::new(1, &monitor), job).with_simd(pulp::Scalar512b)
+            InCache(Context::new(1, &monitor), job).with_simd(pulp::Scalar512b)
         };
         for (order, depth) in
             [(1, 1), (7, 3), (20, 701), (25, 9), (47, 150), (131, 523), (303, 517)]

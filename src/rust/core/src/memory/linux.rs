@@ -13,7 +13,7 @@ pub(super) fn available_bytes(root: &Path) -> f64 {
     let (groups, mounts) = (read(root, "proc/self/cgroup"), read(root, "proc/self/mountinfo"));
     mounts
         .lines()
-        .filter_map(|mount| Group::mounted_at(root, mount, &groups))
+        .filter_map(|mount| ControlGroup::mounted_at(root, mount, &groups))
         .map(|group| group.room())
         .fold(1024.0 * free, f64::min)
 }
@@ -30,7 +30,7 @@ fn field(text: &str, name: &str) -> Option<f64> {
     })
 }
 
-struct Group {
+struct ControlGroup {
     /// The highest ancestor that can be seen.
     top: PathBuf,
     /// From there to the process's own group.
@@ -38,7 +38,7 @@ struct Group {
     version_2: bool,
 }
 
-impl Group {
+impl ControlGroup {
     /// The process's group under one line of `mountinfo`, if that controls memory: see proc(5).
     fn mounted_at(root: &Path, mount: &str, groups: &str) -> Option<Self> {
         let lists_memory = |list: &str| list.split(',').any(|name| name == "memory");

@@ -105,12 +105,12 @@ impl Errors {
 
 /// The errors of some sets of rows, and each set's predictions.
 #[derive(Default)]
-struct Tally {
+struct FoldErrors {
     errors: Option<Errors>,
     predicted: Vec<Matrix>,
 }
 
-impl Tally {
+impl FoldErrors {
     fn count(&mut self, errors: Errors) {
         self.errors = Some(match self.errors.take() {
             Some(earlier) => earlier.merge(errors),
@@ -126,7 +126,7 @@ impl Trial<'_> {
         context: Context,
         model: &Regression,
         (rows, coordinates): (&[usize], View),
-        tally: &mut Tally,
+        tally: &mut FoldErrors,
     ) -> Result<()> {
         let (maps, usable) = (&self.responses.transforms, model.whitener.ncols());
         let mut predicted = zeros(rows.len(), self.kept.len() * maps.len());
@@ -185,7 +185,7 @@ impl Trial<'_> {
         folds: &Groups,
         target: ViewMut,
     ) -> ModelResult<Option<Errors>> {
-        let visit = |context: Context, fold: Fold, tally: &mut Tally| {
+        let visit = |context: Context, fold: Fold, tally: &mut FoldErrors| {
             let model = Regression::from_moments(context, &fold.training[0], &fold.resolution);
             Ok(self.add(context, &model, (fold.rows, fold.held_out.whole()), tally)?)
         };
@@ -209,7 +209,7 @@ impl Trial<'_> {
             *mean = map.apply(*mean);
             model.effects.column_mut(response).scale_mut(map.factor);
         }
-        let (rows, mut tally) = (Vec::from_iter(0..scores.nrows()), Tally::default());
+        let (rows, mut tally) = (Vec::from_iter(0..scores.nrows()), FoldErrors::default());
         self.add(context, &model, (&rows, scores), &mut tally)?;
         target.copy_from(tally.predicted[0].whole());
         Ok(tally.errors)

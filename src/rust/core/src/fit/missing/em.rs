@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use super::fixed_point::{self, Image};
 use super::panel::{add_products, panel_rows, thread_ranges, Panel};
-use super::systems::{packed, pairs, panel_height, Entries, Systems};
+use super::systems::{packed, pairs, panel_height, Coefficients, Systems};
 use super::{Census, IncompleteFit};
 use crate::context::chunks;
 use crate::data::{
@@ -277,7 +277,7 @@ impl<'a> EmIteration<'a> {
         if !self.standardisation.on_means {
             (scales[k], added[k]) = (0.0, 1.0);
         }
-        columns.solve(self.context, count, (&scales, &added), Entries::Keep)
+        columns.solve(self.context, count, (&scales, &added), Coefficients::Keep)
     }
 }
 
@@ -337,7 +337,7 @@ impl EmWorker {
             let masked =
                 (factor, &pairs[..inner], systems.entries.whole_mut().subrows_mut(0, count));
             panel.times(context, data, values, masked, Some(&mut squares))?;
-            systems.solve(context, count, (&diagonals.0, &diagonals.1), Entries::Invert)?;
+            systems.solve(context, count, (&diagonals.0, &diagonals.1), Coefficients::Invert)?;
 
             let mut factors = self.factors.shaped(count, k + 1);
             factors

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::panel::{add_products, panel_rows, thread_ranges, Panel};
-use super::systems::{packed, pairs, panel_height, Entries, Systems};
+use super::systems::{packed, pairs, panel_height, Coefficients, Systems};
 use crate::context::{chunks, split_slice};
 use crate::data::{project, Standardised, CANCELLATION};
 use crate::linalg::vector::{dot, update};
@@ -146,7 +146,7 @@ impl GapScorer<'_> {
         let (systems, (count, k)) = (&mut self.systems, scores.shape());
         let roots: Vec<f64> = noise_shares.iter().map(|share| (1.0 - share).sqrt()).collect();
         systems.targets.whole_mut().subrows_mut(0, count).copy_from(scores.whole());
-        systems.solve(self.context, count, (&roots, noise_shares), Entries::Keep)?;
+        systems.solve(self.context, count, (&roots, noise_shares), Coefficients::Keep)?;
         for h in 0..k {
             let target = column_mut(scores.whole_mut(), h);
             let solved = |l: usize| &column(systems.solutions.whole(), l)[..count];

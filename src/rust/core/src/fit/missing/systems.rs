@@ -5,7 +5,7 @@ use crate::linalg::{zeros, Matrix};
 use crate::{Context, Result};
 
 const LANES: usize = 8;
-/// Entries that the systems of a panel may hold.
+/// Coefficients that the systems of a panel may hold.
 const PANEL_ENTRIES: usize = 1 << 17;
 /// What the diagonal is raised by, relatively, so that rounding cannot make a pivot negative.
 const STIFFENING: f64 = 1e-13;
@@ -35,7 +35,7 @@ pub struct Systems {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Entries {
+pub enum Coefficients {
     Keep,
     /// Replace them by those of the inverse of the system's matrix.
     Invert,
@@ -57,7 +57,7 @@ impl Systems {
         context: Context,
         count: usize,
         diagonals: (&[f64], &[f64]),
-        entries: Entries,
+        entries: Coefficients,
     ) -> Result<()> {
         let order = self.targets.ncols();
         let mut factor = vec![Lanes::ZERO; packed(order, 0)];
@@ -68,7 +68,7 @@ impl Systems {
                 #[inline(always)]
                 || {
                     self.solve_lanes(first, diagonals, &mut factor, &mut vector);
-                    if entries == Entries::Invert {
+                    if entries == Coefficients::Invert {
                         self.invert_lanes(first, &mut factor, &mut vector);
                     }
                 },

@@ -31,13 +31,13 @@ pub struct Rows<'a> {
 }
 
 /// Consecutive roots, which lie within `width` above the pole `start`.
-struct Run {
+struct NearbyRoots {
     roots: Range<usize>,
     start: f64,
     width: f64,
 }
 
-impl Run {
+impl NearbyRoots {
     fn new(secular: &Secular, roots: Range<usize>) -> Self {
         let (start, last) = (secular.poles[roots.start], secular.roots[roots.end - 1]);
         Self { roots, start, width: (last.origin - start) + last.offset }
@@ -90,7 +90,7 @@ pub fn multiply_by_vectors(
             let step = share.len().div_ceil(share.len().div_ceil(length.max(1)).max(1)).max(1);
             let mut runs = Vec::new();
             for roots in chunks(share.clone(), step.next_multiple_of(8)) {
-                Run::new(secular, roots).divide(secular, &mut runs);
+                NearbyRoots::new(secular, roots).divide(secular, &mut runs);
             }
             let scales: Vec<f64> = share.map(|root| secular.inverse_length(root)).collect();
             let (mut target, mut storage) = (target.transpose_mut(), Default::default());
@@ -123,7 +123,7 @@ impl Rows<'_> {
         &self,
         context: Context,
         secular: &Secular,
-        runs: &[Run],
+        runs: &[NearbyRoots],
         scales: &[f64],
         [factors, sums]: &mut [Buffer; 2],
         mut target: ViewMut,
