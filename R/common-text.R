@@ -69,6 +69,10 @@ shared_length <- function(names) {
   if (whole_words > 0L) whole_words else same
 }
 
+capitalise <- function(x) {
+  paste0(toupper(substr(x, 1L, 1L)), substring(x, 2L))
+}
+
 # R code as text, with no backticks around a bare name.
 code_text <- function(code) {
   if (is.name(code)) as.character(code) else deparse1(code, backtick = TRUE)

@@ -75,7 +75,7 @@ select_rows <- function(table, rows) {
   part <- if (is.raw(table$values) && is.null(table$na_codes)) {
     genotype_rows(table, rows)
   } else if (!isTRUE(table$sparse) || 0 %in% table$na_codes) {
-    matrix_table(table_cells(table, rows, seq_len(table$columns)))
+    matrix_table(table_cells(table, rows))
   } else {
     copy_part(table, rows)
   }
@@ -127,8 +127,8 @@ sparse_part <- function(table, rows, positions) {
   )
 }
 
-# Some cells, as a double matrix.
-table_cells <- function(table, rows, columns) {
+# Some or all cells, as a double matrix.
+table_cells <- function(table, rows = seq_len(table$rows), columns = seq_len(table$columns)) {
   table <- select_columns(table, columns)
   if (!is.null(table$supply)) {
     table <- copy_part(table, rows)
@@ -138,11 +138,11 @@ table_cells <- function(table, rows, columns) {
 }
 
 table_column <- function(table, column) {
-  drop(table_cells(table, seq_len(table$rows), column))
+  drop(table_cells(table, columns = column))
 }
 
 table_row <- function(table, row) {
-  drop(table_cells(table, row, seq_len(table$columns)))
+  drop(table_cells(table, row))
 }
 
 counted_rows <- function(table) {

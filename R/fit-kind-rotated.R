@@ -149,7 +149,7 @@ describe_kind.rotated_kind <- function(fit) {
   # Version 0.1 always normalised.
   normalised <- kind$criterion$normalise %||% TRUE
   paste0(
-    method_title(kind$method),
+    capitalise(kind$method),
     " rotation of ",
     count_of(ncol(fit$rotation), "component"),
     if (kind$method == "promax" && !is.null(kind$criterion)) {

@@ -77,17 +77,13 @@ rotation_matrix <- function(loadings, criterion, start, call) {
     lower <- if (criterion$method == "promax") ", or lower {.arg power}"
     abort_ferropca(
       c(
-        "{method_title(criterion$method)} can't keep {ncol(loadings)} components apart.",
+        "{capitalise(criterion$method)} can't keep {ncol(loadings)} components apart.",
         i = paste0("Rotate fewer, or scale the variables", lower, ".")
       ),
       call = call
     )
   }
   rotmat
-}
-
-method_title <- function(method) {
-  paste0(toupper(substr(method, 1L, 1L)), substring(method, 2L))
 }
 
 varimax_matrix <- function(normalised, start, call) {
@@ -137,7 +133,7 @@ gradient_matrix <- function(loadings, method, start, call) {
 
 warn_unsettled <- function(method) {
   warn_ferropca(c(
-    "{method_title(method)} did not settle, because many rotations are almost equally simple.",
+    "{capitalise(method)} did not settle, because many rotations are almost equally simple.",
     i = "Rotate fewer components, or scale the variables."
   ))
 }

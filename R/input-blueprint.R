@@ -79,25 +79,29 @@ is_bare_matrix <- function(newdata, blueprint) {
 matrix_source <- function(x, blueprint, arg, call) {
   column <- blueprint$matrix
   x <- if (is.null(dim(x))) t(x) else x
-  if (!is.null(column$columns) && !is.null(colnames(x))) {
-    if (!identical(colnames(x), column$columns)) {
-      x <- x[, match_names(column$columns, colnames(x), arg, call), drop = FALSE]
+  present <- rep(TRUE, column$width)
+  if (is.null(column$columns) || is.null(colnames(x))) {
+    if (ncol(x) != column$width) {
+      abort_ferropca(
+        "{.arg {arg}} must have {column$width} columns, as {quote_names(column$name)} had,
+         not {ncol(x)}.",
+        call = call
+      )
     }
-  } else if (ncol(x) != column$width) {
-    abort_ferropca(
-      "{.arg {arg}} must have {column$width} columns, as {quote_names(column$name)} had,
-       not {ncol(x)}.",
-      call = call
-    )
+  } else if (!identical(colnames(x), column$columns)) {
+    positions <- find_wanted(column$columns, colnames(x), blueprint$absent, arg, call)
+    present <- !is.na(positions)
+    x <- x[, positions[present], drop = FALSE]
   }
   if (is.null(blueprint$terms) && !is.atomic(x) && !is.data.frame(x)) {
     # Only a formula's terms need sparse or packed values as a dense matrix.
     table <- as_table(x, arg, call)
-    table$names <- paste(column$name, column$columns %||% seq_len(column$width), sep = ".")
+    table$names <- paste(column$name, column$columns %||% seq_along(present), sep = ".")[present]
     return(table_source(table))
   }
   x <- as.matrix(x)
   if (!identical(colnames(x), column$columns)) {
+    x <- if (all(present)) x else x[, replace(cumsum(present), !present, NA), drop = FALSE]
     colnames(x) <- column$columns
   }
   list_source(stats::setNames(list(x), column$name), nrow(x), rownames(x))

@@ -93,10 +93,9 @@ counter_suspects <- function(names, named) {
 }
 
 index_spellings <- local({
-  capitalised <- paste0(toupper(substr(index_names, 1L, 1L)), substring(index_names, 2L))
   # A small x is more often a coordinate, and R itself writes a capital.
   others <- c("RowID", "Row_ID", names(series_names))
-  setdiff(c(index_names, toupper(index_names), capitalised, others), "x")
+  setdiff(c(index_names, toupper(index_names), capitalise(index_names), others), "x")
 })
 
 # Those of a table's `suspects` that count its rows. Others may have done so before the rows were
@@ -131,7 +130,7 @@ announce_likely_indices <- function(names) {
       c(
         "Kept {quote_names(names)} as data, but {cli::qty(names)}{?it looks/they look} like an
          index.",
-        i = "If so, list {cli::qty(names)}{?it/them} in {.arg id}."
+        i = "If so, remove {cli::qty(names)}{?it/them}, or list {?it/them} in {.arg id}."
       ),
       class = "ferropca_index"
     )

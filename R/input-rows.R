@@ -42,9 +42,7 @@ names_in_common <- function(names, rows) {
 
 # Those of the columns that are distinct texts.
 name_columns <- function(columns) {
-  distinct <- function(column) {
-    is_category(column) && is.null(dim(column)) && !anyDuplicated(column[!is.na(column)])
-  }
+  distinct <- function(column) is_category(column) && is.null(dim(column)) && are_distinct(column)
   lapply(Filter(distinct, as.list(columns)), as.character)
 }
 

@@ -124,7 +124,7 @@ check_fields_split <- function(examples, name, advice, call) {
 
 total_labels <- local({
   words <- c("total", "totals", "grand total", "sum", "all", "overall", "mean", "average")
-  c(words, toupper(words), paste0(toupper(substr(words, 1, 1)), substring(words, 2)), "Grand Total")
+  c(words, toupper(words), capitalise(words), "Grand Total")
 })
 
 # Refuses a last row that is labelled as a total or a mean, and is one.

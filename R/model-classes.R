@@ -77,7 +77,7 @@ check_class_sizes <- function(counts, left, needed, method, size, unit, call) {
 
 describe_classifier <- function(model) {
   if (model$method == "simca") {
-    return(paste0("SIMCA, accepting ", format(100 * model$level), "% of each class"))
+    return(paste("SIMCA, accepting", format_level(model$level), "of each class"))
   }
   basis <- if (is.null(model$pca)) "the predictors" else describe_components(model$pca)
   paste(toupper(model$method), "on", basis)

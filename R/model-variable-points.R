@@ -57,8 +57,7 @@ variables_to_cluster <- function(x, options, distance, call) {
   fitting$k <- 1L
   fit <- advised(fit_input(input, fitting, call))
   table <- fitted_columns(input$table, fit)
-  points <- (t(table_cells(table, seq_len(table$rows), seq_len(table$columns))) - fit_center(fit)) /
-    fit_scale(fit)
+  points <- (t(table_cells(table)) - fit_center(fit)) / fit_scale(fit)
   rownames(points) <- labels_of_variables(fit)
   list(table = matrix_table(points), options = list(center = FALSE, scale = FALSE))
 }

@@ -86,15 +86,10 @@ associated_columns <- function(fit, with, name, subjects, call) {
 
 # Which columns name or count the rows, or are no plain vector, and so can't describe a component.
 only_labels <- function(columns) {
-  labels <- vapply(
-    columns,
-    function(column) {
-      !is.atomic(column) ||
-        !is.null(dim(column)) ||
-        is_category(column) && are_distinct(column)
-    },
-    NA
-  )
+  is_label <- function(column) {
+    !is.atomic(column) || !is.null(dim(column)) || is_category(column) && are_distinct(column)
+  }
+  labels <- vapply(columns, is_label, NA)
   indexes <- index_columns(names(columns))
   counts <- function(column) is_variable(column) && is_counter(as.double(column))
   replace(labels, indexes, labels[indexes] | vapply(columns[indexes], counts, NA)) |

@@ -69,7 +69,7 @@ dimnames.ferropca_bed <- function(x) {
 #' @export
 as.matrix.ferropca_bed <- function(x, ...) {
   table <- bed_table(x, environment())
-  cells <- nan_to_na(table_cells(table, seq_len(table$rows), seq_len(table$columns)))
+  cells <- nan_to_na(table_cells(table))
   dimnames(cells) <- list(table$row_names, table$names)
   cells
 }

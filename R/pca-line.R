@@ -83,7 +83,7 @@ pca_line.formula <- function(x, data = NULL, ..., center = TRUE, scale = FALSE) 
 line_advice <- c(ferropca_non_finite = "Remove the row. `na.omit()` removes all incomplete ones.")
 
 all_cells <- function(table) {
-  cells <- table_cells(table, seq_len(table$rows), seq_len(table$columns))
+  cells <- table_cells(table)
   dimnames(cells) <- list(table$row_names, names_or_numbers(table$names, table$columns))
   cells
 }

@@ -122,7 +122,7 @@ given_scores <- function(fit, scores, call) {
       call = call
     )
   }
-  values <- table_cells(table, seq_len(table$rows), seq_len(table$columns))
+  values <- table_cells(table)
   rownames(values) <- unshared(table$row_names)
   list(
     values = values,

@@ -325,9 +325,9 @@ describe_recommendation <- function(x) {
   }
   source <- if (details$recommended %in% c("combined", "parallel")) {
     sprintf(
-      "parallel analysis (%s, %s%% level)%s",
+      "parallel analysis (%s, %s level)%s",
       count_of(details$replicates, "permutation"),
-      format(100 * details$level),
+      format_level(details$level),
       if (details$recommended == "combined") " and the shape of the scree" else ""
     )
   } else {

@@ -37,7 +37,7 @@ cell_scores <- function(object, fit, call) {
   labels <- rownames(scores)
   cells <- colnames(object)
   id <- fit$details$blueprint$id
-  samples <- if (length(id) > 0L) sample_columns(object)
+  samples <- if (length(id) > 0L) sample_data(object)
   wanted <- if (length(id) > 0L && all(id %in% names(samples))) row_labels(samples[id]) else cells
   positions <- if (is.null(labels) || is.null(wanted) || identical(labels, cells)) {
     if (NROW(scores) == ncol(object)) seq_len(ncol(object))
@@ -53,8 +53,11 @@ cell_scores <- function(object, fit, call) {
   scores
 }
 
-sample_columns <- function(object) {
-  if (inherits(object, "Seurat")) object[[]] else as.list(SummarizedExperiment::colData(object))
+sample_data <- function(object) {
+  if (inherits(object, "Seurat")) {
+    return(object[[]])
+  }
+  as.data.frame(SummarizedExperiment::colData(object), optional = TRUE)
 }
 
 store_in_experiment <- function(object, fit, scores, name, call) {

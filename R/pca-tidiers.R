@@ -152,12 +152,8 @@ scores_of_data <- function(fit, data, turned, call) {
   # Names may not show that the rows were sorted since, but their values do.
   variables <- attr(fit$details$blueprint$terms, "required") %||% rownames(fit$rotation)
   named <- !is.null(variables) && all(variables %in% source$names) && !anyDuplicated(source$names)
-  if (
-    !named ||
-      !is.null(own$row_names) &&
-        !anyDuplicated(own$row_names) &&
-        identical(own$row_names, source$row_names)
-  ) {
+  names <- own$row_names
+  if (!named || !is.null(names) && !anyDuplicated(names) && identical(names, source$row_names)) {
     return(fit$x)
   }
   table <- new_rows_table(fit, data, "data", call)

@@ -42,3 +42,15 @@ test_that("half of the variants put a sample in the same place", {
   half <- suppressMessages(predict(fit, x[91:120, 1:1000], absent = "missing"))
   expect_lt(max(abs(colSums(half * whole) / colSums(whole^2) - 1)), 0.1)
 })
+
+test_that("a bare matrix may lack some of the columns of the fit's matrix", {
+  x <- simulate_genotypes(40, 12)
+  for (formula in c(~G, ~ I(G + 1))) {
+    fit <- pca_fit(formula, data.frame(G = I(x)), 2)
+    expected <- suppressMessages(predict(fit, replace(x, col(x) == 3, NA)))
+    for (new in list(x[, c(12:4, 1:2)], as.data.frame(x[, -3]), as_bed(x[, -3]))) {
+      expect_ferropca_error(predict(fit, new), 'absent = "missing"')
+      expect_equal(suppressMessages(predict(fit, new, absent = "missing")), expected)
+    }
+  }
+})
