@@ -15,10 +15,10 @@
 #' whole file. The files of an Arrow dataset are therefore compared, and so are the Parquet, ORC and
 #' CSV files of a Spark table, cached or not. A file that lacks a column in use is an error.
 #'
-#' Other sources do not show their files: an Arrow scanner or reader, a DuckDB view of Arrow data,
-#' or a checkpoint in Spark. So a fit of data read in batches always says how many rows
-#' `missing = "omit"` left out, and which column lacks the most. If that is more than you expect,
-#' fit the dataset itself to have its files checked.
+#' An Arrow scanner does not show its files, so there a whole batch without a value in a column is
+#' an error. Nothing can be checked in an Arrow reader, a DuckDB view of Arrow data, or a checkpoint
+#' in Spark. So a fit of data read in batches always says how many rows `missing = "omit"` left out,
+#' and which column lacks the most. If that is more than you expect, fit the dataset itself.
 #'
 #' # Arrow
 #' A table, record batch, dataset, scanner, record batch reader, or dplyr query on one. A Parquet

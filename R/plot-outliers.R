@@ -39,6 +39,9 @@ row_axis_values <- function(subjects, along, code, call) {
       call = call
     )
   }
+  if (all(is.na(values))) {
+    abort_ferropca("{.arg along} has only missing values.", call = call)
+  }
   timed <- inherits(values, c("Date", "POSIXct"))
   title <- if (rlang::is_string(along)) {
     along

@@ -128,7 +128,11 @@ leading_run <- function(passed, study, table = NULL, ...) {
 
 skip_unless_asked <- function(study, most_variables) {
   if (!study$asked && study$table$columns > most_variables) {
-    not_applicable("Skipped above ", most_variables, " variables: name it in `rules`.")
+    not_applicable(
+      "Skipped above ",
+      most_variables,
+      " variables: name it in `rules` of `pca_retain()`."
+    )
   }
 }
 

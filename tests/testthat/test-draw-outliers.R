@@ -76,6 +76,7 @@ test_that("T2 and Q are drawn along time, each under its own limit", {
   plot <- pca_plot_outliers(fit, type = "q", along = c(NA, 2:199))
   expect_match(caption(plot), "Left out: 1 row")
   expect_ferropca_error(pca_plot_outliers(fit, along = format(x$day[-7])), "as.Date")
+  expect_ferropca_error(pca_plot_outliers(fit, along = rep(NA_real_, 199)), "only missing")
 })
 
 test_that("of many variables, Q fills its axis and its outliers are named", {
