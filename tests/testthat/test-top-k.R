@@ -154,6 +154,11 @@ test_that("the route follows the spectrum, and survives a sample that misleads",
   }
 })
 
+test_that("strong factors do not make the noise after them look easy", {
+  x <- random_matrix(4000, 3, 2) %*% random_matrix(3, 1200, 3) + random_matrix(4000, 1200)
+  expect_identical(pca_fit(x, 8)$details$solver, "cross_product")
+})
+
 test_that("doubles read in place give the fit and scores of a standardised copy", {
   for (shape in list(c(3301, 131), c(70, 1205), c(3100, 3109))) {
     factors <- random_matrix(shape[1], 11) %*% (11:1 * random_matrix(11, shape[2], 2))

@@ -6,7 +6,7 @@
 use super::krylov::WIDTH;
 use crate::context::chunks;
 use crate::data::Oriented;
-use crate::linalg::{product, symmetric_eigen, zeros, Whole};
+use crate::linalg::{product, symmetric_eigen, zeros, Matrix, Whole};
 use crate::{Context, Result};
 
 /// The sample is this many runs of rows, evenly spaced, because rows are often sorted.
@@ -31,11 +31,15 @@ pub fn passes(context: Context, data: Oriented, k: usize, size: usize) -> Result
         }
     }
     let rows = if data.is_wide() { sample.whole().transpose() } else { sample.whole() };
-    let mut gram = product(context, rows, rows.transpose());
-    // Rows of unequal length would show gaps that the whole, with many of each length, does not have.
+    let gram = product(context, rows, rows.transpose());
+    // Rows of unequal noise show gaps that the whole, with many of each kind, does not have. Evening
+    // their lengths cures that, but makes such rows of those with unequal scores. True gaps show in both.
     let lengths = gram.diagonal().map(|square| square.sqrt().max(1e-150));
-    gram.component_div_assign(&(&lengths * lengths.transpose()));
-    Ok(from_spectrum(&symmetric_eigen(context.quiet(), gram.whole())?.values, k))
+    let evened = gram.component_div(&(&lengths * lengths.transpose()));
+    let judge = |context: Context, gram: Matrix| {
+        symmetric_eigen(context, gram.whole()).map(|found| from_spectrum(&found.values, k))
+    };
+    Ok(context.quiet().map([gram, evened], judge)?.into_iter().fold(0.0, f64::max))
 }
 
 fn from_spectrum(values: &[f64], k: usize) -> f64 {

@@ -76,7 +76,7 @@ impl Shape {
     pub fn forecast_size(&self, k: usize) -> Option<usize> {
         let is_cheap = |size: usize, times: f64| {
             let size = size as f64;
-            let cost = size * self.short * (2.0 * size + 300.0) + eigen_cost(size);
+            let cost = size * self.short * (2.0 * size + 300.0) + 2.0 * eigen_cost(size);
             size < self.short && times * cost < self.cross_product_route(k)
         };
         let least = forecast::least_sample(k);
