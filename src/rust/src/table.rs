@@ -198,9 +198,12 @@ fn engine_cells(table: List, rows: Robj, _session: List) -> Robj {
         let (data, rows) = (Data::blockwise(&table)?, positions(&rows)?);
         let table = data.table()?;
         let mut cells = Output::new(rows.len(), table.columns())?;
-        for (index, cell) in cells.values().iter_mut().enumerate() {
-            let (row, column) = (rows[index % rows.len()], index / rows.len());
-            table.read_into(column, row, std::slice::from_mut(cell), |value| value);
+        for (column, mut rest) in cells.values().chunks_mut(rows.len().max(1)).enumerate() {
+            for run in rows.chunk_by(|row, next| row + 1 == *next) {
+                let target;
+                (target, rest) = rest.split_at_mut(run.len());
+                table.read_into(column, run[0], target, |value| value);
+            }
         }
         cells.into_matrix(Robj::default(), Robj::default())
     })
