@@ -50,7 +50,10 @@ plink2 <- function(k, mode) {
 bigsnpr <- function(k) {
   function(stem) {
     bed <- bigsnpr::bed(paste0(stem, ".bed"))
-    found <- bigsnpr::bed_randomSVD(bed, k = k, ncores = parallel::detectCores())
+    # It starts one process more than `ncores`, and by default refuses to, or to run beside BLAS.
+    cores <- parallel::detectCores()
+    withr::local_options(bigstatsr.ncores.max = cores + 1, bigstatsr.check.parallel.blas = FALSE)
+    found <- bigsnpr::bed_randomSVD(bed, k = k, ncores = cores)
     list(values = found$d, vectors = found$u)
   }
 }

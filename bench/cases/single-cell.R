@@ -66,16 +66,14 @@ bioc_singular <- function(parameter, ...) {
   }
 }
 # Both are quicker with their centring deferred. The randomised method limits the agreement.
-cell_case(
-  "HDF5, against BiocSingular",
-  list(
-    "BiocSingular, randomised" = bioc_singular("RandomParam", deferred = TRUE),
-    "BiocSingular, cross-product" = bioc_singular("ExactParam", deferred = TRUE, fold = 1)
-  ),
-  c("BiocSingular", "HDF5Array"),
-  in_file,
-  within = 0.1
+bioc_methods <- list(
+  randomised = bioc_singular("RandomParam", deferred = TRUE),
+  "cross-product" = bioc_singular("ExactParam", deferred = TRUE, fold = 1)
 )
+for (method in names(bioc_methods)) {
+  title <- paste("HDF5, against BiocSingular's", method, "method")
+  cell_case(title, bioc_methods[method], c("BiocSingular", "HDF5Array"), in_file, within = 0.1)
+}
 
 # Blocks that are too small for the tenth to be kept in memory, so that both are read three times.
 in_small_blocks <- function(genes) {
