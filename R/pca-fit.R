@@ -23,7 +23,7 @@
 #'   probabilistic PCA (Tipping and Bishop, 1999). Loadings that rest on few values are pulled
 #'   towards zero, as in Bayesian PCA (Ilin and Raiko, 2010); our own change is to pull in
 #'   proportion to the share that is missing. A component that can't be told from noise gets the
-#'   variance of the noise.
+#'   variance of the noise. One whose `sdev` is under 1e-7 of the first's is returned as zero.
 #' * `"omit"` fits the complete rows. The others keep their place, with `NA` scores. You get a
 #'   message if most rows are left out, and an error if too few remain for `k` components.
 #' * `"mean"` fills each missing value with its column's mean, which weakens correlations. Scales

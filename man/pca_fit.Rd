@@ -132,7 +132,7 @@ assumes that all columns are equally noisy, so scale them if their units differ.
 probabilistic PCA (Tipping and Bishop, 1999). Loadings that rest on few values are pulled
 towards zero, as in Bayesian PCA (Ilin and Raiko, 2010); our own change is to pull in
 proportion to the share that is missing. A component that can't be told from noise gets the
-variance of the noise.
+variance of the noise. One whose \code{sdev} is under 1e-7 of the first's is returned as zero.
 \item \code{"omit"} fits the complete rows. The others keep their place, with \code{NA} scores. You get a
 message if most rows are left out, and an error if too few remain for \code{k} components.
 \item \code{"mean"} fills each missing value with its column's mean, which weakens correlations. Scales
