@@ -8,7 +8,7 @@ if (utils::packageVersion("lintr") < "3.2.0") {
 
 files <- commandArgs(trailingOnly = TRUE)
 if (length(files) == 0L) {
-  folders <- c("R", "tests", "vignettes", "inst", "bench", "tools", "data", "data-raw")
+  folders <- c("R", "tests", "vignettes", "inst", "bench", "tools", "data")
   files <- list.files(folders, "[.](R|Rmd)$", recursive = TRUE, full.names = TRUE)
 }
 
