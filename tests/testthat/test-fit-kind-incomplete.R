@@ -315,3 +315,23 @@ test_that("new rows that can't be scored are named", {
     expect_identical(dim(predict(fit, USArrests[0, ])), c(0L, ncol(fit$rotation)))
   }
 })
+
+test_that("a row that lacks a dominant column gets one score, whatever comes with it", {
+  skip_if_not_installed("Matrix")
+  for (size in c(1e6, 1e8, 1e9)) {
+    x <- random_matrix(400, 8, 2) %*% random_matrix(8, 40, 3) + random_matrix(400, 40)
+    x[, 1] <- x[, 1] * size
+    fit <- pca_fit(x, 8)
+    few <- replace(x, 1, NA)
+    many <- few
+    many[-1, 2:6] <- NA
+    zeros <- few
+    zeros[-1, 1] <- 0
+    first <- function(rows) suppressMessages(predict(fit, rows))[1, ] / fit$sdev[1:8]
+    expected <- first(many)
+    expect_equal(first(few), expected, tolerance = 1e-7)
+    for (rows in list(few, zeros)) {
+      expect_equal(first(Matrix::Matrix(rows, sparse = TRUE)), expected, tolerance = 1e-7)
+    }
+  }
+})

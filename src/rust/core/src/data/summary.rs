@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Gaps, Sample};
 use crate::context::chunks;
-use crate::linalg::vector::{largest_by, shifted_sums, sum, unit_for};
+use crate::linalg::vector::{largest_by, shifted_sums, sum, two_sum, unit_for};
 use crate::{Context, Error, Result};
 
 /// Rows that are summarised while they sit in the first-level cache.
@@ -28,10 +28,8 @@ pub struct ColumnSummary {
 
 impl ColumnSummary {
     fn new(weight: f64, shift: f64, offset: f64, spread: f64) -> Self {
-        // Knuth's two-sum.
-        let mean = shift + offset;
-        let taken = mean - shift;
-        Self { weight, mean, remainder: (shift - (mean - taken)) + (offset - taken), spread }
+        let (mean, remainder) = two_sum(shift, offset);
+        Self { weight, mean, remainder, spread }
     }
 
     /// The other summary's mean minus this one's.

@@ -157,6 +157,14 @@ pub fn transform(values: &mut [f64], change: impl Fn(f64) -> f64) {
     update(values, &nothing, move |value, ()| change(value));
 }
 
+/// The rounded sum, and exactly what the rounding dropped (Knuth).
+#[inline(always)]
+pub fn two_sum(a: f64, b: f64) -> (f64, f64) {
+    let rounded = a + b;
+    let taken = rounded - a;
+    (rounded, (a - (rounded - taken)) + (b - taken))
+}
+
 /// A power of two that brings `size` near one, so that multiplying by it rounds nothing.
 pub fn unit_for(size: f64) -> f64 {
     if size == 0.0 {

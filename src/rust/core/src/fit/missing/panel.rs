@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::context::chunks;
 use crate::data::{Standardised, Table};
-use crate::linalg::vector::{dot, sum, transform, update, vectorised};
+use crate::linalg::vector::{dot, sum, two_sum, update, vectorised};
 use crate::linalg::{
     column, column_mut, multiply, Buffer, Reborrow, ReborrowMut, Update, View, ViewMut,
 };
@@ -96,18 +96,20 @@ impl Panel {
                 update(target, &column(paired, index)[rows.clone()], |a, b| a * b);
             }
         };
+        let mut sums = vec![Compensated::default(); self.rows.len()];
         if data.sample.table.is_sparse() {
             for h in 0..factor.ncols() {
                 context.checkpoint()?;
                 let target = column_mut(products.rb_mut(), h);
-                self.listed_values.times(column(factor, h), target);
+                self.listed_values.times(column(factor, h), &mut sums, Update::Replace, target);
                 update(target, &self.roots, weighted);
             }
             self.scratch.resize(data.columns(), 0.0);
             for (entry, &pair) in pairs.iter().enumerate() {
                 context.checkpoint()?;
                 multiply_pair(&mut self.scratch, pair, 0..data.columns());
-                self.listed_mask.times(&self.scratch, column_mut(masked.rb_mut(), entry));
+                let target = column_mut(masked.rb_mut(), entry);
+                self.listed_mask.times(&self.scratch, &mut sums, Update::Replace, target);
             }
             squares.iter_mut().for_each(|squares| squares.copy_from_slice(&self.listed_squares));
             return Ok(());
@@ -124,9 +126,12 @@ impl Panel {
                 for (slot, &pair) in pairs[group.clone()].iter().enumerate() {
                     multiply_pair(column_mut(block.rb_mut(), slot), pair, tile.columns.clone());
                 }
-                let target = masked.rb_mut().subcols_mut(group.start, group.len());
+                let mut target = masked.rb_mut().subcols_mut(group.start, group.len());
                 match &gaps {
-                    Some(gaps) => multiply_by_gaps(target, how, gaps, block.rb()),
+                    Some(mask) => (0..group.len()).for_each(|h| {
+                        let target = column_mut(target.rb_mut(), h);
+                        mask.times(column(block.rb(), h), &mut sums, how, target)
+                    }),
                     None => multiply(context, target, how, tile.mask, block.rb()),
                 }
             }
@@ -284,30 +289,32 @@ impl Panel {
     }
 }
 
-/// The row and column of each zero of a mask, if they are few.
-fn few_gaps(mask: View) -> Option<Vec<(usize, usize)>> {
+/// A mask as a listing, if its zeros are few.
+fn few_gaps(mask: View) -> Option<Listing> {
     let (rows, columns) = mask.shape();
-    let mut gaps = Vec::new();
+    let mut cells = Vec::new();
     for j in (0..columns).filter(|&j| sum(column(mask, j)) < rows as f64) {
-        let cells = column(mask, j).iter().enumerate();
-        gaps.extend(cells.filter(|(_, &seen)| seen == 0.0).map(|(row, _)| (row, j)));
-        if gaps.len() * CELLS_TO_A_GAP > rows * columns {
+        let gaps = column(mask, j).iter().enumerate().filter(|(_, &seen)| seen == 0.0);
+        cells.extend(gaps.map(|(row, _)| (row as u32, j as u32, -1.0)));
+        if cells.len() * CELLS_TO_A_GAP > rows * columns {
             return None;
         }
     }
-    Some(gaps)
+    Some(Listing { usual: vec![1.0; columns], cells })
 }
 
-/// The product of a mask that has these `gaps` and `factor`.
-fn multiply_by_gaps(mut target: ViewMut, how: Update, gaps: &[(usize, usize)], factor: View) {
-    for h in 0..factor.ncols() {
-        let (sums, factor) = (column_mut(target.rb_mut(), h), column(factor, h));
-        let total = sum(factor);
-        match how {
-            Update::Replace => sums.fill(total),
-            _ => transform(sums, |sum| sum + total),
-        }
-        gaps.iter().for_each(|&(row, j)| sums[row] -= factor[j]);
+/// A sum that keeps what rounding drops, so that a large term can be taken out of it again.
+#[derive(Clone, Copy, Default)]
+struct Compensated {
+    rounded: f64,
+    dropped: f64,
+}
+
+impl Compensated {
+    #[inline(always)]
+    fn plus(self, term: f64) -> Self {
+        let (rounded, dropped) = two_sum(self.rounded, term);
+        Self { rounded, dropped: self.dropped + dropped }
     }
 }
 
@@ -319,11 +326,17 @@ struct Listing {
 }
 
 impl Listing {
-    fn times(&self, vector: &[f64], target: &mut [f64]) {
-        target.fill(dot(&self.usual, vector));
+    /// Replaces `target` by the product, or adds that. `sums` is scratch space, one for each row.
+    /// A row may lack the one column that makes up nearly all of the usual sum.
+    fn times(&self, vector: &[f64], sums: &mut [Compensated], how: Update, target: &mut [f64]) {
+        let terms = self.usual.iter().zip(vector).map(|(usual, factor)| usual * factor);
+        sums.fill(terms.fold(Compensated::default(), Compensated::plus));
         for &(row, column, excess) in &self.cells {
-            target[row as usize] += excess * vector[column as usize];
+            sums[row as usize] = sums[row as usize].plus(excess * vector[column as usize]);
         }
+        update(target, sums, move |old, sum| {
+            sum.rounded + sum.dropped + if how == Update::Replace { 0.0 } else { old }
+        });
     }
 
     fn add_transposed(&self, vector: &[f64], target: &mut [f64]) {
