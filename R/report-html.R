@@ -111,13 +111,27 @@ bars_height <- function(bars) {
 # Leaves the user's own device current, even if drawing fails.
 with_png <- function(file, width, height, code) {
   previous <- grDevices::dev.cur()
-  grDevices::png(gsub("%", "%%", file, fixed = TRUE), width, height, units = "in", res = 192)
-  device <- grDevices::dev.cur()
+  others <- grDevices::dev.list()
   on.exit({
-    grDevices::dev.off(device)
+    # R has already closed a device that failed.
+    lapply(setdiff(grDevices::dev.list(), others), grDevices::dev.off)
     if (previous > 1L) grDevices::dev.set(previous)
   })
-  code
+  withCallingHandlers(
+    {
+      grDevices::png(gsub("%", "%%", file, fixed = TRUE), width, height, units = "in", res = 192)
+      code
+    },
+    warning = raise_if_cairo_memory
+  )
+}
+
+# Only a warning says why cairo could not start.
+raise_if_cairo_memory <- function(warning) {
+  if (grepl("cairo.*out of memory", conditionMessage(warning))) {
+    problem <- c("There is not enough memory to draw a figure.", i = memory_advice)
+    abort_ferropca(problem, class = "ferropca_memory", call = NULL)
+  }
 }
 
 # A column of numbers with one number of decimals: enough for four digits of the largest, two of the

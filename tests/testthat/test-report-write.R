@@ -238,3 +238,12 @@ test_that("in a crowded table the names give way, and the numbers keep their wid
   expect_equal(crowded[-1], roomy[-1])
   expect_equal(sum(crowded), 1)
 })
+
+test_that("a device that has no memory is reported as that, and none is left open", {
+  before <- grDevices::dev.list()
+  expect_error(
+    with_png(withr::local_tempfile(), 2, 2, warning("cairo error 'out of memory'")),
+    class = "ferropca_memory"
+  )
+  expect_identical(grDevices::dev.list(), before)
+})
