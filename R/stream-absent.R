@@ -16,7 +16,8 @@ abort_unlike_files <- function(path, other, problem, call) {
 # A scanner hides its files, but none of its batches spans two. This reader fails once one of the
 # `columns` has had values in one batch and none in another.
 refuse_lacking_batches <- function(reader, columns, call) {
-  state <- list2env(list(lacked = FALSE, held = FALSE))
+  state <- new.env(parent = emptyenv())
+  state$lacked <- state$held <- FALSE
   read_next_batch <- function() {
     batch <- reader$read_next_batch()
     if (!is.null(batch) && batch$num_rows > 0L) {

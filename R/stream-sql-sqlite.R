@@ -1,6 +1,6 @@
 # SQLite. A value has a type and a column has none, and the driver reads text among numbers as zero.
 
-# Numbers sort before all text, which is quicker to test than `typeof()`. The plus stops a conversion.
+# Numbers sort before all text, which is quicker to test than `typeof()`. A plus stops conversion.
 sqlite_is_number <- "+%1$s < ''"
 
 describe_sqlite <- function(source) {
