@@ -32,11 +32,20 @@ time_messages <- paste(
 
 memory_advice <- "Use fewer rows, columns or components, or remove large objects with `rm()`."
 
+# This runs when memory is gone, and R crashes if it then has to compile a regular expression.
 has_message <- function(error, templates) {
-  literal <- paste0("^\\Q", gettext(templates, domain = "R"), "\\E$")
-  patterns <- gsub("%[0-9.$l]*[fsud]", "\\\\E.*\\\\Q", literal)
   text <- as_text(error$message)[1L]
-  any(vapply(patterns, grepl, NA, x = text, perl = TRUE))
+  matches <- function(pieces) {
+    # Each piece after a percent sign starts with a format, which ends at its f, s, u or d.
+    ends <- c(0L, regexpr("f", chartr("sud", "fff", pieces[-1L]), fixed = TRUE))
+    literals <- substring(pieces, ends + 1L)
+    if (length(literals) == 1L) {
+      return(identical(text, literals))
+    }
+    isTRUE(startsWith(text, literals[1L]) && endsWith(text, literals[length(literals)])) &&
+      all(vapply(literals, grepl, NA, x = text, fixed = TRUE))
+  }
+  any(vapply(strsplit(gettext(templates, domain = "R"), "%", fixed = TRUE), matches, NA))
 }
 
 # Packages such as dplyr and ggplot2 wrap the error that they meet.
