@@ -308,8 +308,10 @@ stress_analyses <- list(
       pca_moments(data$x),
       do.call(pca_moments, c(list(data$x), some_of(missing = "omit", na_codes = -99)))
     ))
-    truth <- stress_variances(rbind(data$values, data$values), list())
-    stopifnot(anyNA(data$values) || is_close(fit$sdev^2, truth$values, truth$noise))
+    if (!anyNA(data$values)) {
+      truth <- stress_variances(rbind(data$values, data$values), list())
+      stopifnot(is_close(fit$sdev^2, truth$values, truth$noise))
+    }
   },
   function(data) {
     needs_complete(data)
@@ -354,10 +356,9 @@ stress_analyses <- list(
   function(data) {
     needs_complete(data)
     frame <- stress_frame(data, rnorm(nrow(data$values)))
-    model <- do.call(
-      pca_regress,
-      c(list(y ~ ., frame), some_of(k = pick(1, 3), scale = TRUE, folds = 3))
-    )
+    options <- some_of(k = pick(1, 3), scale = TRUE, folds = 3)
+    may_refuse(!is.null(options$k) && !is.null(options$folds))
+    model <- do.call(pca_regress, c(list(y ~ ., frame), options))
     stopifnot(
       is.finite(predict(model, frame)),
       is.finite(unlist(pca_validate(model, frame, pick("loo", 3, junk()))$error))
