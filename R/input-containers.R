@@ -44,7 +44,8 @@ open_container.Seurat <- function(x, assay, call) {
       call = call
     )
   }
-  read <- function(name) SeuratObject::LayerData(x[[owner]], layer = name)
+  # `LayerData()` would look up each feature of an older assay among all the others.
+  read <- function(name) SeuratObject::GetAssayData(x[[owner]], layer = name)
   found <- choose_assay(layer, layers, read, call)
   samples <- x[[]][colnames(found$assay), , drop = FALSE]
   list(assay = found$assay, name = c(owner, found$name), samples = samples)
