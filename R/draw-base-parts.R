@@ -180,5 +180,5 @@ legend_room <- function(x, key) {
 # Not every device has transparency.
 faded <- function(colours, alpha) {
   clear <- alpha < 1 && isTRUE(grDevices::dev.capabilities()$semiTransparency)
-  if (clear) grDevices::adjustcolor(colours, alpha) else colours
+  if (clear && length(colours) > 0L) grDevices::adjustcolor(colours, alpha) else colours
 }

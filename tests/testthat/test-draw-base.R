@@ -146,3 +146,8 @@ test_that("notes stay on the page when the margin is narrow", {
   note <- grep("The first 10", readLines(file, warn = FALSE), value = TRUE, useBytes = TRUE)
   expect_gt(as.double(sub(".* (\\S+) Tm .*", "\\1", note)), 0)
 })
+
+test_that("a biplot whose rows are all drawn as a density gives no warning", {
+  withr::local_pdf(NULL)
+  expect_silent(biplot(pca_fit(random_matrix(20011, 5))))
+})
