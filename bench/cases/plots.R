@@ -170,7 +170,7 @@ plain_case <- function(name, data, ours, peer, difference) {
 }
 
 plain_plot <- function(table, geom, ...) {
-  ggplot2::ggplot(table, ggplot2::aes(!!!rlang::syms(c("x", "y")))) + geom + list(...)
+  ggplot2::ggplot(table, ggplot2::aes(!!!rlang::syms(c(x = "x", y = "y")))) + geom + list(...)
 }
 
 # Ours may draw only some of the peer's values.
