@@ -100,10 +100,10 @@ format_percent <- function(share) {
   sprintf("%.1f%%", 100 * share)
 }
 
-format_share <- function(share) {
+format_share <- function(share, over = ">") {
   small <- !is.na(share) & share > 0 & share < 0.001
   text <- format_percent(share)
-  text[which(text == "100.0%" & share < 1 - 1e-13)] <- ">99.9%"
+  text[which(text == "100.0%" & share < 1 - 1e-13)] <- paste0(over, "99.9%")
   text[small] <- paste0(vapply(100 * share[small], format, "", digits = 2, scientific = 3), "%")
   text
 }

@@ -21,11 +21,7 @@ scree_view <- function(fit, k, default = 10L, call = caller_env(), log = FALSE) 
       " of ",
       count_of(length(fit$sdev), "component"),
       if (shares) {
-        paste(
-          ", with",
-          sub(">", "over ", format_share(table$cumulative[shown]), fixed = TRUE),
-          "of the variance"
-        )
+        paste(", with", format_share(table$cumulative[shown], "over "), "of the variance")
       },
       "."
     )

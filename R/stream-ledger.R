@@ -5,7 +5,7 @@ empty_in <- function(moments) {
   moments$ledger["gaps", ] == moments$counted
 }
 
-# The positions of the `counters`, the `empty` columns those `kept`, and those of them that are
+# The positions of the `counters`, the `empty` columns, those `kept`, and those of them that are
 # `likely_indices`; the number of `empty_rows`; and of the other rows, how many were `omitted`, and
 # the `gaps` of each kept column.
 read_ledger <- function(moments) {
